@@ -1,0 +1,3 @@
+//! The policy file's types, and which sources a repository has.
+
+pub mod sources;

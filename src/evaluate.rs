@@ -1,0 +1,1 @@
+//! The synchronous pipeline, from two revisions and the reviews to a verdict.

@@ -1,0 +1,178 @@
+//! The rules about a Python API.
+
+rules! {
+    REMOVED "api-removed" Breaking {
+        meaning: "A public name is gone.",
+        before: "def blur(x): ...\ndef glow(x): ...",
+        after: "def glow(x): ...",
+        help: "keep the name and deprecate it for a release first",
+    }
+    DEPRECATED_REMOVED "api-deprecated-removed" Breaking {
+        meaning: "A public name that was deprecated is gone.",
+        before: "@deprecated(\"use glow\")\ndef blur(x): ...\ndef glow(x): ...",
+        after: "def glow(x): ...",
+        help: "mention the removal in the release notes",
+    }
+    RENAMED "api-renamed" Breaking {
+        meaning: "A public name is gone, and a new one beside it has the same signature.",
+        before: "def blur(x, axis): ...",
+        after: "def smooth(x, axis): ...",
+        help: "keep the old name as an alias of the new one",
+    }
+    KIND_CHANGED "api-kind-changed" Breaking {
+        meaning: "A name is another kind of thing, so it is used differently.",
+        before: "class Filter:\n    def size(self): ...",
+        after: "class Filter:\n    @property\n    def size(self): ...",
+        help: "keep the name as it was, and give the new form a new name",
+    }
+    ASYNC_CHANGED "api-async-changed" Breaking {
+        meaning: "A function became a coroutine, or stopped being one.",
+        before: "def blur(x): ...",
+        after: "async def blur(x): ...",
+        help: "add the new form under another name",
+    }
+    ABSTRACT_ADDED "api-abstract-added" Breaking {
+        meaning: "Subclasses must now implement a method.",
+        before: "from abc import ABC\nclass Filter(ABC): ...",
+        after: "from abc import ABC, abstractmethod\nclass Filter(ABC):\n    @abstractmethod\n    def apply(self): ...",
+        help: "give the method a default body instead",
+    }
+    BASE_REMOVED "api-base-removed" Breaking {
+        meaning: "A class no longer derives from a public class, so `isinstance` and `except` stop matching.",
+        before: "class BlurError(ValueError): ...",
+        after: "class BlurError(Exception): ...",
+        help: "keep the old base beside the new one",
+    }
+    SETTER_REMOVED "api-setter-removed" Breaking {
+        meaning: "An attribute or property can no longer be assigned.",
+        before: "class Filter:\n    size = 3",
+        after: "class Filter:\n    @property\n    def size(self): ...",
+        help: "give the property a setter",
+    }
+    ENUM_VALUE_CHANGED "api-enum-value-changed" Breaking {
+        meaning: "An enum member has another value, so stored values and lookups by value change meaning.",
+        before: "from enum import Enum\nclass Mode(Enum):\n    FAST = 1",
+        after: "from enum import Enum\nclass Mode(Enum):\n    FAST = 2",
+        help: "keep existing values, and give new members new ones",
+    }
+    PARAM_REMOVED "api-param-removed" Breaking {
+        meaning: "A parameter is gone.",
+        before: "def blur(x, axis): ...",
+        after: "def blur(x): ...",
+        help: "keep accepting the parameter, and deprecate it",
+    }
+    PARAM_RENAMED "api-param-renamed" Breaking {
+        meaning: "A parameter that callers can name has another name.",
+        before: "def blur(x, axis): ...",
+        after: "def blur(x, dim): ...",
+        help: "keep the old name, or accept it as an alias",
+    }
+    PARAM_MOVED "api-param-moved" Breaking {
+        meaning: "A parameter has another position, so positional calls pass it the wrong value.",
+        before: "def blur(x, axis=0, size=3): ...",
+        after: "def blur(x, size=3, axis=0): ...",
+        help: "keep the order, and add new parameters at the end",
+    }
+    PARAM_ADDED_REQUIRED "api-param-added-required" Breaking {
+        meaning: "Callers must pass a new parameter.",
+        before: "def blur(x): ...",
+        after: "def blur(x, axis): ...",
+        help: "give the parameter a default",
+    }
+    PARAM_MADE_REQUIRED "api-param-made-required" Breaking {
+        meaning: "A parameter lost its default.",
+        before: "def blur(x, axis=0): ...",
+        after: "def blur(x, axis): ...",
+        help: "keep the default",
+    }
+    PARAM_NARROWED "api-param-narrowed" Breaking {
+        meaning: "A parameter became keyword-only or positional-only.",
+        before: "def blur(x, axis): ...",
+        after: "def blur(x, *, axis): ...",
+        help: "keep accepting both ways of passing it",
+    }
+    ALIAS_REMOVED "api-alias-removed" Breaking {
+        meaning: "A keyword that a decorator accepted in place of a parameter's name is gone.",
+        before: "@param_one_alias([\"x\", \"input\"])\ndef blur(x): ...",
+        after: "def blur(x): ...",
+        help: "keep the alias",
+    }
+    DEFAULT_CHANGED "api-default-changed" Breaking {
+        meaning: "A default has another value, so calls that leave it out behave differently.",
+        before: "def blur(x, axis=0): ...",
+        after: "def blur(x, axis=-1): ...",
+        help: "keep the default, and let callers opt in",
+    }
+    DEFAULT_MADE_NONE "api-default-made-none" Breaking {
+        meaning: "A default became `None`. That is often a sentinel for the old value, which only the body can show.",
+        before: "def blur(x, size=3): ...",
+        after: "def blur(x, size=None): ...",
+        help: "make sure that `None` stands for the old default",
+    }
+    SIGNATURE_UNVERIFIED "api-signature-unverified" Unverified {
+        meaning: "A public name now comes from somewhere else, and what it accepts cannot be read from source.",
+        before: "__all__ = [\"blur\"]\ndef blur(x): ...",
+        after: "__all__ = [\"blur\"]\nfrom scipy import blur",
+        help: "check by hand that the old calls still work, or describe the name in a `.pyi` stub",
+    }
+    EXPORTS_UNVERIFIED "api-exports-unverified" Unverified {
+        meaning: "Which names a module exports cannot be read from source, and what decides it changed.",
+        before: "__all__ = [\"blur\"]\ndef blur(x): ...",
+        after: "__all__ = find_names()\ndef blur(x): ...",
+        help: "write `__all__` as a list of strings",
+    }
+    FILE_UNVERIFIED "api-file-unverified" Unverified {
+        meaning: "A changed Python file cannot be decoded or parsed, or is a link.",
+        before: "def blur(x): ...",
+        after: "def blur(x: ...",
+        help: "make it a regular file of valid Python in UTF-8",
+    }
+    ADDED "api-added" Compatible {
+        meaning: "A public name is new.",
+        before: "def glow(x): ...",
+        after: "def glow(x): ...\ndef blur(x): ...",
+        help: "nothing to do",
+    }
+    DEPRECATED "api-deprecated" Compatible {
+        meaning: "A public name is now deprecated.",
+        before: "def blur(x): ...",
+        after: "@deprecated(\"use glow\")\ndef blur(x): ...",
+        help: "nothing to do",
+    }
+    PARAM_ADDED "api-param-added" Compatible {
+        meaning: "An optional parameter is new.",
+        before: "def blur(x): ...",
+        after: "def blur(x, axis=0): ...",
+        help: "nothing to do",
+    }
+    PARAM_WIDENED "api-param-widened" Compatible {
+        meaning: "A parameter accepts every call it did and more: it gained a default, an alias or a way of being passed.",
+        before: "def blur(x, axis): ...",
+        after: "def blur(x, axis=0): ...",
+        help: "nothing to do",
+    }
+    PARAM_RETYPED "api-param-retyped" Typing {
+        meaning: "A parameter's annotation changed.",
+        before: "def blur(x: int): ...",
+        after: "def blur(x: float): ...",
+        help: "type checkers may now reject callers if the type is narrower",
+    }
+    RETURN_RETYPED "api-return-retyped" Typing {
+        meaning: "The annotation of a result or an attribute changed.",
+        before: "def blur(x) -> int: ...",
+        after: "def blur(x) -> float: ...",
+        help: "type checkers may now reject callers if the type is wider",
+    }
+    OVERLOADS_CHANGED "api-overloads-changed" Typing {
+        meaning: "A function's overloads changed.",
+        before: "@overload\ndef blur(x: int): ...\n@overload\ndef blur(x: str): ...\ndef blur(x): ...",
+        after: "def blur(x): ...",
+        help: "type checkers may now reject callers of a lost overload",
+    }
+    DOCS_CHANGED "api-docs-changed" Docs {
+        meaning: "A docstring changed.",
+        before: "def blur(x):\n    \"\"\"Blurs.\"\"\"",
+        after: "def blur(x):\n    \"\"\"Blurs an image.\"\"\"",
+        help: "nothing to do",
+    }
+}

@@ -1,0 +1,58 @@
+//! The rules about an operator and what must stay in step with it.
+
+rules! {
+    PARAMS "drift-params" Drift {
+        meaning: "A parameter is now on one side only.",
+        before: "- op : blur\n  args : (Tensor x, int axis)\n  output : Tensor(out)\n\ndef blur(x, axis): ...",
+        after: "- op : blur\n  args : (Tensor x, int dim)\n  output : Tensor(out)\n\ndef blur(x, axis): ...",
+        help: "make the same change to the operator and to the function",
+    }
+    ORDER "drift-order" Drift {
+        meaning: "An operator and its function now take their parameters in different orders.",
+        before: "- op : blur\n  args : (Tensor x, int axis, int size)\n  output : Tensor(out)\n\ndef blur(x, axis, size): ...",
+        after: "- op : blur\n  args : (Tensor x, int axis, int size)\n  output : Tensor(out)\n\ndef blur(x, size, axis): ...",
+        help: "use one order on both sides",
+    }
+    DEFAULT "drift-default" Drift {
+        meaning: "An operator and its function now have different defaults for a parameter.",
+        before: "- op : blur\n  args : (Tensor x, int axis = 0)\n  output : Tensor(out)\n\ndef blur(x, axis=0): ...",
+        after: "- op : blur\n  args : (Tensor x, int axis = 0)\n  output : Tensor(out)\n\ndef blur(x, axis=-1): ...",
+        help: "use one default on both sides",
+    }
+    OP_REMOVED "drift-op-removed" Drift {
+        meaning: "An operator was removed or renamed, and its function stays.",
+        before: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)\n\ndef blur(x): ...",
+        after: "- op : smooth\n  args : (Tensor x)\n  output : Tensor(out)\n\ndef blur(x): ...",
+        help: "rename or remove both together",
+    }
+    FUNCTION_REMOVED "drift-function-removed" Drift {
+        meaning: "A function was removed or renamed, and its operator stays.",
+        before: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)\n\ndef blur(x): ...",
+        after: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)",
+        help: "rename or remove both together",
+    }
+    OP_DECLARED "drift-op-declared" Drift {
+        meaning: "A new operator disagrees with a function that already existed.",
+        before: "def blur(x, axis): ...",
+        after: "- op : blur\n  args : (Tensor x, int dim)\n  output : Tensor(out)\n\ndef blur(x, axis): ...",
+        help: "declare the operator with the function's names, order and defaults",
+    }
+    NAMES "drift-names" Drift {
+        meaning: "A new operator and the new function that calls it have different names.",
+        before: "",
+        after: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)\n\ndef soften(x):\n    return _C_ops.blur(x)",
+        help: "give both one name",
+    }
+    CALL "drift-call" Drift {
+        meaning: "A direct call of an operator no longer fits it.",
+        before: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)\n\ndef soften(x):\n    return _C_ops.blur(x)",
+        after: "- op : blur\n  args : (Tensor x, int axis)\n  output : Tensor(out)\n\ndef soften(x):\n    return _C_ops.blur(x)",
+        help: "pass every argument of the operator, in its order",
+    }
+    BACKWARD "drift-backward" Drift {
+        meaning: "A backward operator's `forward` no longer matches its operator, or one of the two is gone.",
+        before: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)\n  backward : blur_grad\n- backward_op : blur_grad\n  forward : blur (Tensor x) -> Tensor(out)\n  args : (Tensor out_grad)\n  output : Tensor(x_grad)",
+        after: "- op : blur\n  args : (Tensor image)\n  output : Tensor(out)\n  backward : blur_grad\n- backward_op : blur_grad\n  forward : blur (Tensor x) -> Tensor(out)\n  args : (Tensor out_grad)\n  output : Tensor(x_grad)",
+        help: "repeat the operator's arguments and outputs in `forward`",
+    }
+}

@@ -1,0 +1,3 @@
+//! The rules about tracked tensor files.
+
+rules! {}

@@ -1,0 +1,107 @@
+//! One finding, and the fingerprint that an approval is bound to.
+
+use std::fmt;
+
+use sha2::{Digest, Sha256};
+
+use super::catalogue::{Class, Rule};
+use crate::text::Span;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Finding {
+    pub rule: Rule,
+    /// An op, a file, or the first of `names`.
+    pub subject: String,
+    /// Every public name affected, the subject first.
+    pub names: Vec<String>,
+    /// What happened, without the subject. Text from the change stands between backticks.
+    pub message: String,
+    pub place: Place,
+    pub before: Option<String>,
+    pub after: Option<String>,
+    /// A call that worked at base and now fails or behaves differently.
+    pub witness: Option<String>,
+    /// A digest of what could not be put into `before` and `after`, so that a further edit is a new finding.
+    pub content: Option<String>,
+    /// For a tensor whose values changed.
+    pub max_abs_diff: Option<f64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Place {
+    pub path: String,
+    pub side: Side,
+    /// Line 1 and no width for a whole file.
+    pub span: Span,
+    /// The text of the span's line.
+    pub snippet: Option<String>,
+}
+
+/// The revision that a place is in. What was removed has a place only at base.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Base,
+    Head,
+}
+
+impl Place {
+    pub fn new(path: impl Into<String>, side: Side, span: Span) -> Self {
+        Self { path: path.into(), side, span, snippet: None }
+    }
+
+    pub fn file(path: impl Into<String>, side: Side) -> Self {
+        Self::new(path, side, Span { line: 1, column: 1, width: 0 })
+    }
+}
+
+impl Finding {
+    pub fn new(rule: Rule, subject: impl Into<String>, message: impl Into<String>, place: Place) -> Self {
+        let subject = subject.into();
+        Self {
+            rule,
+            names: vec![subject.clone()],
+            subject,
+            message: message.into(),
+            place,
+            before: None,
+            after: None,
+            witness: None,
+            content: None,
+            max_abs_diff: None,
+        }
+    }
+
+    pub fn class(&self) -> Class {
+        self.rule.class
+    }
+
+    /// The meaning of the finding: no line, file or commit goes into it.
+    pub fn fingerprint(&self) -> Fingerprint {
+        let mut names: Vec<&str> = self.names.iter().map(String::as_str).collect();
+        names.sort_unstable();
+        let sides =
+            [&self.before, &self.after, &self.content].map(|text| text.as_deref().unwrap_or_default());
+        Fingerprint::of([self.rule.id].into_iter().chain(sides).chain(names))
+    }
+}
+
+/// A SHA-256 digest of a list of parts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Fingerprint([u8; 32]);
+
+impl Fingerprint {
+    pub fn of(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+        let mut hasher = Sha256::new();
+        for part in parts {
+            hasher.update((part.as_ref().len() as u64).to_le_bytes());
+            hasher.update(part);
+        }
+        Self(hasher.finalize().into())
+    }
+}
+
+impl fmt::Display for Fingerprint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+    }
+}

@@ -1,0 +1,102 @@
+//! The uncommitted changes of a work tree. Nothing is written to the repository.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use git2::{Delta, DiffOptions, ObjectType, Oid};
+
+use super::repo::{CommitId, GitContext, Repo};
+use super::revision::{Entry, Mode, ObjectId, path_text};
+use crate::error::{Context, Result};
+use crate::text::MAX_FILE_SIZE;
+
+/// Where to look for uncommitted changes. Files outside it are not even statted.
+#[derive(Debug, Clone, Copy)]
+pub enum Scope<'a> {
+    Everything,
+    /// These files and folders.
+    Paths(&'a [&'a str]),
+}
+
+/// By path; `None` is a deletion.
+pub(super) type Overlay = BTreeMap<String, Option<Edit>>;
+
+pub(super) struct Edit {
+    pub entry: Entry,
+    pub size: u64,
+    content: Content,
+}
+
+enum Content {
+    /// As git would store it, line endings converted.
+    Filtered(Vec<u8>),
+    /// Too large to hold.
+    OnDisk(PathBuf),
+}
+
+impl Edit {
+    pub fn read(&self) -> Result<Vec<u8>> {
+        match &self.content {
+            Content::Filtered(bytes) => Ok(bytes.clone()),
+            Content::OnDisk(path) => {
+                std::fs::read(path).context(|| format!("cannot read {}", path.display()))
+            }
+        }
+    }
+}
+
+pub(super) fn overlay(repo: &Repo, head: CommitId, scope: Scope<'_>) -> Result<Overlay> {
+    let Some(work_dir) = repo.work_dir() else { return Ok(Overlay::new()) };
+    // A handle of its own, whose new blobs go to memory.
+    let handle = repo.new_handle()?;
+    let cannot = || "cannot read the work tree";
+    let odb = handle.odb().git(cannot)?;
+    odb.add_new_mempack_backend(1000).git(cannot)?;
+
+    let mut options = DiffOptions::new();
+    options
+        .include_untracked(true)
+        .recurse_untracked_dirs(true)
+        .include_typechange(true)
+        .ignore_submodules(true);
+    if let Scope::Paths(paths) = scope {
+        options.disable_pathspec_match(true);
+        for path in paths {
+            options.pathspec(path).git(cannot)?;
+        }
+    }
+    let tree = handle.find_commit(head.0).and_then(|commit| commit.tree()).git(cannot)?;
+    let index = handle.index().git(cannot)?;
+    let diff = handle.diff_tree_to_workdir_with_index(Some(&tree), Some(&mut options)).git(cannot)?;
+
+    let mut overlay = Overlay::new();
+    for delta in diff.deltas() {
+        let file = delta.new_file();
+        let (Some(relative), Some(bytes)) = (file.path(), file.path_bytes()) else { continue };
+        let (path, on_disk) = (path_text(bytes).into_owned(), work_dir.join(relative));
+        let found = on_disk.symlink_metadata().ok().filter(|found| !found.is_dir());
+        let Some(found) = found else {
+            let sparse = |entry: git2::IndexEntry| {
+                git2::IndexEntryExtendedFlag::from_bits_truncate(entry.flags_extended).is_skip_worktree()
+            };
+            // What is neither a file nor deleted is a repository inside this one.
+            let was_tracked = !matches!(delta.status(), Delta::Untracked | Delta::Added);
+            if was_tracked && !index.get_path(relative, 0).is_some_and(sparse) {
+                overlay.insert(path, None);
+            }
+            continue;
+        };
+        let cannot = || format!("cannot read {path}");
+        let (id, size, content) = if found.len() > MAX_FILE_SIZE as u64 {
+            let id = Oid::hash_file_ext(ObjectType::Blob, &on_disk, handle.object_format()).git(cannot)?;
+            (id, found.len(), Content::OnDisk(on_disk))
+        } else {
+            let blob = handle.blob_path(&on_disk).and_then(|id| handle.find_blob(id)).git(cannot)?;
+            (blob.id(), blob.size() as u64, Content::Filtered(blob.content().to_vec()))
+        };
+        let mode = if found.is_symlink() { Mode::Symlink } else { Mode::from_bits(file.mode().into()) };
+        let entry = Entry { path: path.clone(), id: ObjectId(id), mode };
+        overlay.insert(path, Some(Edit { entry, size, content }));
+    }
+    Ok(overlay)
+}

@@ -1,0 +1,21 @@
+//! An approval gate for the public interface of operator libraries and Python packages.
+//!
+//! A module imports only from those listed after it: `cli`, `bot`, `forge`, `generate`, `report`,
+//! `evaluate`, `verdict`, `policy`, `findings`, `surface`, `config`, `git`, `tensor`, `syntax`, `text`, `error`.
+
+pub mod bot;
+pub mod cli;
+pub mod config;
+pub mod error;
+pub mod evaluate;
+pub mod findings;
+pub mod forge;
+pub mod generate;
+pub mod git;
+pub mod policy;
+pub mod report;
+pub mod surface;
+pub mod syntax;
+pub mod tensor;
+pub mod text;
+pub mod verdict;
