@@ -1,13 +1,14 @@
 //! An approval gate for the public interface of operator libraries and Python packages.
 //!
 //! A module imports only from those listed after it: `cli`, `bot`, `forge`, `generate`, `report`,
-//! `evaluate`, `verdict`, `policy`, `findings`, `surface`, `config`, `git`, `tensor`, `syntax`, `text`, `error`.
+//! `evaluate`, `verdict`, `policy`, `findings`, `surface`, `config`, `git`, `tensor`, `syntax`, `files`, `text`, `error`.
 
 pub mod bot;
 pub mod cli;
 pub mod config;
 pub mod error;
 pub mod evaluate;
+pub mod files;
 pub mod findings;
 pub mod forge;
 pub mod generate;

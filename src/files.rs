@@ -1,0 +1,114 @@
+//! Writing a file so that nobody ever sees half of it.
+
+use std::fs::{self, Metadata, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::error::{Context, Result};
+
+/// As many links as Linux follows.
+const MAX_LINKS: usize = 40;
+
+/// Gives `path` this content, and tells whether that took a write.
+///
+/// A file that has the content already is not touched. Any other is replaced in one step and keeps its
+/// permissions; a link to it stays a link. Missing folders are made. A device or pipe, such as
+/// `/dev/stdout`, is simply written to.
+pub fn replace(path: &Path, content: impl AsRef<[u8]>) -> Result<bool> {
+    write(path, content.as_ref()).context(|| format!("cannot write {}", path.display()))
+}
+
+fn write(path: &Path, content: &[u8]) -> io::Result<bool> {
+    let old = match fs::metadata(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        found => Some(found?),
+    };
+    let Some(target) = follow_links(path).filter(|_| old.as_ref().is_none_or(Metadata::is_file)) else {
+        OpenOptions::new().append(true).open(path)?.write_all(content)?;
+        return Ok(true);
+    };
+    if old.as_ref().is_some_and(|old| old.len() == content.len() as u64) && fs::read(&target)? == content {
+        return Ok(false);
+    }
+    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    // Opened like any new file, so that the umask decides its mode.
+    let create = |path: &Path| OpenOptions::new().write(true).create_new(true).open(path);
+    let mut new = tempfile::Builder::new().prefix(".opgate-").make_in(folder, create)?;
+    if let Some(old) = old {
+        // A container runs as root over its user's files. Anyone else may not give a file away, and need not.
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            let _ = fchown(new.as_file(), Some(old.uid()), Some(old.gid()));
+        }
+        new.as_file().set_permissions(old.permissions())?;
+    }
+    new.as_file_mut().write_all(content)?;
+    new.persist(target)?;
+    Ok(true)
+}
+
+/// The file that `path` ends at, which need not exist. `None` when the way leads through an open
+/// descriptor: replacing the file behind a redirected `/dev/stdout` would lose what else is printed.
+fn follow_links(path: &Path) -> Option<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        if path.starts_with("/dev/fd") || path.starts_with("/proc") || path == Path::new("/dev/stdout") {
+            return None;
+        }
+        let Ok(next) = fs::read_link(&path) else { break };
+        path.pop();
+        path.push(next);
+    }
+    Some(path)
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::fd::AsRawFd;
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+
+    use super::*;
+
+    #[test]
+    fn a_file_is_replaced_only_when_it_differs_and_keeps_its_mode() {
+        let dir = tempfile::tempdir().unwrap();
+        let path = dir.path().join("new/folder/file");
+        assert!(replace(&path, "one").unwrap());
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o750)).unwrap();
+        let inode = fs::metadata(&path).unwrap().ino();
+        assert!(!replace(&path, "one").unwrap());
+        assert_eq!(fs::metadata(&path).unwrap().ino(), inode);
+        assert!(replace(&path, "two").unwrap());
+        assert_eq!(fs::read_to_string(&path).unwrap(), "two");
+        assert_eq!(fs::metadata(&path).unwrap().mode() & 0o777, 0o750);
+        assert_eq!(fs::read_dir(path.parent().unwrap()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_link_stays_a_link() {
+        let dir = tempfile::tempdir().unwrap();
+        let link = dir.path().join("link");
+        symlink("real", &link).unwrap();
+        replace(&link, "one").unwrap();
+        replace(&link, "two").unwrap();
+        assert!(link.is_symlink());
+        assert_eq!(fs::read_to_string(dir.path().join("real")).unwrap(), "two");
+    }
+
+    #[test]
+    fn a_redirected_descriptor_keeps_what_was_printed() {
+        let mut log = tempfile::NamedTempFile::new().unwrap();
+        log.write_all(b"first ").unwrap();
+        replace(Path::new(&format!("/dev/fd/{}", log.as_raw_fd())), "second").unwrap();
+        assert_eq!(fs::read_to_string(log.path()).unwrap(), "first second");
+    }
+
+    #[test]
+    fn a_folder_is_an_error_that_names_it() {
+        let dir = tempfile::tempdir().unwrap();
+        let error = replace(dir.path(), "text").unwrap_err();
+        assert!(error.message.contains(dir.path().to_str().unwrap()));
+    }
+}
