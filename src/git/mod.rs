@@ -1,11 +1,13 @@
 //! Git through libgit2: repositories, revisions, and the files that differ between two of them.
 
 mod changes;
+mod hunks;
 mod repo;
 mod revision;
 mod work_tree;
 
 pub use changes::{FileChange, changes};
+pub use hunks::{FileDiff, Hunk, Line, LineKind, diff};
 pub use repo::{CommitId, Repo};
 pub use revision::{Entry, Mode, ObjectId, Revision};
 pub use work_tree::Scope;

@@ -1,0 +1,118 @@
+//! The changed lines of a file, as git would show them with no attributes set.
+
+use std::ops::Range;
+
+use git2::{DiffOptions, Patch};
+
+use super::changes::FileChange;
+use super::repo::GitContext;
+use super::revision::{Entry, Revision};
+use crate::error::Result;
+use crate::text::MAX_FILE_SIZE;
+
+/// Git looks this far for a zero byte to tell whether a file is binary.
+const BINARY_PROBE: usize = 8000;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct FileDiff {
+    /// A binary file has hunks too, or a zero byte would hide a line from the policy.
+    pub binary: bool,
+    pub hunks: Vec<Hunk>,
+}
+
+/// Changed lines with three lines of context, as a forge shows them.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Hunk {
+    /// The numbers of its lines at base, context included.
+    pub old: Range<u32>,
+    /// The same at head.
+    pub new: Range<u32>,
+    /// Each line with its ending, after a `+`, a `-` or a space.
+    pub body: Vec<u8>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LineKind {
+    Context,
+    Added,
+    Removed,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Line<'a> {
+    pub kind: LineKind,
+    /// At base for a removed line, else at head.
+    pub number: u32,
+    /// Without its ending or a byte-order mark.
+    pub text: &'a [u8],
+}
+
+impl Hunk {
+    pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
+        let (mut old, mut new) = (self.old.start, self.new.start);
+        self.body.split(|&byte| byte == b'\n').filter_map(move |line| {
+            let (sign, text) = line.split_first()?;
+            let (kind, number) = match sign {
+                b'+' => (LineKind::Added, new),
+                b'-' => (LineKind::Removed, old),
+                b' ' => (LineKind::Context, new),
+                _ => return None,
+            };
+            old += u32::from(kind != LineKind::Added);
+            new += u32::from(kind != LineKind::Removed);
+            let text = text.strip_suffix(b"\r").unwrap_or(text);
+            let without_mark = text.strip_prefix("\u{feff}".as_bytes()).filter(|_| number == 1);
+            Some(Line { kind, number, text: without_mark.unwrap_or(text) })
+        })
+    }
+}
+
+/// The hunks of a changed file, or `None` if a side is over [`MAX_FILE_SIZE`].
+pub fn diff(base: &Revision<'_>, head: &Revision<'_>, change: &FileChange) -> Result<Option<FileDiff>> {
+    if change.old.as_ref().map(|old| old.id) == change.new.as_ref().map(|new| new.id) {
+        return Ok(Some(FileDiff::default()));
+    }
+    let (Some(old), Some(new)) = (content(base, change.old.as_ref())?, content(head, change.new.as_ref())?)
+    else {
+        return Ok(None);
+    };
+    let hunks = hunks(&old, &new).git(|| format!("cannot compare {}", change.path()))?;
+    Ok(Some(FileDiff { binary: is_binary(&old) || is_binary(&new), hunks }))
+}
+
+/// Nothing for a side that does not exist, and `None` for one that is too large.
+pub(super) fn content(revision: &Revision<'_>, entry: Option<&Entry>) -> Result<Option<Vec<u8>>> {
+    let Some(entry) = entry else { return Ok(Some(Vec::new())) };
+    (revision.size(entry)? <= MAX_FILE_SIZE as u64).then(|| revision.read(entry)).transpose()
+}
+
+pub(super) fn is_binary(content: &[u8]) -> bool {
+    content[..content.len().min(BINARY_PROBE)].contains(&0)
+}
+
+fn hunks(old: &[u8], new: &[u8]) -> Result<Vec<Hunk>, git2::Error> {
+    let mut options = DiffOptions::new();
+    options.force_text(true).indent_heuristic(true);
+    let patch = Patch::from_buffers(old, None, new, None, Some(&mut options))?;
+    let hunk = |index| {
+        let (header, count) = patch.hunk(index)?;
+        let mut body = Vec::new();
+        for number in 0..count {
+            let line = patch.line_in_hunk(index, number)?;
+            match line.origin() {
+                sign @ ('+' | '-' | ' ') => {
+                    body.push(sign as u8);
+                    body.extend(line.content());
+                }
+                // The line before has no ending.
+                _ => body.extend(b"\n\\\n"),
+            }
+        }
+        Ok(Hunk {
+            old: header.old_start()..header.old_start() + header.old_lines(),
+            new: header.new_start()..header.new_start() + header.new_lines(),
+            body,
+        })
+    };
+    (0..patch.num_hunks()).map(hunk).collect()
+}
