@@ -1,7 +1,7 @@
 //! An approval gate for the public interface of operator libraries and Python packages.
 //!
 //! A module imports only from those listed after it: `cli`, `bot`, `forge`, `generate`, `report`,
-//! `evaluate`, `verdict`, `policy`, `findings`, `surface`, `config`, `git`, `tensor`, `syntax`, `net`, `files`, `text`, `error`.
+//! `evaluate`, `verdict`, `policy`, `findings`, `surface`, `config`, `git`, `tensor`, `syntax`, `net`, `files`, `suggest`, `text`, `error`.
 
 pub mod bot;
 pub mod cli;
@@ -16,6 +16,7 @@ pub mod git;
 pub mod net;
 pub mod policy;
 pub mod report;
+pub mod suggest;
 pub mod surface;
 pub mod syntax;
 pub mod tensor;
