@@ -205,8 +205,8 @@ pub(super) fn position(place: &Place) -> String {
 
 pub(super) fn waiver(waiver: &Waiver) -> String {
     match waiver {
-        Waiver::Allowed(rule) => format!("allowed by rule {rule}"),
-        Waiver::Unreleased(tag) => format!("breaks nothing that was released in {tag}"),
+        Waiver::Allowed(rule) => format!("allowed by rule {}", quote(rule)),
+        Waiver::Unreleased(tag) => format!("breaks nothing that was released in {}", quote(tag)),
     }
 }
 
