@@ -18,11 +18,24 @@ pub fn replace(path: &Path, content: impl AsRef<[u8]>) -> Result<bool> {
     write(path, content.as_ref()).context(|| format!("cannot write {}", path.display()))
 }
 
-fn write(path: &Path, content: &[u8]) -> io::Result<bool> {
-    let old = match fs::metadata(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-        found => Some(found?),
+/// The content that [`replace`] would take away. There is none in a missing file, a device or a pipe.
+pub fn current(path: &Path) -> Result<Option<Vec<u8>>> {
+    let read = || match metadata(path)? {
+        Some(old) if old.is_file() && follow_links(path).is_some() => fs::read(path).map(Some),
+        _ => Ok(None),
     };
+    read().context(|| format!("cannot read {}", path.display()))
+}
+
+fn metadata(path: &Path) -> io::Result<Option<Metadata>> {
+    match fs::metadata(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        found => found.map(Some),
+    }
+}
+
+fn write(path: &Path, content: &[u8]) -> io::Result<bool> {
+    let old = metadata(path)?;
     let Some(target) = follow_links(path).filter(|_| old.as_ref().is_none_or(Metadata::is_file)) else {
         OpenOptions::new().append(true).open(path)?.write_all(content)?;
         return Ok(true);

@@ -7,6 +7,7 @@ mod completions;
 mod docs;
 mod error_table;
 mod explain;
+mod generated;
 mod init;
 mod op_table;
 mod output;

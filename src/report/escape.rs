@@ -102,7 +102,10 @@ impl Spans {
     fn words(&mut self, text: &str) {
         for piece in text.split_inclusive(' ') {
             let opened = piece.trim_start_matches('(');
-            let word = opened.trim_end_matches([' ', '.', ',', ';', ':', '?', ')']);
+            let mut word = opened.trim_end_matches([' ', '.', ',', ';', ':', '?', ')']);
+            if word.contains('(') && opened[word.len()..].starts_with(')') {
+                word = &opened[..=word.len()];
+            }
             let numbers_a_list = self.done.is_empty()
                 && word.bytes().all(|byte| byte.is_ascii_digit())
                 && opened[word.len()..].starts_with(['.', ')']);
@@ -136,8 +139,9 @@ impl Spans {
 /// Letters and digits with the punctuation of ordinary words, and not a link or `GH-1` reference.
 fn is_plain(word: &str) -> bool {
     let lower = word.to_ascii_lowercase();
-    word.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '\'' | '"' | '.' | ',' | '…'))
-        && !word.starts_with('-')
+    word.chars()
+        .all(|c| c.is_alphanumeric() || matches!(c, '-' | '\'' | '"' | '.' | ',' | '(' | ')' | '/' | '…'))
+        && !word.starts_with(['-', '/'])
         && !lower.contains("www.")
         && !lower.contains("gh-")
 }

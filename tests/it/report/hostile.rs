@@ -40,7 +40,7 @@ fn structure(markdown: &str) -> Vec<String> {
         match event {
             Event::Text(text) if !in_code => {
                 assert!(
-                    !text.contains(['@', '#', '<', '`', '/']) && !text.contains("www."),
+                    !text.contains(['@', '#', '<', '`']) && !text.contains("www."),
                     "{text:?} in\n{markdown}"
                 );
                 assert!(!text.contains(":evil:"), "an emoji in\n{markdown}");
