@@ -9,6 +9,7 @@ mod error_table;
 mod explain;
 mod generated;
 mod init;
+mod log;
 mod op_table;
 mod output;
 mod replay;
@@ -21,7 +22,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::error::Result;
+use crate::error::{Context, Error, Result};
 use output::Output;
 
 /// Syntax trees are walked and dropped recursively, so every thread gets this much room.
@@ -32,11 +33,16 @@ const STACK_SIZE: usize = 64 << 20;
 #[command(
     name = "opgate",
     version,
-    after_help = "Exit status: 0 passed; 1 approval missing, change forbidden or file out of date; 2 could not decide."
+    after_help = "Example:
+  opgate check --base main
+
+Exit status: 0 passed; 1 approval missing, change forbidden or file out of date; 2 could not decide."
 )]
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    log: log::Args,
 }
 
 #[derive(Debug, Subcommand)]
@@ -60,7 +66,6 @@ enum Command {
 /// How a command that ran to its end came out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Exit {
-    #[allow(dead_code)]
     Passed = 0,
     #[allow(dead_code)]
     Failed = 1,
@@ -81,7 +86,7 @@ impl Command {
             Self::OpTable(args) => args.run(out),
             Self::ErrorTable(args) => args.run(out),
             Self::Tensor(args) => args.run(out),
-            Self::Run(args) => args.run(out),
+            Self::Run(_) => Err(Error::new("`run` cannot run itself").help("give it the inner command")),
             Self::CheckApiYaml(args) => args.run(out),
             Self::Completions(args) => args.run(out),
         }
@@ -89,21 +94,55 @@ impl Command {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
-    // The work runs inside the pool, so that no part of it has the main thread's smaller stack.
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build_global();
-    let run = std::panic::AssertUnwindSafe(|| {
-        crate::error::Context::context(pool, || "cannot start threads")?;
-        rayon::scope(|_| cli.command.run(&mut Output::stdout()))
-    });
-    let exit = match std::panic::catch_unwind(run) {
-        Ok(Ok(exit)) => exit,
-        Ok(Err(error)) => {
-            output::print_error(&error);
-            Exit::Undecided
-        }
-        // The panic has printed its message.
-        Err(_) => Exit::Undecided,
+    // A panic's message can quote the text that caused it.
+    std::panic::set_hook(Box::new(|panic| output::print_log(&format!("error: a bug in opgate: {panic}\n"))));
+    let exit = match parse() {
+        Ok((Ok(cli), out)) => execute(cli, out),
+        Ok((Err(usage), out)) => report(show_usage(&usage, out)),
+        Err(error) => report(Err(error)),
     };
     ExitCode::from(exit as u8)
+}
+
+/// The command and where its results go. `opgate run` is replaced by the line that it holds.
+fn parse() -> Result<(clap::error::Result<Cli>, Output)> {
+    match Cli::try_parse() {
+        Ok(Cli { command: Command::Run(args), log }) => {
+            let line = args.line()?;
+            let inner = Cli::try_parse_from(line.words).map(|cli| Cli { log: cli.log.or(log), ..cli });
+            Ok((inner, Output::new(line.redirect)))
+        }
+        outer => Ok((outer, Output::Stdout)),
+    }
+}
+
+/// A mistake in the command line, or the help or version that was asked for.
+fn show_usage(usage: &clap::Error, mut out: Output) -> Result<Exit> {
+    let text = usage.render();
+    if usage.use_stderr() {
+        output::print_log(&text.to_string());
+        return Ok(Exit::Undecided);
+    }
+    out.write(if out.wants_colour() { text.ansi().to_string() } else { text.to_string() })?;
+    out.finish(true).map(|()| Exit::Passed)
+}
+
+fn execute(Cli { command, log }: Cli, mut out: Output) -> Exit {
+    log.start();
+    let run = std::panic::AssertUnwindSafe(|| {
+        let _stage = tracing::info_span!("total").entered();
+        // The work runs inside the pool, so that no part of it has the main thread's smaller stack.
+        let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build_global();
+        pool.context(|| "cannot start threads")?;
+        rayon::scope(|_| command.run(&mut out))
+    });
+    // A panic has printed its message.
+    let exit = std::panic::catch_unwind(run).map_or(Exit::Undecided, report);
+    let exit = report(out.finish(exit != Exit::Undecided).map(|()| exit));
+    log.finish();
+    exit
+}
+
+fn report(result: Result<Exit>) -> Exit {
+    result.inspect_err(output::print_error).unwrap_or(Exit::Undecided)
 }

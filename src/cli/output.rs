@@ -1,36 +1,64 @@
 //! Where results and errors go.
 
 use std::io::Write;
+use std::path::PathBuf;
 
 use crate::error::{Context, Error, Result};
+use crate::files;
+use crate::report::escape;
 
 /// The destination of a command's results.
-pub(super) struct Output;
+pub(super) enum Output {
+    Stdout,
+    /// The `> file` of `opgate run`. The results are held until the command has ended.
+    File {
+        path: PathBuf,
+        held: Vec<u8>,
+    },
+}
 
 impl Output {
-    pub fn stdout() -> Self {
-        Self
+    pub fn new(redirect: Option<String>) -> Self {
+        redirect.map_or(Self::Stdout, |path| Self::File { path: path.into(), held: Vec::new() })
     }
 
     /// Whether results should be styled with terminal colours.
-    #[allow(dead_code)]
     pub fn wants_colour(&self) -> bool {
-        anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never
+        matches!(self, Self::Stdout)
+            && anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never
     }
 
     /// A reader that has gone away is no error: the exit status still tells the result.
-    #[allow(dead_code)]
     pub fn write(&mut self, bytes: impl AsRef<[u8]>) -> Result<()> {
+        if let Self::File { held, .. } = self {
+            held.extend_from_slice(bytes.as_ref());
+            return Ok(());
+        }
         let mut stdout = std::io::stdout().lock();
         match stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush()) {
             Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
             result => result.context(|| "cannot write the result"),
         }
     }
+
+    /// Only complete results replace a file. Any others, and those that cannot be saved, go to stdout.
+    pub fn finish(self, is_complete: bool) -> Result<()> {
+        let Self::File { path, held } = self else { return Ok(()) };
+        let saved = is_complete.then(|| files::replace(&path, &held)).transpose();
+        if !matches!(saved, Ok(Some(_))) {
+            Self::Stdout.write(held)?;
+        }
+        saved.map(drop)
+    }
 }
 
 pub(super) fn print_error(error: &Error) {
     let help = error.help.as_ref().map(|help| format!("help: {help}\n")).unwrap_or_default();
+    print_log(&format!("error: {error}\n{help}"));
+}
+
+/// Writes to stderr. The text may come from the change, so nothing in it is left for a terminal or runner to obey.
+pub(super) fn print_log(text: &str) {
     // There is nowhere left to report a failure to write this.
-    let _ = write!(std::io::stderr(), "error: {error}\n{help}");
+    let _ = std::io::stderr().write_all(escape::lines(text).as_bytes());
 }

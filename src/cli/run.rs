@@ -1,13 +1,29 @@
 //! `opgate run`.
 
-use super::{Exit, Output};
 use crate::error::{Error, Result};
+use crate::syntax::Line;
 
+/// Run one command given as a line of text, where there is no shell
 #[derive(Debug, clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Examples:
+  opgate run 'check --format sarif > opgate.sarif'
+  opgate run 'tensor conv.npy[0, :] -r [-0.1, 0.1] --timings >1ms'")]
+pub(super) struct Args {
+    /// Split at spaces outside quotes and brackets. A trailing `> FILE` takes the results
+    #[arg(allow_hyphen_values = true)]
+    line: String,
+}
 
 impl Args {
-    pub fn run(self, _out: &mut Output) -> Result<Exit> {
-        Err(Error::new("this command is not built yet"))
+    /// The line, with the program's name as its first word whether or not it was written.
+    pub fn line(&self) -> Result<Line> {
+        let mut line: Line = self.line.parse()?;
+        if line.words.is_empty() {
+            return Err(Error::new("the line has no command").help("see `opgate --help` for the commands"));
+        }
+        if line.words[0] != "opgate" {
+            line.words.insert(0, "opgate".to_owned());
+        }
+        Ok(line)
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod catalogue;
 mod finding;
+pub mod tensors;
 
 pub use catalogue::{Class, Rule};
 pub use finding::{Finding, Fingerprint, Place, Side};
@@ -39,6 +40,7 @@ pub struct Findings {
     pub findings: Vec<Finding>,
 }
 
-pub fn compare(_comparison: Comparison<'_>) -> Result<Findings> {
-    Ok(Findings::default())
+pub fn compare(comparison: Comparison<'_>) -> Result<Findings> {
+    let sources = comparison.settings.tensors.iter().map(|glob| format!("tensors: {glob}")).collect();
+    Ok(Findings { sources, findings: tensors::compare(&comparison)? })
 }

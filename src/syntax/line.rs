@@ -18,12 +18,18 @@ impl FromStr for Line {
     type Err = SyntaxError;
 
     fn from_str(line: &str) -> Result<Self, SyntaxError> {
-        let no_file = || Fault { expected: "a file name after `>`", found: &line[line.len()..] }.within(line);
-        let (words, redirect) = take_redirect(split(line)).ok_or_else(no_file)?;
-        if redirect.as_deref() == Some("") {
-            return Err(no_file());
+        let fault = |expected, found| Err(Fault { expected, found }.within(line));
+        match take_redirect(split(line)) {
+            Some((words, Some(file)))
+                if file.starts_with('>') || words.last().is_some_and(|word| word == ">") =>
+            {
+                fault("one `>`, since nothing appends", line.rfind(">>").map_or(line, |at| &line[at..at + 2]))
+            }
+            Some((words, redirect)) if redirect.as_deref() != Some("") => {
+                Ok(Self { words: join_intervals(words), redirect })
+            }
+            _ => fault("a file name after `>`", &line[line.len()..]),
         }
-        Ok(Self { words: join_intervals(words), redirect })
     }
 }
 

@@ -1,1 +1,28 @@
-//! tensor
+//! Reading, slicing, summarising and comparing the arrays in `.npy` and `.npz` files.
+
+mod args;
+mod diff;
+mod dtype;
+mod file;
+mod grid;
+mod header;
+mod highlight;
+mod print;
+mod scan;
+mod summary;
+mod view;
+
+pub use args::{PrintArgs, Target, Version};
+pub use diff::{Difference, Largest, Loaded, NonFinite};
+pub use file::TensorFile;
+pub use header::Header;
+pub use print::{Piece, Style, print};
+
+/// The largest tensor file that is read from git, in bytes, and the most that its arrays may inflate to.
+/// Git gives a file whole, and a comparison holds two.
+pub const MAX_BLOB_SIZE: u64 = 256 << 20;
+
+/// An index or the like, as `[1, 2]`.
+fn bracketed(items: impl IntoIterator<Item = impl ToString>) -> String {
+    format!("[{}]", items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", "))
+}

@@ -1,0 +1,250 @@
+//! Findings about the `.npy` and `.npz` files that the policy's `tensors` globs track.
+
+use std::collections::BTreeSet;
+
+use globset::{GlobBuilder, GlobMatcher};
+use rustc_hash::FxHashMap;
+
+use super::catalogue::tensor as rules;
+use super::{Comparison, Finding, Fingerprint, Place, Rule, Side};
+use crate::error::{Context, Error, Result};
+use crate::git::{Entry, FileChange, ObjectId, Revision};
+use crate::tensor::{Difference, Largest, Loaded, NonFinite, TensorFile};
+
+pub(super) fn compare(comparison: &Comparison<'_>) -> Result<Vec<Finding>> {
+    if comparison.settings.tensors.is_empty() {
+        return Ok(Vec::new());
+    }
+    let _stage = tracing::info_span!("tensors").entered();
+    let tracked = Tracked::new(&comparison.settings.tensors)?;
+    tracked.check_all_match(comparison)?;
+    let changes: Vec<_> =
+        comparison.changes.iter().filter(|change| tracked.contains(change.path())).collect();
+    let mut findings = Vec::new();
+    // One file at a time, because each can take hundreds of megabytes.
+    for change in without_moves(&changes) {
+        findings.extend(compare_file(comparison, change)?);
+    }
+    Ok(findings)
+}
+
+/// The policy's `tensors` globs.
+pub struct Tracked(Vec<GlobMatcher>);
+
+impl Tracked {
+    pub fn new(globs: &[String]) -> Result<Self> {
+        let compile = |glob: &String| {
+            let built = GlobBuilder::new(glob).literal_separator(true).build();
+            Ok(built.context(|| "invalid glob in `sources.tensors`")?.compile_matcher())
+        };
+        globs.iter().map(compile).collect::<Result<_>>().map(Self)
+    }
+
+    pub fn contains(&self, path: &str) -> bool {
+        self.0.iter().any(|glob| glob.is_match(path))
+    }
+
+    fn check_all_match(&self, comparison: &Comparison<'_>) -> Result<()> {
+        for glob in &self.0 {
+            // What is at head and not at base is among the changes.
+            let is_changed = comparison.changes.iter().any(|change| glob.is_match(change.path()));
+            if !is_changed && !has_match(comparison.base, glob)? {
+                return Err(Error::new(format!("`{}` in `sources.tensors` matches no file", glob.glob()))
+                    .help("correct the glob in the policy, or remove it"));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn has_match(revision: &Revision<'_>, glob: &GlobMatcher) -> Result<bool> {
+    let literal = glob.glob().glob().split(['*', '?', '[', '{', '\\']).next().unwrap_or_default();
+    let mut pending =
+        Vec::from_iter(revision.entry(literal.rsplit_once('/').map_or("", |(folder, _)| folder))?);
+    while let Some(entry) = pending.pop() {
+        if !entry.is_folder() && glob.is_match(&entry.path) {
+            return Ok(true);
+        }
+        pending.extend(revision.list(&entry)?);
+    }
+    Ok(false)
+}
+
+/// Leaves out changes of mode, and each deletion together with an addition of the same content.
+fn without_moves<'a>(changes: &[&'a FileChange]) -> Vec<&'a FileChange> {
+    let content = |entry: &Option<Entry>| entry.as_ref().map(|entry| (entry.id, entry.is_file()));
+    let mut unpaired: FxHashMap<(ObjectId, bool), [Vec<&FileChange>; 2]> = FxHashMap::default();
+    let mut kept = Vec::new();
+    for &change in changes {
+        match (content(&change.old), content(&change.new)) {
+            (Some(old), None) => unpaired.entry(old).or_default()[0].push(change),
+            (None, Some(new)) => unpaired.entry(new).or_default()[1].push(change),
+            (old, new) if old != new => kept.push(change),
+            _ => {}
+        }
+    }
+    for [deleted, added] in unpaired.into_values() {
+        let moved = deleted.len().min(added.len());
+        kept.extend(deleted[moved..].iter().chain(&added[moved..]));
+    }
+    kept.sort_by_key(|change| change.path());
+    kept
+}
+
+/// The tensor file at `path` in a revision, for `-n`. Nothing outside the revision can be reached.
+pub fn open(revision: &Revision<'_>, path: &str, side: Side) -> Result<TensorFile> {
+    let Some(entry) = revision.entry(path)? else {
+        return Err(Error::new(format!("there is no such file at {}", side_name(side))).in_file(path));
+    };
+    read(revision, &entry)?.map_err(|error| error.in_file(path))
+}
+
+/// The outer error is git's, and the inner one the file's.
+pub fn read(revision: &Revision<'_>, entry: &Entry) -> Result<Result<TensorFile>> {
+    if !entry.is_file() {
+        return Ok(Err(Error::new("not a regular file")));
+    }
+    match TensorFile::check_size(revision.size(entry)?) {
+        Ok(()) => Ok(TensorFile::from_bytes(revision.read(entry)?)),
+        Err(error) => Ok(Err(error)),
+    }
+}
+
+fn side_name(side: Side) -> &'static str {
+    if side == Side::Base { "base" } else { "head" }
+}
+
+fn compare_file(comparison: &Comparison<'_>, change: &FileChange) -> Result<Vec<Finding>> {
+    let whole = Subject { change, key: "" };
+    let Some(new) = &change.new else { return Ok(vec![whole.removed()]) };
+    let old = change.old.as_ref().map(|old| read(comparison.base, old)).transpose()?.transpose();
+    let (mut old, mut new) = match (old, read(comparison.head, new)?) {
+        (_, Err(error)) => return Ok(vec![whole.unreadable(Side::Head, &error)]),
+        (Err(error), _) => return Ok(vec![whole.unreadable(Side::Base, &error)]),
+        (Ok(old), Ok(new)) => (old, new),
+    };
+    let keys: BTreeSet<String> = old.iter().chain([&new]).flat_map(TensorFile::keys).collect();
+    let mut findings = Vec::new();
+    for key in &keys {
+        let subject = Subject { change, key };
+        let found = subject.compare(old.as_mut().filter(|old| old.has(key)), &mut new);
+        findings.extend(found.unwrap_or_else(|(side, error)| vec![subject.unreadable(side, &error)]));
+    }
+    Ok(findings)
+}
+
+/// One array of a changed file.
+#[derive(Clone, Copy)]
+struct Subject<'a> {
+    change: &'a FileChange,
+    key: &'a str,
+}
+
+impl Subject<'_> {
+    fn compare(
+        self,
+        old: Option<&mut TensorFile>,
+        new: &mut TensorFile,
+    ) -> Result<Vec<Finding>, (Side, Error)> {
+        let (at_base, at_head) = (|error| (Side::Base, error), |error| (Side::Head, error));
+        if !new.has(self.key) {
+            return Ok(vec![self.removed()]);
+        }
+        let new = new.take(self.key).map_err(at_head)?;
+        let Some(old) = old else { return Ok(self.added(&Loaded::new(new).map_err(at_head)?)) };
+        let old = old.take(self.key).map_err(at_base)?;
+        if old == new {
+            return Ok(Vec::new());
+        }
+        let new = Loaded::new(new).map_err(at_head)?;
+        Ok(self.changed(&Loaded::new(old).map_err(at_base)?, &new))
+    }
+
+    fn changed(self, old: &Loaded, new: &Loaded) -> Vec<Finding> {
+        let from_to = |rule, what: &str, before: String, after: String| {
+            let finding = self.finding(rule, format!("the {what} was `{before}` and is now `{after}`"));
+            Finding { before: Some(before), after: Some(after), ..finding }
+        };
+        let mut findings = Vec::new();
+        if old.header.type_name() != new.header.type_name() {
+            findings.push(from_to(
+                rules::TYPE_CHANGED,
+                "type",
+                old.header.type_name(),
+                new.header.type_name(),
+            ));
+        }
+        let Some(difference) = old.difference(new) else {
+            let finding =
+                from_to(rules::SHAPE_CHANGED, "shape", old.header.shape_text(), new.header.shape_text());
+            findings.push(Finding { max_abs_diff: Some(f64::INFINITY), ..finding });
+            findings.extend(self.non_finite(&new.non_finite_beyond(Some(old))));
+            return findings;
+        };
+        findings.extend(self.values_changed(&difference));
+        findings.extend(self.non_finite(&difference.non_finite));
+        if difference.changed == 0 && difference.is_uncertain {
+            let message = "its long doubles differ only beyond the precision that is compared";
+            findings.push(self.finding(rules::UNREADABLE, message.to_owned()));
+        }
+        findings
+    }
+
+    fn values_changed(self, difference: &Difference) -> Option<Finding> {
+        let Difference { total, changed, unmeasured, absolute, relative, .. } = difference;
+        let mut message = format!("{changed} of {total} values changed");
+        if *unmeasured > 0 {
+            message += &format!(", {unmeasured} from or to NaN or infinity");
+        }
+        if let Some(largest @ Largest { index, before, after, .. }) = absolute {
+            let size = largest.size_text();
+            message +=
+                &format!("; largest absolute difference {size} at `{index}` (`{before}` to `{after}`)");
+        }
+        if let Some(largest) = relative {
+            message +=
+                &format!("; largest relative difference {} at `{}`", largest.size_text(), largest.index);
+        }
+        // A change that has no size must not slip under a tolerance.
+        let measured = absolute.as_ref().filter(|_| *unmeasured == 0);
+        let max_abs_diff = Some(measured.map_or(f64::INFINITY, |largest| largest.size));
+        (*changed > 0).then(|| Finding { max_abs_diff, ..self.finding(rules::VALUES_CHANGED, message) })
+    }
+
+    fn non_finite(self, new: &NonFinite) -> Option<Finding> {
+        let counts = [(new.nans, "NaN", "NaNs"), (new.infinities, "infinity", "infinities")];
+        let describe = |(count, one, many)| format!("{count} new {}", if count == 1 { one } else { many });
+        let counts: Vec<String> = counts.into_iter().filter(|(count, ..)| *count > 0).map(describe).collect();
+        let first = new.first.as_ref().map(|index| format!(", the first at `{index}`")).unwrap_or_default();
+        (!counts.is_empty()).then(|| self.finding(rules::NON_FINITE_ADDED, counts.join(" and ") + &first))
+    }
+
+    fn added(self, new: &Loaded) -> Vec<Finding> {
+        let added = self.finding(rules::ADDED, format!("added, as `{}`", new.header));
+        let added = Finding { after: Some(new.header.to_string()), ..added };
+        std::iter::once(added).chain(self.non_finite(&new.non_finite_beyond(None))).collect()
+    }
+
+    /// Its difference is infinite, or renaming a file while editing it would get past a tolerance.
+    fn removed(self) -> Finding {
+        Finding { max_abs_diff: Some(f64::INFINITY), ..self.finding(rules::REMOVED, "removed".to_owned()) }
+    }
+
+    fn unreadable(self, side: Side, error: &Error) -> Finding {
+        let message = format!("changed, and cannot be read at {}: {}", side_name(side), error.message);
+        self.finding(rules::UNREADABLE, message)
+    }
+
+    fn finding(self, rule: Rule, message: String) -> Finding {
+        let FileChange { old, new } = self.change;
+        let path = self.change.path();
+        let subject = if self.key.is_empty() { path.to_owned() } else { format!("{path}:{}", self.key) };
+        let place = Place::file(path, if new.is_some() { Side::Head } else { Side::Base });
+        let ids =
+            [old, new].map(|entry| entry.as_ref().map(|entry| entry.id.to_string()).unwrap_or_default());
+        Finding {
+            content: Some(Fingerprint::of(ids).to_string()),
+            ..Finding::new(rule, subject, message, place)
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Reading the elements of a view, and no others.
+
+use super::dtype::Value;
+use super::file::TensorFile;
+use super::header::Header;
+use super::view::View;
+use crate::error::Result;
+
+/// A multiple of every element's size, and small enough to stay in the processor's cache.
+const BLOCK_SIZE: usize = 128 << 10;
+
+/// A slice of one array of a file.
+pub(super) struct Selection<'a> {
+    pub file: &'a mut TensorFile,
+    pub key: &'a str,
+    pub header: Header,
+    pub view: View,
+}
+
+impl Selection<'_> {
+    /// Hands the elements to `take` in blocks, in the order in which the file has them.
+    pub fn scan(&mut self, mut take: impl FnMut(&[u8])) -> Result<()> {
+        let (size, start) = (self.header.dtype.size as u64, self.header.start);
+        let mut reader = self.file.reader(self.key)?;
+        let (mut block, mut filled) = (vec![0; BLOCK_SIZE], 0);
+        self.view.in_file_order().0.for_each_run(|offset, length| -> Result<()> {
+            let (mut at, end) = (start + offset * size, start + (offset + length) * size);
+            while at < end {
+                let wanted = (end - at).min((BLOCK_SIZE - filled) as u64) as usize;
+                reader.read_at(at, &mut block[filled..filled + wanted])?;
+                (at, filled) = (at + wanted as u64, (filled + wanted) % BLOCK_SIZE);
+                if filled == 0 {
+                    take(&block);
+                }
+            }
+            Ok(())
+        })?;
+        take(&block[..filled]);
+        Ok(())
+    }
+
+    /// Appends all the elements, in C order.
+    pub fn gather(&mut self, to: &mut Vec<u8>) -> Result<()> {
+        let mut packed = Vec::new();
+        self.scan(|block| packed.extend_from_slice(block))?;
+        self.view.in_file_order().1.copy(&packed, self.header.dtype.size, to);
+        Ok(())
+    }
+
+    /// The elements at every combination of the positions picked on each axis, in C order.
+    pub fn pick(&mut self, picks: &[Vec<u64>]) -> Result<Vec<u8>> {
+        let size = self.header.dtype.size;
+        let mut elements = vec![0; picks.iter().map(Vec::len).product::<usize>() * size];
+        let mut slots: Vec<_> = self.view.offsets(picks).into_iter().zip(elements.chunks_mut(size)).collect();
+        slots.sort_unstable_by_key(|(offset, _)| *offset);
+        let mut reader = self.file.reader(self.key)?;
+        for (offset, slot) in slots {
+            reader.read_at(self.header.start + offset * size as u64, slot)?;
+        }
+        Ok(elements)
+    }
+
+    pub fn value_at(&mut self, position: &[u64]) -> Result<Value> {
+        let element = self.pick(&position.iter().map(|&index| vec![index]).collect::<Vec<_>>())?;
+        Ok(self.header.dtype.value(&element))
+    }
+}
