@@ -17,7 +17,7 @@ const MAX_LINE: usize = 280;
 
 /// The path is from the top of the repository, and the file is head's unless `-n 0` picks base's.
 pub fn print_tensor(args: &PrintArgs, base: &Revision<'_>, head: &Revision<'_>) -> Result<String> {
-    let mut file = match args.version() {
+    let mut file = match args.version()? {
         Some(Version::Base) => tensors::open(base, &args.target.path, Side::Base)?,
         Some(Version::Head) | None => tensors::open(head, &args.target.path, Side::Head)?,
     };

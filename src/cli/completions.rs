@@ -1,8 +1,6 @@
 //! `opgate completions`.
 
-use clap::CommandFactory;
-
-use super::{Cli, Exit, Output};
+use super::{Exit, Output};
 use crate::error::Result;
 
 /// Print the script that completes opgate's commands in a shell
@@ -18,7 +16,7 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, out: &mut Output) -> Result<Exit> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "opgate", &mut script);
+        clap_complete::generate(self.shell, &mut super::definition(), "opgate", &mut script);
         out.write(script)?;
         Ok(Exit::Passed)
     }

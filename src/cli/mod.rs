@@ -20,7 +20,7 @@ mod validate;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::{Context, Error, Result};
 use output::Output;
@@ -91,6 +91,11 @@ impl Command {
             Self::Completions(args) => args.run(out),
         }
     }
+}
+
+/// Every command and flag.
+pub fn definition() -> clap::Command {
+    Cli::command()
 }
 
 pub fn main() -> ExitCode {

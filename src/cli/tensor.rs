@@ -36,7 +36,7 @@ impl Args {
     pub fn run(self, out: &mut Output) -> Result<Exit> {
         let path = &self.print.target.path;
         let folder = self.repo.as_deref().unwrap_or(Path::new(""));
-        let mut file = match (self.print.version(), &self.head) {
+        let mut file = match (self.print.version()?, &self.head) {
             (None, _) | (Some(Version::Head), None) => {
                 TensorFile::open(&folder.join(path)).map_err(|error| error.in_file(path))?
             }

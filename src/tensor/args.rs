@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::error::{Error, Result};
 use crate::syntax::{Indices, Ranges, Slice, SyntaxError, split_name};
 
 #[derive(Debug, Clone, clap::Args)]
@@ -12,7 +13,7 @@ pub struct PrintArgs {
     #[arg(value_name = "FILE[SLICE]")]
     pub target: Target,
     /// Read the file from git: 0 at the merge base, 1 at head
-    #[arg(short, long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(..=1))]
+    #[arg(short, long, value_name = "N", allow_negative_numbers = true)]
     number: Option<i64>,
     /// Mark and count the values in these ranges: `0,1e-8`, `[-0.1, 0.1]` or `[[-inf, -1], [1, inf]]`
     #[arg(short, long, allow_hyphen_values = true)]
@@ -40,11 +41,15 @@ pub enum Version {
 
 impl PrintArgs {
     /// A negative number picks none, as in TensorFlow's debugger.
-    pub fn version(&self) -> Option<Version> {
-        match self.number? {
-            0 => Some(Version::Base),
-            1 => Some(Version::Head),
-            _ => None,
+    pub fn version(&self) -> Result<Option<Version>> {
+        match self.number {
+            None | Some(..0) => Ok(None),
+            Some(0) => Ok(Some(Version::Base)),
+            Some(1) => Ok(Some(Version::Head)),
+            Some(number) => {
+                Err(Error::new(format!("there is no version {number}"))
+                    .help("-n takes 0 for base or 1 for head"))
+            }
         }
     }
 

@@ -2,7 +2,11 @@
 
 #![allow(clippy::unwrap_used, reason = "a failed unwrap is a failed test, in helpers too")]
 
+mod command_line;
 mod generate;
 mod git;
 mod report;
 mod support;
+mod syntax;
+mod tensor;
+mod tensor_findings;
