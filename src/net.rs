@@ -1,4 +1,4 @@
-//! The set-up that every HTTP client shares: TLS, proxies and the program's name.
+//! What every HTTP client shares: TLS, proxies, the program's name, and when to try again.
 //!
 //! Roots come from the system (or `SSL_CERT_FILE`), and proxies from `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY`.
 
@@ -11,6 +11,8 @@ use crate::error::{Error, Result};
 pub const USER_AGENT: &str = concat!("opgate/", env!("CARGO_PKG_VERSION"));
 
 const MAX_REDIRECTS: usize = 10;
+/// A server that asks for a longer wait is given up on: a later run does the work.
+const MAX_PAUSE: Duration = Duration::from_secs(90);
 
 /// Where a client may be sent on to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,6 +39,7 @@ pub fn cause(error: &(dyn std::error::Error + 'static)) -> String {
 
 fn builder(redirects: Redirects) -> reqwest::ClientBuilder {
     // This fails only when a provider is installed already.
+    #[expect(deprecated, reason = "the other provider is a long C build")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let policy = match redirects {
         Redirects::Anywhere => Policy::limited(MAX_REDIRECTS),
@@ -51,4 +54,27 @@ fn builder(redirects: Redirects) -> reqwest::ClientBuilder {
 fn unusable(error: reqwest::Error) -> Error {
     Error::new(format!("cannot set up HTTPS: {}", cause(&error)))
         .help("install the system's CA certificates, or name a bundle in SSL_CERT_FILE")
+}
+
+/// Three more tries, after about 0.2, 0.4 and 0.8 seconds.
+pub fn backoff() -> backon::ExponentialBuilder {
+    backon::ExponentialBuilder::new().with_min_delay(Duration::from_millis(200)).with_max_times(3)
+}
+
+/// The pause before the next try: the planned one, or longer if the server asked. `None` gives up.
+pub fn pause(planned: Option<Duration>, asked: Option<Duration>) -> Option<Duration> {
+    planned.map(|planned| planned.max(asked.unwrap_or_default())).filter(|pause| *pause <= MAX_PAUSE)
+}
+
+/// How long a reply asks to be left alone: its `retry-after`, else the time until a spent quota is renewed.
+pub fn asked_pause(headers: &http::HeaderMap) -> Option<Duration> {
+    let header = |name: &str| headers.get(name)?.to_str().ok();
+    let until =
+        |time: jiff::Timestamp| jiff::Timestamp::now().duration_until(time).try_into().unwrap_or_default();
+    if let Some(after) = header("retry-after") {
+        let date = || jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(after).ok().map(until);
+        return after.parse().ok().map(Duration::from_secs).or_else(date);
+    }
+    let reset = header("x-ratelimit-reset").filter(|_| header("x-ratelimit-remaining") == Some("0"))?;
+    jiff::Timestamp::from_second(reset.parse().ok()?).ok().map(until)
 }

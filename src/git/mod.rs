@@ -1,13 +1,17 @@
 //! Git through libgit2: repositories, revisions, and the files that differ between two of them.
 
 mod changes;
+mod fetch;
 mod hunks;
 mod repo;
 mod revision;
+mod transport;
 mod work_tree;
 
 pub use changes::{FileChange, changes};
+pub use fetch::{Header, Objects};
 pub use hunks::{FileDiff, Hunk, Line, LineKind, diff};
 pub use repo::{CommitId, Repo};
 pub use revision::{Entry, Mode, ObjectId, Revision};
+pub use transport::Remote;
 pub use work_tree::Scope;
