@@ -1,1 +1,70 @@
-//! forge
+//! The forge that hosts a pull request: one trait, and a thin client behind it for each.
+//!
+//! A client reports facts and carries out single writes. What to ask and what to write is the bot's business.
+
+mod api;
+mod diff;
+mod failure;
+pub mod github;
+mod types;
+
+use std::collections::BTreeSet;
+
+pub use diff::{Anchor, Diff};
+pub use failure::{Answer, Failure, FailureKind};
+pub use types::{Comment, InlineComment, Pull, Pulls, Review, Seen, State, Status, Write};
+
+use crate::error::Result;
+use crate::git::{CommitId, Remote};
+use crate::policy::{Login, Permission, Team};
+
+/// One repository on a forge. Every list is complete: all its pages are read.
+#[expect(async_fn_in_trait, reason = "the bot runs these futures on one thread")]
+pub trait Forge {
+    /// Where the repository's commits are fetched from, those of forks' pull requests too.
+    fn remote(&self) -> Result<Remote>;
+
+    /// The address that `/COMMIT/PATH` is added to, to link to a file.
+    fn files_url(&self) -> Option<String>;
+
+    async fn default_branch(&self) -> Answer<String>;
+
+    async fn branch_tip(&self, branch: &str) -> Answer<CommitId>;
+
+    /// `None` when the forge does not know `head`, or the two share no history.
+    async fn merge_base(&self, tip: CommitId, head: CommitId) -> Answer<Option<CommitId>>;
+
+    /// The messages of the commits that `head` has and `base` has not.
+    async fn commit_messages(&self, base: CommitId, head: CommitId) -> Answer<Vec<String>>;
+
+    async fn pull(&self, number: u64) -> Answer<Pull>;
+
+    async fn open_pulls(&self, which: Pulls<'_>) -> Answer<Vec<Pull>>;
+
+    /// The reviews that take a position, oldest first. This is read often, so it should be cheap.
+    async fn reviews(&self, pull: &Pull) -> Answer<Vec<Review>>;
+
+    /// Corrects what each of these approvals has [`Seen`], by the force-pushes and changes of target after it.
+    async fn trace_approvals(&self, pull: &Pull, approvals: Vec<&mut Review>) -> Answer<()>;
+
+    /// A team that cannot be read is a failure, never an empty team.
+    async fn team_members(&self, team: &Team) -> Answer<BTreeSet<Login>>;
+
+    async fn permission(&self, login: &Login) -> Answer<Permission>;
+
+    /// The newest status of this name on a commit, and who posted it.
+    async fn status(&self, commit: CommitId, context: &str) -> Answer<Option<(Status, Option<Login>)>>;
+
+    /// The conversation, oldest first.
+    async fn comments(&self, pull: &Pull) -> Answer<Vec<Comment>>;
+
+    /// The comments that start a thread on a line, oldest first.
+    async fn inline_comments(&self, pull: &Pull) -> Answer<Vec<Comment>>;
+
+    /// The lines that the forge will take a comment on.
+    async fn diff(&self, pull: &Pull) -> Answer<Diff>;
+
+    /// Tells whose name the write went under, where the reply says so. A write that adds something is
+    /// never repeated here once it may have taken effect.
+    async fn write(&self, write: &Write<'_>) -> Answer<Option<Login>>;
+}

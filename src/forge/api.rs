@@ -1,0 +1,190 @@
+//! A JSON API over HTTP, as every forge has one: retries, rate limits, paging and readable failures.
+
+use std::time::Duration;
+
+use backon::Retryable;
+use http::{Method, StatusCode};
+use secrecy::{ExposeSecret, SecretString};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tokio::sync::Semaphore;
+use url::Url;
+
+use super::{Answer, Failure, FailureKind};
+use crate::net;
+use crate::report::escape;
+
+/// Requests in flight at once. Forges count more as abuse.
+const MAX_IN_FLIGHT: usize = 8;
+/// A list with more pages than this is taken for a loop.
+const MAX_PAGES: usize = 1000;
+/// GitHub's advice for a secondary rate limit that names no time.
+const SECONDARY_LIMIT_PAUSE: Duration = Duration::from_secs(60);
+
+pub(super) type TransportError = Box<dyn std::error::Error + Send + Sync>;
+
+/// Sends one request with the token, once, and reads the whole reply.
+pub(super) trait Transport {
+    async fn send(
+        &self,
+        method: &Method,
+        url: &Url,
+        body: Option<&Value>,
+    ) -> Result<http::Response<String>, TransportError>;
+}
+
+/// Whether a request that may have taken effect can be sent again.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Repeat {
+    Harmless,
+    Never,
+}
+
+pub(super) struct Api<T> {
+    transport: T,
+    root: Url,
+    /// Only so that it can be kept out of messages.
+    token: Option<SecretString>,
+    slots: Semaphore,
+}
+
+impl<T: Transport> Api<T> {
+    pub fn new(transport: T, root: Url, token: Option<SecretString>) -> Self {
+        Self { transport, root, token, slots: Semaphore::new(MAX_IN_FLIGHT) }
+    }
+
+    /// An address below the root. Each part is encoded, so none can add to the path or start a query.
+    pub fn url<'a>(&self, parts: impl IntoIterator<Item = &'a str>) -> Url {
+        let mut url = self.root.clone();
+        if let Ok(mut path) = url.path_segments_mut() {
+            path.pop_if_empty().extend(parts);
+        }
+        url
+    }
+
+    pub async fn get<R: DeserializeOwned>(&self, url: &Url) -> Answer<R> {
+        self.send(Method::GET, url, None, Repeat::Harmless).await
+    }
+
+    pub async fn list<R: DeserializeOwned>(&self, url: Url) -> Answer<Vec<R>> {
+        let pages: Vec<Vec<R>> = self.pages(url, |_| false).await?;
+        Ok(pages.into_iter().flatten().collect())
+    }
+
+    /// Follows the `Link` header to the last page, or to the first that is `enough`.
+    pub async fn pages<P: DeserializeOwned>(
+        &self,
+        mut url: Url,
+        enough: impl Fn(&P) -> bool,
+    ) -> Answer<Vec<P>> {
+        let mut pages = Vec::new();
+        while pages.len() < MAX_PAGES {
+            let (page, next) = self.request(&Method::GET, &url, None, Repeat::Harmless).await?;
+            let next = next.filter(|_| !enough(&page));
+            pages.push(page);
+            // Only the query is taken, so that no link can lead the token to another host.
+            let Some(next) = next else { return Ok(pages) };
+            url.set_query(next.query());
+        }
+        Err(Failure::new(FailureKind::Broken, format!("{} has over {MAX_PAGES} pages", url.path())))
+    }
+
+    pub async fn send<R: DeserializeOwned>(
+        &self,
+        method: Method,
+        url: &Url,
+        body: Option<&Value>,
+        repeat: Repeat,
+    ) -> Answer<R> {
+        Ok(self.request(&method, url, body, repeat).await?.0)
+    }
+
+    async fn request<R: DeserializeOwned>(
+        &self,
+        method: &Method,
+        url: &Url,
+        body: Option<&Value>,
+        repeat: Repeat,
+    ) -> Answer<(R, Option<Url>)> {
+        let attempt = || async {
+            self.attempt(method, url, body).await.map_err(|failure| {
+                let cause = match &self.token {
+                    Some(token) => failure.message.replace(token.expose_secret(), "***"),
+                    None => failure.message,
+                };
+                Failure {
+                    message: format!("{method} {}: {}", url.path(), escape::clip(&cause, 300)),
+                    ..failure
+                }
+            })
+        };
+        attempt
+            .retry(net::backoff())
+            .when(|failure| {
+                !failure.is_lasting() && (repeat == Repeat::Harmless || !failure.may_have_taken_effect())
+            })
+            .adjust(|failure, planned| net::pause(planned, failure.pause))
+            .notify(|failure, pause| {
+                tracing::warn!("{}; trying again in {pause:.1?}", escape::line(&failure.message));
+            })
+            .await
+    }
+
+    async fn attempt<R: DeserializeOwned>(
+        &self,
+        method: &Method,
+        url: &Url,
+        body: Option<&Value>,
+    ) -> Answer<(R, Option<Url>)> {
+        let _slot = self.slots.acquire().await;
+        let reply = self.transport.send(method, url, body).await.map_err(|error| unanswered(&*error))?;
+        if !reply.status().is_success() {
+            return Err(turned_down(&reply));
+        }
+        let text = if reply.status() == StatusCode::NO_CONTENT { "null" } else { reply.body() };
+        let value = serde_json::from_str(text).map_err(|error| {
+            Failure::new(FailureKind::Broken, format!("the reply cannot be read: {error}"))
+        })?;
+        Ok((value, next_page(url, reply.headers())))
+    }
+}
+
+fn unanswered(error: &(dyn std::error::Error + 'static)) -> Failure {
+    let mut causes = std::iter::successors(Some(error), |error| error.source());
+    let kind = match causes.find_map(|cause| cause.downcast_ref::<reqwest::Error>()) {
+        Some(error) if error.is_connect() => FailureKind::Unreachable,
+        Some(error) if error.is_timeout() => return Failure::new(FailureKind::TimedOut, "timed out"),
+        _ => FailureKind::Broken,
+    };
+    Failure::new(kind, net::cause(error))
+}
+
+fn turned_down(reply: &http::Response<String>) -> Failure {
+    let body: Value = serde_json::from_str(reply.body()).unwrap_or_default();
+    let said = body["message"].as_str().unwrap_or_default();
+    let secondary = said.to_lowercase().contains("secondary rate limit").then_some(SECONDARY_LIMIT_PAUSE);
+    let pause = net::asked_pause(reply.headers()).or(secondary);
+    let kind = match reply.status().as_u16() {
+        429 => FailureKind::Limited,
+        403 if pause.is_some() || said.to_lowercase().contains("rate limit") => FailureKind::Limited,
+        401 | 403 => FailureKind::Refused,
+        404 | 410 => FailureKind::Missing,
+        408 | 500.. => FailureKind::Broken,
+        _ => FailureKind::Rejected,
+    };
+    let mut message = reply.status().to_string();
+    if !said.is_empty() && !message.ends_with(said) {
+        message += &format!(": {said}");
+    }
+    if let Some(errors) = body.get("errors") {
+        message += &format!(" {errors}");
+    }
+    Failure { kind, message, pause }
+}
+
+fn next_page(current: &Url, headers: &http::HeaderMap) -> Option<Url> {
+    let values = headers.get_all(http::header::LINK).into_iter().filter_map(|value| value.to_str().ok());
+    let mut links = values.flat_map(|value| value.split('<')).filter_map(|link| link.split_once('>'));
+    let (target, _) = links.find(|(_, about)| about.replace('"', "").contains("rel=next"))?;
+    current.join(target).ok()
+}

@@ -1,0 +1,237 @@
+//! The few fields that are read of GitHub's replies, and what they mean.
+
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use crate::forge::{self, Seen, State};
+use crate::git::CommitId;
+use crate::policy::{Login, Permission, ReviewState, Team};
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Sha(pub CommitId);
+
+impl TryFrom<String> for Sha {
+    type Error = crate::error::Error;
+
+    fn try_from(digits: String) -> Result<Self, Self::Error> {
+        digits.parse().map(Self)
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Object {
+    pub sha: Sha,
+}
+
+#[derive(Deserialize)]
+pub struct Ref {
+    pub object: Object,
+}
+
+#[derive(Deserialize)]
+pub struct User {
+    pub login: String,
+    #[serde(rename = "type")]
+    kind: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Repository {
+    pub default_branch: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Pull {
+    number: u64,
+    html_url: Option<String>,
+    state: String,
+    draft: Option<bool>,
+    user: Option<User>,
+    title: Option<String>,
+    body: Option<String>,
+    labels: Option<Vec<Label>>,
+    pub head: Object,
+    pub base: Branch,
+    requested_reviewers: Option<Vec<User>>,
+    requested_teams: Option<Vec<Slug>>,
+}
+
+#[derive(Deserialize)]
+pub struct Branch {
+    #[serde(rename = "ref")]
+    pub name: String,
+    pub repo: Option<Repository>,
+}
+
+#[derive(Deserialize)]
+struct Label {
+    name: String,
+}
+
+#[derive(Deserialize)]
+struct Slug {
+    slug: String,
+}
+
+impl Pull {
+    pub fn into_neutral(self, home: &str, owner: &str) -> forge::Pull {
+        let teams = self.requested_teams.into_iter().flatten();
+        forge::Pull {
+            number: self.number,
+            url: self.html_url.unwrap_or_else(|| format!("{home}/pull/{}", self.number)),
+            open: self.state == "open",
+            draft: self.draft.unwrap_or_default(),
+            // GitHub's own name for a deleted account.
+            author: Login::new(self.user.as_ref().map_or("ghost", |user| &user.login)),
+            title: self.title.unwrap_or_default(),
+            body: self.body.unwrap_or_default(),
+            labels: self.labels.into_iter().flatten().map(|label| label.name).collect(),
+            head: self.head.sha.0,
+            target: self.base.name,
+            requested_users: self
+                .requested_reviewers
+                .iter()
+                .flatten()
+                .map(|user| Login::new(&user.login))
+                .collect(),
+            requested_teams: teams.map(|team| Team::new(&format!("{owner}/{}", team.slug))).collect(),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Review {
+    id: u64,
+    user: Option<User>,
+    state: String,
+    commit_id: Option<Sha>,
+    submitted_at: Option<Timestamp>,
+}
+
+impl Review {
+    pub fn into_neutral(self) -> Option<forge::Review> {
+        let state = match self.state.to_ascii_uppercase().as_str() {
+            "APPROVED" => ReviewState::Approved,
+            "CHANGES_REQUESTED" => ReviewState::ChangesRequested,
+            "DISMISSED" => ReviewState::Dismissed,
+            _ => return None,
+        };
+        let gone = || Seen::Unknown("GitHub no longer has the commit".to_owned());
+        let seen = self.commit_id.map_or_else(gone, |sha| Seen::Commit(sha.0));
+        Some(forge::Review {
+            id: self.id,
+            by: Login::new(&self.user?.login),
+            state,
+            at: self.submitted_at,
+            seen,
+        })
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Comparison {
+    pub merge_base_commit: Object,
+}
+
+#[derive(Deserialize)]
+pub struct Commits {
+    pub total_commits: Option<usize>,
+    pub commits: Vec<Commit>,
+}
+
+#[derive(Deserialize)]
+pub struct Commit {
+    pub commit: Message,
+}
+
+#[derive(Deserialize)]
+pub struct Message {
+    pub message: String,
+}
+
+#[derive(Deserialize)]
+pub struct Access {
+    permission: String,
+    role_name: Option<String>,
+}
+
+impl Access {
+    /// Only the role tells maintain and triage apart, and only the permission says what a custom role amounts to.
+    pub fn level(&self) -> Permission {
+        let level = |name: &str| match name {
+            "admin" => Some(Permission::Admin),
+            "maintain" => Some(Permission::Maintain),
+            "write" => Some(Permission::Write),
+            "triage" => Some(Permission::Triage),
+            "read" => Some(Permission::Read),
+            _ => None,
+        };
+        self.role_name.as_deref().and_then(level).or(level(&self.permission)).unwrap_or(Permission::None)
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Status {
+    pub id: Option<u64>,
+    pub context: String,
+    state: String,
+    description: Option<String>,
+    target_url: Option<String>,
+    creator: Option<User>,
+}
+
+impl Status {
+    pub fn into_neutral(self, context: &str) -> (forge::Status, Option<Login>) {
+        let known = [State::Success, State::Pending, State::Failure]
+            .into_iter()
+            .find(|state| state.name() == self.state);
+        let status = forge::Status {
+            context: context.to_owned(),
+            state: known.unwrap_or(State::Error),
+            description: self.description.unwrap_or_default(),
+            url: self.target_url,
+        };
+        (status, self.creator.map(|user| Login::new(&user.login)))
+    }
+}
+
+/// In the conversation or on a line.
+#[derive(Deserialize)]
+pub struct Comment {
+    id: u64,
+    user: Option<User>,
+    body: Option<String>,
+    created_at: Option<Timestamp>,
+    updated_at: Option<Timestamp>,
+    in_reply_to_id: Option<u64>,
+}
+
+impl Comment {
+    pub fn into_neutral(self) -> Option<forge::Comment> {
+        let user = self.user.filter(|_| self.in_reply_to_id.is_none())?;
+        Some(forge::Comment {
+            id: self.id,
+            thread: None,
+            by_bot: user.kind.as_deref() == Some("Bot") || user.login.ends_with("[bot]"),
+            author: Login::new(&user.login),
+            edited: self.updated_at > self.created_at,
+            body: self.body.unwrap_or_default(),
+        })
+    }
+}
+
+#[derive(Deserialize)]
+pub struct File {
+    pub filename: String,
+    pub previous_filename: Option<String>,
+    /// Left out for a large or binary file.
+    pub patch: Option<String>,
+}
+
+/// The reply to a write that adds something.
+#[derive(Deserialize)]
+pub struct Created {
+    pub creator: Option<User>,
+    pub user: Option<User>,
+}
