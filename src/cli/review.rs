@@ -1,13 +1,202 @@
 //! `opgate review`.
 
-use super::{Exit, Output};
-use crate::error::{Error, Result};
+use std::path::PathBuf;
+use std::time::Duration;
 
+use secrecy::SecretString;
+use url::Url;
+
+use super::output::{print_error, print_log};
+use super::{Exit, Output};
+use crate::bot::outputs::Step;
+use crate::bot::{self, Options, Run, Trigger, event};
+use crate::error::{Context, Error, Result};
+use crate::forge::Forge;
+use crate::forge::github::{Addresses, GitHub};
+use crate::report::{self, Format, escape};
+use crate::verdict::Outcome;
+
+/// The first that is set is used.
+const TOKEN_VARIABLES: [&str; 4] = ["OPGATE_TOKEN", "INPUT_TOKEN", "GITHUB_TOKEN", "GH_TOKEN"];
+
+/// Check a pull request with its real reviews, and post the status and comments
 #[derive(Debug, clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "The token is read from OPGATE_TOKEN, INPUT_TOKEN, GITHUB_TOKEN or GH_TOKEN.
+
+Examples:
+  opgate review --exit-zero
+  opgate review --repository acme/widgets --pr 12 --dry-run")]
+pub(super) struct Args {
+    /// The pull request [default: the one that the workflow's event is about]
+    #[arg(long, value_name = "N")]
+    pr: Option<u64>,
+    /// Check every open pull request that has changed since it was last checked
+    #[arg(long, conflicts_with = "pr")]
+    sweep: bool,
+    /// [default: $GITHUB_REPOSITORY]
+    #[arg(long, value_name = "OWNER/NAME")]
+    repository: Option<String>,
+    /// The policy file's path in the target branch
+    #[arg(long, value_name = "FILE")]
+    policy: Option<String>,
+    /// A clone whose commits need not be fetched [default: $GITHUB_WORKSPACE, or the current folder]
+    #[arg(long, value_name = "DIR")]
+    repo: Option<PathBuf>,
+    /// Print what would be posted, and post nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Exit with 0 once the verdict is posted as a status, even if approval is missing
+    #[arg(long)]
+    exit_zero: bool,
+    /// How to print the verdict
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// [default: $GITHUB_API_URL, or github.com's]
+    #[arg(long, value_name = "URL", help_heading = "Connection")]
+    api_url: Option<String>,
+    /// [default: $GITHUB_GRAPHQL_URL, or github.com's]
+    #[arg(long, value_name = "URL", help_heading = "Connection")]
+    graphql_url: Option<String>,
+    /// Where commits are fetched from [default: $GITHUB_SERVER_URL, or github.com]
+    #[arg(long, value_name = "URL", help_heading = "Connection")]
+    server_url: Option<String>,
+    /// How long one request may take
+    #[arg(long, value_name = "SECONDS", default_value = "15", value_parser = seconds, help_heading = "Connection")]
+    timeout: Duration,
+}
 
 impl Args {
-    pub fn run(self, _out: &mut Output) -> Result<Exit> {
-        Err(Error::new("this command is not built yet"))
+    pub fn run(self, out: &mut Output) -> Result<Exit> {
+        let step = Step {
+            outputs: variable("GITHUB_OUTPUT").map(Into::into),
+            summary: variable("GITHUB_STEP_SUMMARY").map(Into::into),
+            temporary: variable("RUNNER_TEMP").map(Into::into),
+            workspace: variable("GITHUB_WORKSPACE").unwrap_or_else(|| ".".to_owned()).into(),
+        };
+        let options = Options {
+            workspace: self.repo.clone().unwrap_or_else(|| step.workspace.clone()),
+            policy: self.policy.clone().or_else(|| variable("INPUT_POLICY")),
+            dry_run: self.dry_run,
+        };
+        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
+        let started = runtime.context(|| "cannot start threads")?.block_on(async {
+            let (trigger, forge) = (self.trigger()?, self.github()?);
+            let is_sweep = trigger == Trigger::Sweep;
+            Ok((bot::run(&forge, trigger, &options).await, is_sweep, forge.files_url()))
+        });
+        let (run, is_sweep, files_url) =
+            started.unwrap_or_else(|error| (Run { errors: vec![error], ..Run::default() }, false, None));
+        let result = run.worst().map(Result::as_ref).or_else(|| run.errors.first().map(Err));
+        self.print(&run, out)?;
+        step.publish(result, files_url.as_deref())?;
+        Ok(match result {
+            Some(Err(_)) => Exit::Undecided,
+            _ if !run.errors.is_empty() => Exit::Undecided,
+            // A sweep is about no one pull request, so only their statuses can tell their verdicts.
+            _ if (self.exit_zero || is_sweep) && !run.unposted => Exit::Passed,
+            Some(Ok(verdict)) if verdict.outcome != Outcome::Pass => Exit::Failed,
+            _ => Exit::Passed,
+        })
     }
+
+    fn trigger(&self) -> Result<Trigger> {
+        match (self.pr, variable("GITHUB_EVENT_NAME")) {
+            (Some(number), _) => Ok(Trigger::Pull(number)),
+            _ if self.sweep => Ok(Trigger::Sweep),
+            (None, Some(name)) => {
+                event::read(&name, variable("GITHUB_EVENT_PATH").map(PathBuf::from).as_deref())
+            }
+            (None, None) => Err(Error::new("this is not a run for a pull request")
+                .help("name one with --pr and --repository, or use `opgate check` offline")),
+        }
+    }
+
+    fn github(&self) -> Result<GitHub> {
+        let repository = self.repository.clone().or_else(|| variable("GITHUB_REPOSITORY"));
+        let repository = repository
+            .ok_or_else(|| Error::new("no repository is named").help("pass --repository OWNER/NAME"))?;
+        let addresses = Addresses {
+            api: address(&self.api_url, "GITHUB_API_URL")?,
+            graphql: address(&self.graphql_url, "GITHUB_GRAPHQL_URL")?,
+            server: address(&self.server_url, "GITHUB_SERVER_URL")?,
+        };
+        GitHub::new(addresses, &repository, token()?, self.timeout)
+    }
+
+    fn print(&self, run: &Run, out: &mut Output) -> Result<()> {
+        let is_text = self.format == Format::Text;
+        let mut account: String = run.notes.iter().map(|note| format!("Nothing to do: {note}.\n")).collect();
+        for write in &run.writes {
+            if self.dry_run {
+                account += &format!("Would {write}\n\n");
+            } else {
+                tracing::info!("done: {}", write.lines().next().unwrap_or_default());
+            }
+        }
+        if is_text {
+            out.write(escape::lines(&account))?;
+        } else {
+            print_log(&account);
+        }
+        if run.read_only {
+            tracing::warn!(
+                "the token may not write everything, so this log and the exit status tell the verdict"
+            );
+        }
+        for (number, verdict) in &run.verdicts {
+            if is_text && run.verdicts.len() > 1 {
+                out.write(format!("\n#{number}\n"))?;
+            }
+            match verdict {
+                Err(error) => print_error(error),
+                Ok(verdict) if is_text => {
+                    out.write(report::render(verdict, Format::Text, out.wants_colour()))?
+                }
+                Ok(_) => {}
+            }
+        }
+        // The other formats hold one verdict.
+        let annotates = is_text && run.read_only && variable("GITHUB_EVENT_NAME").is_some();
+        if let Some(Ok(verdict)) = run.worst().filter(|_| annotates || !is_text) {
+            out.write(report::render(verdict, if annotates { Format::Github } else { self.format }, false))?;
+        }
+        run.errors.iter().for_each(print_error);
+        Ok(())
+    }
+}
+
+/// An Action's inputs arrive empty when they are not given.
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+/// The message leaves the value out, since an address can hold a password.
+fn address(flag: &Option<String>, name: &str) -> Result<Option<Url>> {
+    let parse = |text: String| {
+        let url = text.parse::<Url>().ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        url.filter(|url| url.username().is_empty() && url.password().is_none()).ok_or_else(|| {
+            Error::new(format!("{name}, or its flag, is not a web address"))
+                .help("write it as https://HOST/PATH, with no user or password")
+        })
+    };
+    flag.clone().or_else(|| variable(name)).map(parse).transpose()
+}
+
+fn token() -> Result<Option<SecretString>> {
+    let Some((name, token)) = TOKEN_VARIABLES.into_iter().find_map(|name| Some((name, variable(name)?)))
+    else {
+        tracing::warn!("there is no token in GITHUB_TOKEN, so nothing can be posted");
+        return Ok(None);
+    };
+    if !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return Err(
+            Error::new(format!("{name} is not a token")).help("it may hold only ASCII, with no spaces")
+        );
+    }
+    Ok(Some(token.into()))
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.001..=3600.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds, up to 3600")
 }

@@ -1,0 +1,73 @@
+//! The hidden first line by which a run knows the comments of earlier ones.
+//!
+//! Anyone can copy a marker and writers can edit a comment, so no verdict rests on one.
+
+use std::collections::BTreeSet;
+
+/// Later versions must go on reading this one.
+const OPENING: &str = "<!-- opgate:1 ";
+const CLOSING: &str = " -->";
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) enum Marker {
+    /// With the users and teams whose review has been requested, so that nobody is asked twice.
+    Summary {
+        asked: BTreeSet<String>,
+    },
+    Review,
+    /// On the line of what has this key. `open` until that is gone from the change.
+    Inline {
+        key: String,
+        open: bool,
+    },
+    /// The answer to the comment with this id.
+    Reply {
+        to: u64,
+    },
+}
+
+impl Marker {
+    pub fn of(body: &str) -> Option<Self> {
+        let mut words =
+            body.lines().next()?.trim_end().strip_prefix(OPENING)?.strip_suffix(CLOSING)?.split(' ');
+        match words.next()? {
+            "summary" => Some(Self::Summary { asked: words.map(str::to_owned).collect() }),
+            "review" => Some(Self::Review),
+            kind @ ("open" | "closed") => {
+                Some(Self::Inline { key: words.next()?.to_owned(), open: kind == "open" })
+            }
+            "reply" => Some(Self::Reply { to: words.next()?.parse().ok()? }),
+            _ => None,
+        }
+    }
+
+    /// The comment with this marker and this text.
+    pub fn on(&self, text: &str) -> String {
+        let words = match self {
+            Self::Summary { asked } => {
+                asked.iter().fold("summary".to_owned(), |words, name| words + " " + name)
+            }
+            Self::Review => "review".to_owned(),
+            Self::Inline { key, open } => format!("{} {key}", if *open { "open" } else { "closed" }),
+            Self::Reply { to } => format!("reply {to}"),
+        };
+        format!("{OPENING}{words}{CLOSING}\n{}", text.trim_end())
+    }
+}
+
+/// A comment without its marker.
+pub(super) fn text(body: &str) -> &str {
+    body.split_once('\n').map_or("", |(_, text)| text)
+}
+
+/// A name as a summary's marker lists it: one word that cannot end an HTML comment.
+pub(super) fn listed(name: &str) -> String {
+    url::form_urlencoded::byte_serialize(name.to_lowercase().as_bytes())
+        .collect::<String>()
+        .replace("--", "-%2D")
+}
+
+/// Forges trim a comment, and their editors change its line endings.
+pub(super) fn same_body(one: &str, other: &str) -> bool {
+    one.trim().lines().eq(other.trim().lines())
+}
