@@ -3,9 +3,11 @@
 #![allow(clippy::unwrap_used, reason = "a failed unwrap is a failed test, in helpers too")]
 
 mod command_line;
+mod gate;
 mod generate;
 mod git;
 mod report;
+mod stand_in;
 mod support;
 mod syntax;
 mod tensor;

@@ -1,0 +1,164 @@
+//! A GitHub that fails.
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use serde_json::json;
+
+use super::{Scene, posted, review_command, writes};
+use crate::gate::{CAST, Host, OTHER_CAST, Posted, assert_has};
+use crate::stand_in::github::{GitHub, State};
+use crate::stand_in::http::{Fault, Reply, Request};
+use crate::support::Run;
+
+/// Most of a faulty run is spent waiting.
+const RUNS_AT_ONCE: usize = 12;
+
+fn faults() -> [(&'static str, Fault); 7] {
+    [
+        ("500", Fault::Instead(Reply::error(500, "Server Error"))),
+        ("429", Fault::Instead(Reply::error(429, "Too Many Requests").with("retry-after", 0))),
+        ("403", Fault::Instead(Reply::error(403, "Forbidden"))),
+        ("timeout", Fault::Hang),
+        ("cut", Fault::Cut),
+        ("bad JSON", Fault::After(Reply::new(200, "application/json", b"<html>".to_vec()))),
+        ("502 after", Fault::After(Reply::error(502, "Bad Gateway"))),
+    ]
+}
+
+/// What a reader sees, whatever states the status went through.
+fn visible(mut posted: Posted) -> Posted {
+    posted.states.drain(..posted.states.len() - 1);
+    posted
+}
+
+/// Fails each request of the scene's next run in turn, in each way, each time on a fresh copy of the forge.
+/// The run after it is a sweep, which is the most eager to do nothing.
+fn fail_each_request(scene: &Scene, state: &str, is_tried: fn(&Request) -> bool) {
+    let start: State = scene.state().clone();
+    let workspace = if scene
+        .requests(|| Run::of(scene.command().arg("--dry-run")))
+        .iter()
+        .any(|one| one.is_git() && is_tried(one))
+    {
+        scene.host.runner.path()
+    } else {
+        scene.host.project.root()
+    };
+    let requests = scene.requests(|| Run::of(scene.command().current_dir(workspace)));
+    let expected = visible(scene.posted());
+    assert_eq!(expected.state(), state);
+    let mut cases = Vec::new();
+    for (index, request) in requests.iter().enumerate().filter(|(_, request)| is_tried(request)) {
+        let earlier = requests[..index].iter().filter(|other| other.line() == request.line()).count();
+        cases.extend(faults().map(|(name, fault)| (request.line(), earlier, name, fault)));
+    }
+    assert!(!cases.is_empty());
+    let cases = Mutex::new(cases);
+    let try_one = || {
+        let (line, earlier, name, fault) = cases.lock().unwrap().pop()?;
+        let case = format!("{name} on {line} after {earlier}");
+        let (github, mut seen) = (GitHub::with_state(start.clone()), 0);
+        github.server.intercept(move |request| {
+            seen += usize::from(request.line() == line);
+            (request.line() == line && seen == earlier + 1).then(|| fault.clone())
+        });
+        let timeout = if name == "timeout" { "0.2" } else { "60" };
+        let run = Run::of(review_command(&github, workspace).args(["--pr", "1", "--timeout", timeout]));
+        let new_statuses = github.state().statuses[start.statuses.len()..].to_vec();
+        let is_green = run.code == 0 || new_statuses.iter().any(|status| status.state == "success");
+        assert!((0..=2).contains(&run.code) && (state == "success" || !is_green), "{case}: {run:#?}");
+        let after = posted(&mut github.state(), 1);
+        assert!(after.comments.len() <= expected.comments.len(), "{case}: {after:#?}");
+        assert!(
+            after.inline.len() <= expected.inline.len() && after.requested.len() <= 1,
+            "{case}: {after:#?}"
+        );
+
+        github.server.heal();
+        Run::of(review_command(&github, workspace).arg("--sweep")).exits(0);
+        assert_eq!(visible(posted(&mut github.state(), 1)), expected, "{case}: {run:#?}");
+        Some(())
+    };
+    std::thread::scope(|scope| {
+        for _ in 0..RUNS_AT_ONCE {
+            scope.spawn(|| while try_one().is_some() {});
+        }
+    });
+}
+
+/// The approval has been moved by GitHub onto a new break, and a command waits.
+fn with_everything_to_post() -> Scene {
+    let scene = Scene::new(&[CAST, crate::gate::SCHEMA]);
+    scene.state().moves_approvals = true;
+    scene.approve("bo");
+    scene.push(&[OTHER_CAST]);
+    scene.rebase();
+    scene.host.say(scene.pull, "bo", "/opgate help");
+    scene
+}
+
+#[test]
+fn no_failed_request_of_a_first_run_gives_a_wrong_green_or_a_second_comment() {
+    fail_each_request(&with_everything_to_post(), "pending", |request| !request.is_git());
+}
+
+#[test]
+fn no_failed_fetch_gives_a_wrong_green() {
+    fail_each_request(&with_everything_to_post(), "pending", Request::is_git);
+}
+
+#[test]
+fn a_failed_request_on_the_way_to_green_is_repaired() {
+    let scene = Scene::new(&[CAST, OTHER_CAST]);
+    scene.is("pending");
+    scene.push(&[(OTHER_CAST.0, "")]);
+    scene.approve("ada");
+    fail_each_request(&scene, "success", |request| !request.is_git() && !request.line().contains("graphql"));
+}
+
+#[test]
+fn an_old_green_does_not_outlast_a_run_that_fails() {
+    for path in ["reviews", "ref/heads", "compare", "info/refs"] {
+        let scene = Scene::new(&[CAST]);
+        scene.approve("ada");
+        scene.is("success");
+        scene.host.dismiss(scene.pull, "ada");
+        scene.server().fail(path, 1, Fault::Instead(Reply::error(403, "Forbidden")));
+        assert_has(&scene.is("error").description, "403");
+    }
+}
+
+#[test]
+fn pending_is_posted_before_a_changed_state_is_fetched() {
+    let scene = Scene::new(&[CAST]);
+    let requests = scene.requests(|| scene.is("pending"));
+    let first = requests.iter().find(|request| request.is_git() || request.is_write()).unwrap();
+    assert_eq!(first.json()["state"], json!("pending"));
+}
+
+#[test]
+fn a_passing_fault_is_tried_again_no_sooner_than_the_server_asks() {
+    let scene = Scene::new(&[CAST]);
+    let limit = Reply::error(403, "You have exceeded a secondary rate limit").with("retry-after", 1);
+    let path = "POST /api/v3/repos/acme/widgets/issues/1/comments";
+    scene.server().fail(path, 1, Fault::Instead(limit));
+    let requests = scene.requests(|| scene.is("pending").summary().len());
+    let times: Vec<_> =
+        requests.iter().filter(|request| request.line() == path).map(|request| request.at).collect();
+    assert!(times.len() == 2 && times[1] - times[0] >= Duration::from_secs(1));
+}
+
+#[test]
+fn a_write_that_took_effect_behind_a_502_is_not_sent_again() {
+    let scene = Scene::new(&[CAST]);
+    scene.server().fail("POST /api", usize::MAX, Fault::After(Reply::error(502, "Bad Gateway")));
+    assert_eq!(writes(&scene.requests(|| scene.is("pending"))).len(), 5);
+}
+
+#[test]
+fn a_server_that_stays_down_is_given_up_on() {
+    let scene = Scene::new(&[CAST]);
+    scene.server().fail("", usize::MAX, Fault::Instead(Reply::error(503, "Service Unavailable")));
+    assert_eq!(scene.requests(|| scene.host.review(scene.pull).exits(2).says("503")).len(), 4);
+}
