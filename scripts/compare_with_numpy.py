@@ -21,7 +21,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-TYPES = "b1 i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 g c8 c16 G".split()
+TYPES = ["b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "g", "c8", "c16", "G"]
 
 
 def random_array(rng: random.Random, code: str) -> Array:
@@ -50,8 +50,8 @@ def random_slice(rng: random.Random, shape: tuple[int, ...]) -> tuple[Any, ...]:
     def subscript(length: int) -> int | slice:
         if length and rng.random() < 0.25:
             return rng.randrange(-length, length)
-        ends = [rng.choice([None, None, rng.randint(-length - 2, length + 2)]) for _ in range(2)]
-        return slice(*ends, rng.choice([None, None, 1, 2, 3, -1, -2, 7]))
+        start, stop = (rng.choice([None, None, rng.randint(-length - 2, length + 2)]) for _ in range(2))
+        return slice(start, stop, rng.choice([None, None, 1, 2, 3, -1, -2, 7]))
 
     parts: list[Any] = [subscript(length) for length in shape]
     start = rng.randint(0, len(parts))

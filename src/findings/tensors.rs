@@ -11,6 +11,9 @@ use crate::error::{Context, Error, Result};
 use crate::git::{Entry, FileChange, ObjectId, Revision};
 use crate::tensor::{Difference, Largest, Loaded, NonFinite, TensorFile};
 
+/// The most bytes of arrays that one comparison reads. Small archives can inflate to far more.
+const MAX_COMPARED: u64 = 2 << 30;
+
 pub(super) fn compare(comparison: &Comparison<'_>) -> Result<Vec<Finding>> {
     if comparison.settings.tensors.is_empty() {
         return Ok(Vec::new());
@@ -20,10 +23,10 @@ pub(super) fn compare(comparison: &Comparison<'_>) -> Result<Vec<Finding>> {
     tracked.check_all_match(comparison)?;
     let changes: Vec<_> =
         comparison.changes.iter().filter(|change| tracked.contains(change.path())).collect();
-    let mut findings = Vec::new();
+    let (mut findings, mut compared) = (Vec::new(), 0);
     // One file at a time, because each can take hundreds of megabytes.
     for change in without_moves(&changes) {
-        findings.extend(compare_file(comparison, change)?);
+        findings.extend(compare_file(comparison, change, &mut compared)?);
     }
     Ok(findings)
 }
@@ -114,15 +117,25 @@ fn side_name(side: Side) -> &'static str {
     if side == Side::Base { "base" } else { "head" }
 }
 
-fn compare_file(comparison: &Comparison<'_>, change: &FileChange) -> Result<Vec<Finding>> {
+fn compare_file(
+    comparison: &Comparison<'_>,
+    change: &FileChange,
+    compared: &mut u64,
+) -> Result<Vec<Finding>> {
     let whole = Subject { change, key: "" };
     let Some(new) = &change.new else { return Ok(vec![whole.removed()]) };
+    if *compared > MAX_COMPARED {
+        let limit = MAX_COMPARED >> 30;
+        let message = format!("changed, and was not read: the change has over {limit} GiB of tensors");
+        return Ok(vec![whole.finding(rules::UNREADABLE, message)]);
+    }
     let old = change.old.as_ref().map(|old| read(comparison.base, old)).transpose()?.transpose();
     let (mut old, mut new) = match (old, read(comparison.head, new)?) {
         (_, Err(error)) => return Ok(vec![whole.unreadable(Side::Head, &error)]),
         (Err(error), _) => return Ok(vec![whole.unreadable(Side::Base, &error)]),
         (Ok(old), Ok(new)) => (old, new),
     };
+    *compared += old.iter().chain([&new]).map(TensorFile::size).sum::<u64>();
     let keys: BTreeSet<String> = old.iter().chain([&new]).flat_map(TensorFile::keys).collect();
     let mut findings = Vec::new();
     for key in &keys {

@@ -47,7 +47,7 @@ impl TensorFile {
     /// For a file from git. Its arrays may inflate to [`super::MAX_BLOB_SIZE`] at most.
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self> {
         let file = Self::new(Box::new(Cursor::new(bytes)))?;
-        Self::check_size(file.members.values().fold(0, |sum, member| member.size.saturating_add(sum)))?;
+        Self::check_size(file.size())?;
         Ok(file)
     }
 
@@ -100,6 +100,11 @@ impl TensorFile {
     /// Sorted. A `.npy` file's one array has the empty key.
     pub fn keys(&self) -> Vec<String> {
         self.members.keys().cloned().collect()
+    }
+
+    /// Of all its arrays once inflated, in bytes.
+    pub fn size(&self) -> u64 {
+        self.members.values().fold(0, |sum, member| member.size.saturating_add(sum))
     }
 
     pub fn has(&self, key: &str) -> bool {

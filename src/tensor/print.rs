@@ -103,7 +103,7 @@ impl Page {
                     summary.add(block);
                 }
                 if let Some(highlight) = &highlight {
-                    marked += dtype.values(block).filter(|&value| highlight.contains(value)).count();
+                    marked += highlight.count(block);
                 }
             })?;
         }

@@ -41,9 +41,13 @@ impl Selection<'_> {
 
     /// Appends all the elements, in C order.
     pub fn gather(&mut self, to: &mut Vec<u8>) -> Result<()> {
+        let (size, order) = (self.header.dtype.size, self.view.in_file_order().1);
+        if order.is_contiguous() {
+            return self.scan(|block| to.extend_from_slice(block));
+        }
         let mut packed = Vec::new();
         self.scan(|block| packed.extend_from_slice(block))?;
-        self.view.in_file_order().1.copy(&packed, self.header.dtype.size, to);
+        order.copy(&packed, size, to);
         Ok(())
     }
 

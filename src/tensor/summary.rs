@@ -3,7 +3,7 @@
 use super::dtype::{DType, Kind, Value, complex_text, figure};
 
 /// Elements are taken in batches that stay in the first-level cache as doubles.
-const BATCH: usize = 2048;
+pub(super) const BATCH: usize = 2048;
 /// Independent running results, which the compiler keeps in vector registers.
 const LANES: usize = 8;
 /// Of a mean or deviation. Further digits would depend on the order of summing.
@@ -202,7 +202,7 @@ fn sum(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
     fold(values, 0.0, |sum, value| sum + term(value)).iter().sum()
 }
 
-fn count(values: &[f64], test: impl Fn(f64) -> bool) -> u64 {
+pub(super) fn count(values: &[f64], test: impl Fn(f64) -> bool) -> u64 {
     values.iter().map(|&value| u64::from(test(value))).sum()
 }
 

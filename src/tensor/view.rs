@@ -136,6 +136,11 @@ impl View {
         walk(&outer, self.offset, &mut |offset| visit(offset as u64, run))
     }
 
+    /// Whether the elements lie one after the other, in C order.
+    pub fn is_contiguous(&self) -> bool {
+        self.for_each_run(|_, length| if length == self.count() { Ok(()) } else { Err(()) }).is_ok()
+    }
+
     /// Appends the view's elements of `size` bytes, which `data` holds, in C order.
     pub fn copy(&self, data: &[u8], size: usize, to: &mut Vec<u8>) {
         to.reserve_exact(self.count() as usize * size);

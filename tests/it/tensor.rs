@@ -36,6 +36,18 @@ fn ranges_and_summary_are_of_the_slice() {
 }
 
 #[test]
+fn ranges_are_a_union_however_many_there_are() {
+    let many = (0..20).map(|at| format!("[{0}, {0}]", 2 * at)).collect::<Vec<_>>().join(",");
+    for (ranges, count) in
+        [("[[0, 9], [2, 3], [9, 11.5], [30, 20], [98, inf]]", 14), ("0.5,1.5", 1), (&many, 20)]
+    {
+        tensor("a.npy", &counting(&[100]), &["a.npy", "-r", ranges]).says(&format!(": {count} of 100 "));
+    }
+    let large = npy("<i8", &[1], &((1i64 << 60) + 1).to_le_bytes());
+    tensor("a.npy", &large, &["a.npy", "-r", &format!("0,{}", 1i64 << 60)]).says(": 0 of 1 ");
+}
+
+#[test]
 fn every_kind_of_element_is_read_in_both_byte_orders() {
     let one_and_a_half_x87 = (0x3fff_c000_0000_0000_0000_u128).to_le_bytes();
     let cases: [(&str, &[u8], &str); 9] = [
