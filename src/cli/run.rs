@@ -24,6 +24,21 @@ impl Args {
         if line.words[0] != "opgate" {
             line.words.insert(0, "opgate".to_owned());
         }
+        if let Some(policy) = std::env::var("INPUT_POLICY").ok().filter(|policy| !policy.trim().is_empty()) {
+            add_policy(&mut line.words, policy.trim());
+        }
         Ok(line)
+    }
+}
+
+/// The Action's `policy` input stands for `--policy`, where the command has that flag and the line does not.
+fn add_policy(words: &mut Vec<String>, policy: &str) {
+    let root = super::definition();
+    let command = words.iter().enumerate().find_map(|(at, word)| Some((at, root.find_subcommand(word)?)));
+    if let Some((at, command)) = command
+        && command.get_arguments().any(|arg| arg.get_long() == Some("policy"))
+        && !words.iter().any(|word| word.split('=').next() == Some("--policy"))
+    {
+        words.insert(at + 1, format!("--policy={policy}"));
     }
 }

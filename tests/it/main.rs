@@ -3,12 +3,15 @@
 #![allow(clippy::unwrap_used, reason = "a failed unwrap is a failed test, in helpers too")]
 
 mod command_line;
+mod container;
 mod gate;
 mod generate;
 mod git;
 mod report;
+mod shipping;
 mod stand_in;
 mod support;
 mod syntax;
 mod tensor;
+mod tensor_docs;
 mod tensor_findings;
