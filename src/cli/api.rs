@@ -1,13 +1,69 @@
 //! `opgate api`.
 
-use super::{Exit, Output};
-use crate::error::{Error, Result};
+use std::path::{Path, PathBuf};
 
+use super::{Exit, Output};
+use crate::config::layout;
+use crate::error::{Context, Error, Result};
+use crate::git::{Repo, Revision};
+use crate::report::api::{self, Format};
+use crate::surface::ops::python_info;
+use crate::surface::python::{Python, Settings};
+
+/// List a package's public API, without importing it
+///
+/// A public module that cannot be parsed is named on stderr, and the exit status is then 2.
 #[derive(Debug, clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Example:\n  opgate api src/mylib --rev v1.2.0 --format jsonl")]
+pub(super) struct Args {
+    /// The package's folder, or a single module
+    package_dir: PathBuf,
+    /// Read it at this git revision instead of from disk
+    #[arg(long)]
+    rev: Option<String>,
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+}
 
 impl Args {
-    pub fn run(self, _out: &mut Output) -> Result<Exit> {
-        Err(Error::new("this command is not built yet"))
+    pub fn run(self, out: &mut Output) -> Result<Exit> {
+        let native;
+        let python = match &self.rev {
+            None => Python::read_folder(&self.package_dir, Settings::default())?,
+            Some(rev) => {
+                let (repo, path) = locate(&self.package_dir)?;
+                let revision = Revision::commit(&repo, repo.resolve(rev)?)?;
+                let packages = layout::configured(&revision, &path)?;
+                if packages.is_empty() {
+                    return Err(Error::new(format!("`{path}` holds no Python package at {rev}"))
+                        .help("check the path and the revision"));
+                }
+                native = python_info::read(&revision)?;
+                Python::read(&revision, &packages, Settings { native: &native, ..Settings::default() })?
+            }
+        };
+        out.write(api::render(&python.api(), self.format))?;
+        let faults = python.faults();
+        faults.iter().for_each(|fault| super::output::print_error(fault));
+        Ok(if faults.is_empty() { Exit::Passed } else { Exit::Undecided })
     }
+}
+
+/// The repository that holds `path`, and the path from its top. It need not exist on disk today.
+fn locate(path: &Path) -> Result<(Repo, String)> {
+    let cannot = || format!("cannot open {}", path.display());
+    let absolute = std::path::absolute(path).context(cannot)?;
+    let existing = absolute.ancestors().find(|folder| folder.is_dir()).unwrap_or(&absolute);
+    let real =
+        existing.canonicalize().context(cannot)?.join(absolute.strip_prefix(existing).context(cannot)?);
+    let repo = Repo::open(existing)?;
+    let top = repo.work_dir().unwrap_or(repo.git_dir()).canonicalize().context(cannot)?;
+    let inside = real
+        .strip_prefix(top)
+        .context(cannot)?
+        .iter()
+        .map(|part| part.to_string_lossy())
+        .collect::<Vec<_>>()
+        .join("/");
+    Ok((repo, inside))
 }

@@ -53,8 +53,12 @@ impl Output {
 }
 
 pub(super) fn print_error(error: &Error) {
+    print_log(&describe_error(error));
+}
+
+pub(super) fn describe_error(error: &Error) -> String {
     let help = error.help.as_ref().map(|help| format!("help: {help}\n")).unwrap_or_default();
-    print_log(&format!("error: {error}\n{help}"));
+    format!("error: {error}\n{help}")
 }
 
 /// Writes to stderr. The text may come from the change, so nothing in it is left for a terminal or runner to obey.

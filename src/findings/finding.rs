@@ -5,6 +5,8 @@ use std::fmt;
 use sha2::{Digest, Sha256};
 
 use super::catalogue::{Class, Rule};
+use crate::error::Error;
+use crate::surface::Site;
 use crate::text::Span;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -47,6 +49,19 @@ pub enum Side {
 impl Place {
     pub fn new(path: impl Into<String>, side: Side, span: Span) -> Self {
         Self { path: path.into(), side, span, snippet: None }
+    }
+
+    pub(super) fn at(site: &Site, side: Side) -> Self {
+        Self::new(&*site.path, side, site.span)
+    }
+
+    /// Where in a file reading it failed.
+    pub(super) fn of_error(path: &str, error: &Error, side: Side) -> Self {
+        let at = error
+            .location
+            .as_ref()
+            .and_then(|at| Some(Span { line: at.line?, column: at.column.unwrap_or(1), width: 1 }));
+        at.map_or_else(|| Self::file(path, side), |span| Self::new(path, side, span))
     }
 
     pub fn file(path: impl Into<String>, side: Side) -> Self {

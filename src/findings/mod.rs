@@ -1,17 +1,33 @@
 //! What changed for callers between two revisions.
 
+mod api;
+mod backward;
+mod calls;
 pub mod catalogue;
+mod drift;
 mod finding;
+mod object;
+mod ops;
+pub mod pairing;
+mod show;
+mod signature;
+mod snippets;
+mod succession;
+mod surfaces;
 pub mod tensors;
 
 pub use catalogue::{Class, Rule};
 pub use finding::{Finding, Fingerprint, Place, Side};
+pub use show::{Shown, show};
 
 use std::path::Path;
 
 use crate::config::sources::SourceSettings;
 use crate::error::Result;
 use crate::git::{FileChange, Revision};
+use crate::surface::Focus;
+use crate::surface::ops::Op;
+use surfaces::Surfaces;
 
 /// Two revisions and what to read of them.
 #[derive(Clone, Copy)]
@@ -40,7 +56,56 @@ pub struct Findings {
     pub findings: Vec<Finding>,
 }
 
+/// Reads only what the change can have affected.
 pub fn compare(comparison: Comparison<'_>) -> Result<Findings> {
-    let sources = comparison.settings.tensors.iter().map(|glob| format!("tensors: {glob}")).collect();
-    Ok(Findings { sources, findings: tensors::compare(&comparison)? })
+    compare_with(comparison, Focus::default())
+}
+
+/// Reads at least what is in `focus`. Whatever that is, the findings are the same.
+pub fn compare_with(comparison: Comparison<'_>, focus: Focus) -> Result<Findings> {
+    // On one of the pool's threads, whose stacks are large enough for deep syntax trees.
+    rayon::scope(|_| {
+        let surfaces = Surfaces::read(comparison, focus)?;
+        let mut findings = between(&surfaces);
+        findings.extend(tensors::compare(&comparison)?);
+        snippets::fill(&mut findings, comparison, surfaces.specs.as_ref());
+        findings.sort_by_cached_key(|finding| {
+            (
+                finding.class(),
+                finding.place.path.clone(),
+                finding.place.span,
+                finding.rule.id,
+                finding.subject.clone(),
+                finding.message.clone(),
+            )
+        });
+        let mut sources = surfaces.sources;
+        sources.extend(comparison.settings.tensors.iter().map(|glob| format!("tensors: {glob}")));
+        Ok(Findings { sources, findings })
+    })
+}
+
+fn between(surfaces: &Surfaces) -> Vec<Finding> {
+    let _stage = tracing::info_span!("comparing").entered();
+    let [base, head] = surfaces.pairings();
+    let fates = succession::fates(base.ops, head.ops, &surfaces.focus);
+    let called: std::collections::BTreeSet<_> = base
+        .api
+        .op_calls
+        .iter()
+        .filter_map(|call| base.called(&call.op))
+        .map(|op| (op.name(), op.table))
+        .collect();
+    // Without a Python side, or with PyTorch's generated one, every op may be in use.
+    let is_used = |op: &Op| {
+        let is_known = surfaces.has_python && op.format == crate::config::sources::OpFormat::Paddle;
+        !is_known || !base.functions_of(op).is_empty() || called.contains(&(op.name(), op.table))
+    };
+    let mut findings = surfaces.unreadable.clone();
+    findings.extend(surfaces.apis.iter().flat_map(|[base, head]| api::compare(base, head)));
+    findings.extend(fates.iter().flat_map(|fate| ops::compare(*fate, is_used)));
+    findings.extend(drift::Drift { base: &base, head: &head }.findings(&fates));
+    findings.extend(calls::compare(&base, &head));
+    findings.extend(backward::compare(base.ops, head.ops));
+    findings
 }

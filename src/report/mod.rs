@@ -1,6 +1,7 @@
 //! A verdict in words: one file per format, each a pure function of the [`Verdict`].
 
 mod annotation;
+pub mod api;
 mod codequality;
 mod comment;
 pub mod escape;

@@ -1,1 +1,15 @@
-//! surface
+//! What a revision offers its callers: signatures, and the readers that find them.
+
+pub mod api;
+mod focus;
+mod lists;
+pub mod ops;
+pub mod python;
+mod signature;
+pub mod spec;
+mod value;
+mod yaml;
+
+pub use focus::Focus;
+pub use signature::{Aside, Default, Kind, Param, Signature, Site, Type};
+pub use value::Value;

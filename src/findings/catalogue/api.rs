@@ -13,6 +13,12 @@ rules! {
         after: "def glow(x): ...",
         help: "mention the removal in the release notes",
     }
+    ATTRIBUTE_REMOVED "api-attribute-removed" Breaking {
+        meaning: "The constructor no longer gives instances a public attribute.",
+        before: "class Filter:\n    def __init__(self):\n        self.size = 3",
+        after: "class Filter:\n    def __init__(self):\n        self._size = 3",
+        help: "keep the attribute, or offer it as a property",
+    }
     RENAMED "api-renamed" Breaking {
         meaning: "A public name is gone, and a new one beside it has the same signature.",
         before: "def blur(x, axis): ...",
@@ -114,6 +120,12 @@ rules! {
         before: "__all__ = [\"blur\"]\ndef blur(x): ...",
         after: "__all__ = [\"blur\"]\nfrom scipy import blur",
         help: "check by hand that the old calls still work, or describe the name in a `.pyi` stub",
+    }
+    PARAM_UNVERIFIED "api-param-unverified" Unverified {
+        meaning: "A parameter gave way to `*args` or `**kwargs`, or its default to a value from another package.",
+        before: "def blur(x, *, axis=0): ...",
+        after: "def blur(x, **options): ...",
+        help: "check by hand that the old calls behave as they did",
     }
     EXPORTS_UNVERIFIED "api-exports-unverified" Unverified {
         meaning: "Which names a module exports cannot be read from source, and what decides it changed.",

@@ -109,6 +109,12 @@ rules! {
         after: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)",
         help: "nothing to do",
     }
+    MOVED "op-moved" Compatible {
+        meaning: "An operator left a static, legacy or fused file for one that serves the same callers.",
+        before: "# static_ops.yaml\n- op : blur\n  args : (Tensor x)\n  output : Tensor(out)",
+        after: "# ops.yaml\n- op : blur\n  args : (Tensor x)\n  output : Tensor(out)",
+        help: "nothing to do",
+    }
     PARAM_ADDED "op-param-added" Compatible {
         meaning: "An argument with a default is new.",
         before: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)",
@@ -134,7 +140,7 @@ rules! {
         help: "update the kernels of every backend",
     }
     IMPLEMENTATION_CHANGED "op-implementation-changed" Internal {
-        meaning: "An operator's kernel, shape inference, intermediate outputs or file changed.",
+        meaning: "An operator's kernel, shape inference or intermediate outputs changed.",
         before: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)\n  kernel : { func : blur }",
         after: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)\n  kernel : { func : blur_v2 }",
         help: "nothing to do",

@@ -1,0 +1,279 @@
+//! Comparing two APIs name by name. One change to an object with many names is one finding.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::catalogue::api;
+use super::object::{Difference, Pair};
+use super::signature::Convention;
+use super::{Finding, Place, Side};
+use crate::surface::api::{Api, Kind, Object, Receiver, Storage, last_part, parent};
+use crate::surface::python::{self, Unreadable};
+
+/// A public name with what it stands for on each side.
+struct Slot<'a> {
+    name: String,
+    old: Option<&'a Arc<Object>>,
+    new: Option<&'a Arc<Object>>,
+    /// The class or namespace that it is a member of, on each side.
+    owner: Option<(&'a Object, &'a Object)>,
+    inherited: bool,
+}
+
+impl Slot<'_> {
+    /// The best name for a finding comes first: where the object is defined, as a function, under its own name, at the top.
+    fn rank(&self) -> impl Ord + use<> {
+        let own_name = self.new.or(self.old).is_some_and(|object| object.name == last_part(&self.name));
+        (self.inherited, self.owner.is_some(), !own_name, self.name.matches('.').count(), self.name.clone())
+    }
+}
+
+pub(super) fn compare(base: &Api, head: &Api) -> Vec<Finding> {
+    let slots = slots(base, head);
+    let renames = renames(&slots);
+    let successors: BTreeSet<&str> = renames.values().map(|slot| slot.name.as_str()).collect();
+    let mut compared = FxHashMap::default();
+    let mut merged: BTreeMap<_, (Vec<&Slot<'_>>, Difference)> = BTreeMap::new();
+    for slot in &slots {
+        let differences = match (slot.old, slot.new) {
+            (Some(old), Some(new)) => {
+                let convention =
+                    if python::is_paddle(&slot.name) { Convention::TrailingName } else { Convention::Plain };
+                let compare = || Pair { old, new, convention, head }.differences();
+                compared.entry((Arc::as_ptr(old), Arc::as_ptr(new))).or_insert_with(compare).clone()
+            }
+            (Some(old), None) => {
+                removal(slot, old, renames.get(slot.name.as_str()).copied(), base).into_iter().collect()
+            }
+            (None, Some(new)) if !successors.contains(slot.name.as_str()) => {
+                addition(slot, new, head).into_iter().collect()
+            }
+            _ => Vec::new(),
+        };
+        for difference in differences {
+            // Several names can be written at one place, such as the top of a module that makes them up.
+            let object = slot
+                .old
+                .or(slot.new)
+                .filter(|object| object.signature.is_none() || object.site.span.width == 0)
+                .map(|object| object.name.clone());
+            let key = (
+                difference.place.path.clone(),
+                difference.place.span,
+                difference.rule.id,
+                difference.message.clone(),
+                object,
+            );
+            let (names, best) = merged.entry(key).or_insert_with(|| (Vec::new(), difference.clone()));
+            names.push(slot);
+            if slot.rank() < names[0].rank() {
+                let last = names.len() - 1;
+                names.swap(0, last);
+                *best = difference;
+            }
+        }
+    }
+    merged
+        .into_values()
+        .map(|(slots, difference)| finding(slots, difference))
+        .chain(uncertain_exports(base, head))
+        .collect()
+}
+
+/// Every name of either side, with the members of what is a class or a namespace on both.
+fn slots<'a>(base: &'a Api, head: &'a Api) -> Vec<Slot<'a>> {
+    let names: BTreeSet<&String> = base.objects.keys().chain(head.objects.keys()).collect();
+    let top = |name: &String| Slot {
+        name: name.clone(),
+        old: base.objects.get(name),
+        new: head.objects.get(name),
+        owner: None,
+        inherited: false,
+    };
+    let (mut pending, mut slots): (Vec<Slot<'a>>, _) = (names.into_iter().map(top).collect(), Vec::new());
+    while let Some(slot) = pending.pop() {
+        if let (Some(old), Some(new)) = (slot.old, slot.new) {
+            // A definition for another platform is compared with its own predecessor, or else with the main one.
+            for (at, variant) in new.variants.iter().enumerate() {
+                pending.push(Slot {
+                    name: slot.name.clone(),
+                    old: old.variants.get(at).or(Some(old)),
+                    new: Some(variant),
+                    ..slot
+                });
+            }
+            let has_members = |object: &Object| matches!(object.kind, Kind::Class(_) | Kind::Namespace(_));
+            let members = new
+                .members()
+                .into_iter()
+                .chain(old.members().into_iter().filter(|(name, ..)| new.member(name).is_none()));
+            pending.extend(members.filter(|_| has_members(old) && has_members(new)).map(
+                |(name, _, inherited)| Slot {
+                    name: format!("{}.{name}", slot.name),
+                    old: old.member(name),
+                    new: new.member(name),
+                    owner: Some((old, new)),
+                    inherited: inherited || slot.inherited,
+                },
+            ));
+        }
+        slots.push(slot);
+    }
+    slots
+}
+
+/// Each name that is gone, with the only new name beside it that has the same signature.
+fn renames<'s, 'a>(slots: &'s [Slot<'a>]) -> BTreeMap<&'s str, &'s Slot<'a>> {
+    let mut candidates: BTreeMap<_, [Vec<&Slot<'_>>; 2]> = BTreeMap::new();
+    for slot in slots.iter().filter(|slot| slot.old.is_none() || slot.new.is_none()) {
+        let Some(object) = slot.old.or(slot.new) else { continue };
+        if let Some(signature) =
+            object.signature.as_ref().filter(|signature| !signature.params.is_empty() && !object.deprecated)
+        {
+            candidates.entry((parent(&slot.name), object.kind.name(), signature.to_string())).or_default()
+                [usize::from(slot.old.is_none())]
+            .push(slot);
+        }
+    }
+    candidates
+        .into_values()
+        .filter_map(|[gone, came]| {
+            if let (&[gone], &[came]) = (&gone[..], &came[..]) {
+                Some((gone.name.as_str(), came))
+            } else {
+                None
+            }
+        })
+        .collect()
+}
+
+/// A module that has names is reported by those.
+fn is_reported_by_its_names(slot: &Slot<'_>, object: &Object, api: &Api) -> bool {
+    let prefix = format!("{}.", slot.name);
+    let has_names =
+        || api.objects.range(prefix.clone()..).next().is_some_and(|(name, _)| name.starts_with(&prefix));
+    matches!(object.kind, Kind::Unreadable) || (matches!(object.kind, Kind::Module) && has_names())
+}
+
+fn addition(slot: &Slot<'_>, new: &Object, head: &Api) -> Option<Difference> {
+    let what = if matches!(new.kind, Kind::Unknown) { "name" } else { noun(new) };
+    (!is_reported_by_its_names(slot, new, head))
+        .then(|| Difference::new(api::ADDED, format!("this {what} is new"), None, Some(new), &new.site))
+}
+
+fn removal(slot: &Slot<'_>, old: &Object, successor: Option<&Slot<'_>>, base: &Api) -> Option<Difference> {
+    if is_reported_by_its_names(slot, old, base) {
+        return None;
+    }
+    let gone = |rule, message: String| Some(Difference::new(rule, message, Some(old), None, &old.site));
+    if let Some(class) = slot.owner.and_then(|(_, new)| new.class()) {
+        if class.late_attributes.contains(last_part(&slot.name))
+            && matches!(old.kind, Kind::Attribute { .. } | Kind::Property { .. })
+        {
+            return None;
+        }
+        let supplier =
+            class.unknown_bases.first().map(String::as_str).or(class.dynamic.then_some("__getattr__"));
+        if let Some(supplier) = supplier.filter(|_| successor.is_none()) {
+            return gone(
+                api::SIGNATURE_UNVERIFIED,
+                format!("the class no longer has it, unless `{supplier}` supplies it"),
+            );
+        }
+    }
+    let mut modules = std::iter::successors(Some(slot.name.as_str()), |name| {
+        Some(parent(name)).filter(|parent| !parent.is_empty())
+    });
+    let deprecated = old.deprecated
+        || slot.owner.is_some_and(|(owner, _)| owner.deprecated)
+        || modules.any(|module| base.deprecated_modules.contains(module));
+    let what = if matches!(old.kind, Kind::Unknown) { "name" } else { noun(old) };
+    match (successor.and_then(|slot| Some((last_part(&slot.name), slot.new?))), &old.kind) {
+        _ if deprecated => gone(api::DEPRECATED_REMOVED, format!("this deprecated {what} is gone")),
+        (Some((name, new)), _) => Some(Difference::new(
+            api::RENAMED,
+            format!("this {what} is now called `{name}`"),
+            Some(old),
+            Some(new),
+            &new.site,
+        )),
+        (None, Kind::Attribute { storage: Storage::Instance, .. }) => {
+            gone(api::ATTRIBUTE_REMOVED, "instances no longer have this attribute".to_owned())
+        }
+        (None, _) => gone(api::REMOVED, format!("this {what} is gone")),
+    }
+}
+
+/// The same for a function and for the method that Paddle makes of it, so that both get one finding.
+fn noun(object: &Object) -> &'static str {
+    match object.kind {
+        Kind::Method(_) => "function",
+        Kind::EnumMember(_) => "enum member",
+        _ => object.kind.name(),
+    }
+}
+
+fn finding(slots: Vec<&Slot<'_>>, difference: Difference) -> Finding {
+    let best = slots[0];
+    let needs_instance = |object: &Arc<Object>| {
+        matches!(
+            object.kind,
+            Kind::Method(Receiver::Instance)
+                | Kind::Property { .. }
+                | Kind::Attribute { storage: Storage::Instance, .. }
+        )
+    };
+    let mut used = if best.old.is_some_and(needs_instance) {
+        format!("{}(...).{}", parent(&best.name), last_part(&best.name))
+    } else {
+        best.name.clone()
+    };
+    if best.old.is_some_and(|old| old.is_async) {
+        used.insert_str(0, "await ");
+    }
+    let others: BTreeSet<&String> =
+        slots.iter().map(|slot| &slot.name).filter(|name| **name != best.name).collect();
+    Finding {
+        names: std::iter::once(&best.name).chain(others).cloned().collect(),
+        before: difference.before,
+        after: difference.after,
+        witness: difference.usage.map(|usage| used + &usage),
+        content: Some(format!("{}{}", difference.message, difference.content)),
+        ..Finding::new(difference.rule, &best.name, difference.message, difference.place)
+    }
+}
+
+fn uncertain_exports<'a>(base: &'a Api, head: &'a Api) -> impl Iterator<Item = Finding> {
+    let before = |module: &String| base.uncertain_exports.get(module).map(|(_, doubt)| doubt.clone());
+    let existed = |module: &String| {
+        base.objects.contains_key(module) || base.objects.keys().any(|name| parent(name) == module)
+    };
+    let changed = head
+        .uncertain_exports
+        .iter()
+        .filter(move |(module, (_, doubt))| before(module).as_ref() != Some(doubt) && existed(module));
+    changed.map(move |(module, (site, doubt))| Finding {
+        before: before(module),
+        after: Some(doubt.clone()),
+        ..Finding::new(
+            api::EXPORTS_UNVERIFIED,
+            module,
+            "its `__all__` changed, and cannot be worked out from source",
+            Place::at(site, Side::Head),
+        )
+    })
+}
+
+pub(super) fn unreadable(file: &Unreadable) -> Finding {
+    let (side, when) = if file.at_head { (Side::Head, "") } else { (Side::Base, " before the change") };
+    let path = file.change.path();
+    let message = format!("it cannot be read{when}: {}", file.error.message);
+    let ids = [&file.change.old, &file.change.new]
+        .map(|entry| entry.as_ref().map(|entry| entry.id.to_string()).unwrap_or_default());
+    Finding {
+        content: Some(ids.join(" ")),
+        ..Finding::new(api::FILE_UNVERIFIED, path, message, Place::of_error(path, &file.error, side))
+    }
+}

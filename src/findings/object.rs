@@ -1,0 +1,317 @@
+//! What changed in one function, class or attribute that exists on both sides.
+
+use super::catalogue::{Rule, api};
+use super::signature::{self, Change, Convention, Event};
+use super::{Fingerprint, Place, Side};
+use crate::surface::api::{Api, Callable, Class, Kind, Object, Receiver, last_part};
+use crate::surface::{Signature, Site, Type};
+
+/// A finding before it has its names, which several public names may share.
+#[derive(Debug, Clone)]
+pub(super) struct Difference {
+    pub rule: Rule,
+    pub message: String,
+    pub place: Place,
+    pub before: Option<String>,
+    pub after: Option<String>,
+    /// What follows the name in a use that breaks, such as `(x, upper=...)`.
+    pub usage: Option<String>,
+    /// What differs, where `before` and `after` do not show it.
+    pub content: String,
+}
+
+impl Difference {
+    pub fn new(
+        rule: Rule,
+        message: impl Into<String>,
+        old: Option<&Object>,
+        new: Option<&Object>,
+        site: &Site,
+    ) -> Self {
+        Self {
+            rule,
+            message: message.into(),
+            place: Place::at(site, if new.is_some() { Side::Head } else { Side::Base }),
+            before: old.map(describe),
+            after: new.map(describe),
+            usage: old.filter(|_| rule.class == super::Class::Breaking).map(plain_usage),
+            content: String::new(),
+        }
+    }
+}
+
+/// One line that shows what an object is to its callers.
+pub fn describe(object: &Object) -> String {
+    let (name, signature) =
+        (&object.name, object.signature.as_ref().map_or_else(|| "(...)".to_owned(), Signature::to_string));
+    let described = match &object.kind {
+        Kind::Function | Kind::Method(Receiver::Instance) => {
+            format!("{}def {name}{signature}", if object.is_async { "async " } else { "" })
+        }
+        Kind::Method(_) => format!("@{} def {name}{signature}", object.kind.name()),
+        Kind::Class(_) => format!("class {name}{signature}"),
+        Kind::EnumMember(value) => format!("{name} = {value}"),
+        Kind::Unknown | Kind::Unreadable => name.clone(),
+        other => format!("{} {name}", other.name()),
+    };
+    object.origin.iter().fold(described, |described, origin| format!("{described}, from {origin}"))
+}
+
+fn plain_usage(object: &Object) -> String {
+    object.signature.as_ref().map(|signature| signature::arguments(signature, None)).unwrap_or_default()
+}
+
+pub(super) struct Pair<'a> {
+    pub old: &'a Object,
+    pub new: &'a Object,
+    pub convention: Convention,
+    pub head: &'a Api,
+}
+
+impl Pair<'_> {
+    pub fn differences(&self) -> Vec<Difference> {
+        let (old, new) = (self.old, self.new);
+        if matches!(old.kind, Kind::Unreadable) || matches!(new.kind, Kind::Unreadable) {
+            return Vec::new();
+        }
+        if let Some(difference) = self.kinds() {
+            return vec![difference];
+        }
+        let mut found = self.calls();
+        if let (Some(old), Some(new)) = (old.class(), new.class()) {
+            found.extend(self.ancestry(old, new));
+        }
+        let setter = |kind: &Kind| matches!(kind, Kind::Property { settable: true } | Kind::Attribute { .. });
+        if setter(&old.kind) && matches!(new.kind, Kind::Property { settable: false }) {
+            found.push(Difference {
+                usage: Some(" = ...".to_owned()),
+                ..self.difference(api::SETTER_REMOVED, "it can no longer be assigned")
+            });
+        }
+        if let (Kind::EnumMember(before), Kind::EnumMember(after)) = (&old.kind, &new.kind)
+            && before != after
+        {
+            let difference = self.difference(
+                api::ENUM_VALUE_CHANGED,
+                format!("its value was `{before}` and is now `{after}`"),
+            );
+            found.push(Difference { usage: Some(format!(".value == {before}")), ..difference });
+        }
+        found.extend(
+            (new.deprecated && !old.deprecated)
+                .then(|| self.difference(api::DEPRECATED, "it is now deprecated")),
+        );
+        found.extend(self.descriptions());
+        found
+    }
+
+    fn difference(&self, rule: Rule, message: impl Into<String>) -> Difference {
+        Difference::new(rule, message, Some(self.old), Some(self.new), &self.new.site)
+    }
+
+    /// The one difference that leaves nothing else to compare.
+    fn kinds(&self) -> Option<Difference> {
+        use Kind::{Attribute, Class, EnumMember, Function, Method, Module, Namespace, Property, Unknown};
+        let (old, new) = (self.old, self.new);
+        let unverified = || {
+            Some(self.difference(
+                api::SIGNATURE_UNVERIFIED,
+                "it comes from somewhere else now, and what it accepts cannot be compared",
+            ))
+        };
+        match (&old.kind, &new.kind) {
+            (Unknown, Unknown) if old.origin == new.origin => None,
+            // A constant may get its value from anywhere.
+            (Unknown, Attribute { callable: Callable::Maybe, .. }) | (Attribute { .. }, Unknown) => None,
+            (Unknown, _)
+            | (_, Unknown)
+            | (
+                Function | Method(_) | Class(_) | Module | Namespace(_),
+                Attribute { callable: Callable::Maybe, .. },
+            ) => unverified(),
+            (Attribute { callable: Callable::Maybe, .. }, Function | Method(_)) => unverified(),
+            (Method(Receiver::Static | Receiver::Class), Method(Receiver::Instance)) => {
+                Some(self.difference(
+                    api::KIND_CHANGED,
+                    "it can no longer be called on the class, only on an instance",
+                ))
+            }
+            (Function, Function | Class(_))
+            | (Function | Method(_), Function | Method(_))
+            | (Class(_), Class(_))
+            | (Module | Namespace(_), Module | Namespace(_))
+            | (Attribute { .. } | Property { .. }, Attribute { .. } | Property { .. })
+            | (Attribute { .. }, EnumMember(_))
+            | (Attribute { callable: Callable::Maybe, .. }, Class(_) | Module | Namespace(_))
+            | (EnumMember(_), EnumMember(_)) => None,
+            (before, after) => Some(self.difference(
+                api::KIND_CHANGED,
+                format!("this {} is now {}", before.name(), with_article(after.name())),
+            )),
+        }
+    }
+
+    /// The differences in how it is called, in its main definition and in those for other platforms.
+    fn calls(&self) -> Vec<Difference> {
+        let (old, new) = (self.old, self.new);
+        let is_called =
+            |object: &Object| matches!(object.kind, Kind::Function | Kind::Method(_) | Kind::Class(_));
+        if !is_called(old) || !is_called(new) {
+            return Vec::new();
+        }
+        let mut found = Vec::new();
+        if old.is_async != new.is_async {
+            let difference = self.difference(
+                api::ASYNC_CHANGED,
+                if new.is_async { "it must now be awaited" } else { "it can no longer be awaited" },
+            );
+            found.push(difference);
+        }
+        match (&old.signature, &new.signature) {
+            (Some(before), Some(after)) if old.origin == new.origin => {
+                let changes = signature::compare(before, after, self.convention).into_iter();
+                let changes = changes.filter(|change| {
+                    !(old.annotations_only || new.annotations_only) || change.event == Event::Retyped
+                });
+                found.extend(changes.map(|change| self.of_param(&change, before)));
+            }
+            (None, None) if old.origin == new.origin && old.overloads.is_empty() => {}
+            _ if old.origin == new.origin && self.keeps_every_form() => {}
+            _ => {
+                let difference = self.difference(
+                    api::SIGNATURE_UNVERIFIED,
+                    "what it accepts has changed, and cannot be worked out from source",
+                );
+                found.push(Difference { content: overloads(new), ..difference });
+            }
+        }
+        found
+    }
+
+    /// Where overloads are all there is to go by: whether each old form still has one that accepts its calls.
+    fn keeps_every_form(&self) -> bool {
+        fn forms(object: &Object) -> Vec<&Signature> {
+            object
+                .signature
+                .as_ref()
+                .map_or_else(|| object.overloads.iter().map(|(form, _)| form).collect(), |own| vec![own])
+        }
+        let accepts = |old, new| {
+            !signature::compare(old, new, self.convention)
+                .iter()
+                .any(|change| change.breaks() && change.event != Event::DefaultChanged)
+        };
+        let (old, new) = (forms(self.old), forms(self.new));
+        !old.is_empty() && old.iter().all(|old| new.iter().any(|new| accepts(old, new)))
+    }
+
+    fn of_param(&self, change: &Change<'_>, before: &Signature) -> Difference {
+        let rule = match change.event {
+            Event::Removed => api::PARAM_REMOVED,
+            Event::Absorbed | Event::DefaultUnknown => api::PARAM_UNVERIFIED,
+            Event::Renamed => api::PARAM_RENAMED,
+            Event::Moved(_) => api::PARAM_MOVED,
+            Event::Added => api::PARAM_ADDED,
+            Event::AddedRequired => api::PARAM_ADDED_REQUIRED,
+            Event::MadeRequired => api::PARAM_MADE_REQUIRED,
+            Event::Narrowed => api::PARAM_NARROWED,
+            Event::MadeOptional | Event::Widened | Event::AliasAdded(_) => api::PARAM_WIDENED,
+            Event::AliasRemoved(_) => api::ALIAS_REMOVED,
+            Event::DefaultChanged => api::DEFAULT_CHANGED,
+            Event::DefaultMadeNone => api::DEFAULT_MADE_NONE,
+            Event::Retyped => api::PARAM_RETYPED,
+        };
+        let site =
+            change.new.map(|param| &*param.site).or(self.new.constructor.as_ref()).unwrap_or(&self.new.site);
+        let difference = Difference::new(rule, change.message(), Some(self.old), Some(self.new), site);
+        Difference { usage: difference.usage.as_ref().map(|_| change.witness(before)), ..difference }
+    }
+
+    fn ancestry(&self, old: &Class, new: &Class) -> Vec<Difference> {
+        // A base that was renamed, and whose old name is an alias, is still the base.
+        let is_aliased = |lost: &str| {
+            self.head
+                .objects
+                .iter()
+                .any(|(name, object)| last_part(name) == lost && new.ancestors.contains_key(&object.name))
+        };
+        let lost = old.ancestors.iter().filter(|(name, is_public)| {
+            **is_public && !new.ancestors.contains_key(*name) && !is_aliased(name)
+        });
+        let unseen = new.unknown_bases.iter().find(|base| !old.unknown_bases.contains(base));
+        let lost = lost.map(|(name, _)| match unseen {
+            Some(base) => self.difference(
+                api::SIGNATURE_UNVERIFIED,
+                format!("it derives from `{name}` only if `{base}` does"),
+            ),
+            None => Difference {
+                usage: Some(format!(".__mro__.index({name})")),
+                ..self.difference(api::BASE_REMOVED, format!("it no longer derives from `{name}`"))
+            },
+        });
+        let added =
+            new.abstract_methods.iter().filter(|(name, _)| !old.abstract_methods.contains_key(*name)).map(
+                |(name, site)| {
+                    Difference::new(
+                        api::ABSTRACT_ADDED,
+                        format!("subclasses must now implement `{name}`"),
+                        Some(self.old),
+                        Some(self.new),
+                        site,
+                    )
+                },
+            );
+        lost.chain(added).collect()
+    }
+
+    /// Annotations and docstrings.
+    fn descriptions(&self) -> Vec<Difference> {
+        let (old, new) = (self.old, self.new);
+        let mut found = Vec::new();
+        if old.returns != new.returns {
+            let show = |ty: &Option<Type>| {
+                ty.as_ref().map_or_else(|| "unannotated".to_owned(), |ty| format!("`{}`", ty.canonical))
+            };
+            let what = if matches!(new.kind, Kind::Function | Kind::Method(_)) { "its result" } else { "it" };
+            found.push(self.difference(
+                api::RETURN_RETYPED,
+                format!("{what} was {} and is now {}", show(&old.returns), show(&new.returns)),
+            ));
+        }
+        if old.overloads != new.overloads {
+            let message = match (old.overloads.len(), new.overloads.len()) {
+                (before, after) if before == after => "its overloads changed".to_owned(),
+                (before, after) => format!("it had {before} overloads and now has {after}"),
+            };
+            found.push(Difference {
+                content: overloads(new),
+                ..self.difference(api::OVERLOADS_CHANGED, message)
+            });
+        }
+        if old.doc != new.doc {
+            let content =
+                Fingerprint::of(new.doc.iter().flat_map(|doc| doc.text().split_whitespace())).to_string();
+            found.push(Difference {
+                content,
+                before: None,
+                after: None,
+                ..self.difference(api::DOCS_CHANGED, "its docstring changed")
+            });
+        }
+        found
+    }
+}
+
+fn overloads(object: &Object) -> String {
+    let types = |form: &Signature| {
+        form.render(|param| param.ty.as_ref().map(|ty| ty.canonical.clone()).unwrap_or_default())
+    };
+    let one = |(form, returns): &(Signature, Option<Type>)| {
+        format!("{form}{}{}", types(form), returns.as_ref().map_or("", |ty| &ty.canonical))
+    };
+    object.overloads.iter().map(one).collect()
+}
+
+fn with_article(noun: &str) -> String {
+    format!("{} {noun}", if noun.starts_with(['a', 'e', 'u']) { "an" } else { "a" })
+}

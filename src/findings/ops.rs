@@ -1,0 +1,277 @@
+//! What changed in the operators themselves.
+
+use std::collections::BTreeSet;
+
+use super::catalogue::{Class, Rule, op};
+use super::signature::{self, Change, Convention, Event};
+use super::succession::Fate;
+use super::{Finding, Place, Side};
+use crate::config::detect::OpFile;
+use crate::config::preset::{self, Table};
+use crate::error::Error;
+use crate::surface::Site;
+use crate::surface::ops::{Op, Output};
+
+/// `is_used` tells whether Python made use of an op at base.
+pub(super) fn compare(fate: Fate<'_>, is_used: impl Fn(&Op) -> bool) -> Vec<Finding> {
+    let alone = |rule, op: &Op, side, event: &str| {
+        let (rule, noun) =
+            if op.is_backward() { (op::BACKWARD_CHANGED, "backward op") } else { (rule, op.table.noun()) };
+        let (old, new) = if side == Side::Base { (Some(op), None) } else { (None, Some(op)) };
+        vec![finding(rule, format!("this {noun} {event}"), old, new, Place::at(&op.declaration.site, side))]
+    };
+    match fate {
+        Fate::Added(new) => alone(op::ADDED, new, Side::Head, "is new"),
+        Fate::Removed(old) if is_used(old) => alone(op::REMOVED, old, Side::Base, "is gone"),
+        Fate::Removed(old) => {
+            alone(op::UNUSED_REMOVED, old, Side::Base, "is gone; no public function used it")
+        }
+        Fate::Merged(old, new) => alone(
+            op::MOVED,
+            old,
+            Side::Base,
+            &format!("gave way to the one in `{}`", new.declaration.site.path),
+        ),
+        Fate::Kept(old, new) if old == new => Vec::new(),
+        Fate::Kept(old, new) => Pair { old, new }.findings(),
+    }
+}
+
+pub(super) fn repaired(file: &OpFile, error: &Error) -> Finding {
+    let message =
+        format!("it was invalid before the change, so its ops cannot be compared: {}", error.message);
+    let ids = [&file.entries.0, &file.entries.1]
+        .map(|entry| entry.as_ref().map(|entry| entry.id.to_string()).unwrap_or_default());
+    Finding {
+        content: Some(ids.join(" ")),
+        ..Finding::new(
+            op::FILE_UNVERIFIED,
+            &file.path,
+            message,
+            Place::of_error(&file.path, error, Side::Base),
+        )
+    }
+}
+
+/// An op on one line, with its table unless that is the main one.
+pub fn describe(op: &Op) -> String {
+    if op.table == Table::Main {
+        op.declaration.to_string()
+    } else {
+        format!("{} {}", op.table.noun(), op.declaration)
+    }
+}
+
+fn finding(rule: Rule, message: String, old: Option<&Op>, new: Option<&Op>, place: Place) -> Finding {
+    let call = |op: &Op| format!("{}{}", op.name(), signature::arguments(op.signature(), None));
+    Finding {
+        before: old.map(describe),
+        after: new.map(describe),
+        witness: old.filter(|_| rule.class == Class::Breaking).map(call),
+        content: Some(message.clone()),
+        ..Finding::new(rule, old.or(new).map_or("", Op::name), message, place)
+    }
+}
+
+struct Pair<'a> {
+    old: &'a Op,
+    new: &'a Op,
+}
+
+impl Pair<'_> {
+    fn findings(&self) -> Vec<Finding> {
+        let (old, new) = (self.old, self.new);
+        let name = &new.declaration.site;
+        let mut found = Vec::new();
+        if old.name() != new.name() {
+            found.push(self.finding(
+                op::RENAMED,
+                format!("this {} is now called `{}`", old.table.noun(), new.name()),
+                name,
+            ));
+        }
+        if old.table != new.table {
+            found.push(self.finding(
+                op::MOVED,
+                format!("this {} moved to `{}`", old.table.noun(), name.path),
+                name,
+            ));
+        }
+        found.extend(
+            signature::compare(old.signature(), new.signature(), Convention::Plain)
+                .iter()
+                .map(|change| self.of_param(change)),
+        );
+        found.extend(self.outputs());
+        found.extend(self.aliasing());
+        found.extend(self.abilities());
+
+        let keys: BTreeSet<&String> = old.implementation.keys().chain(new.implementation.keys()).collect();
+        let keys: Vec<&String> = keys
+            .into_iter()
+            .filter(|key| old.implementation.get(*key) != new.implementation.get(*key))
+            .collect();
+        if let Some(first) = keys.first() {
+            let names: Vec<String> = keys.iter().map(|key| format!("`{key}`")).collect();
+            let show = |op: &Op| {
+                Some(
+                    keys.iter()
+                        .filter_map(|key| Some(format!("{key}: {}", op.implementation.get(*key)?)))
+                        .collect::<Vec<_>>()
+                        .join("; "),
+                )
+            };
+            let changed = self.finding(
+                op::IMPLEMENTATION_CHANGED,
+                format!("{} changed", names.join(", ")),
+                new.site_of(first),
+            );
+            found.push(Finding {
+                before: show(old).filter(|text| !text.is_empty()),
+                after: show(new).filter(|text| !text.is_empty()),
+                ..changed
+            });
+        }
+        found
+    }
+
+    fn finding(&self, rule: Rule, message: String, site: &Site) -> Finding {
+        let rule =
+            if self.new.is_backward() && rule.class != Class::Internal { op::BACKWARD_CHANGED } else { rule };
+        finding(rule, message, Some(self.old), Some(self.new), Place::at(site, Side::Head))
+    }
+
+    fn of_param(&self, change: &Change<'_>) -> Finding {
+        let types = change.old.zip(change.new).and_then(|(old, new)| old.ty.as_ref().zip(new.ty.as_ref()));
+        let rule = match change.event {
+            Event::Removed | Event::Absorbed => op::PARAM_REMOVED,
+            Event::Renamed | Event::AliasRemoved(_) => op::PARAM_RENAMED,
+            Event::Moved(_) => op::PARAM_MOVED,
+            Event::Added => op::PARAM_ADDED,
+            Event::AddedRequired => op::PARAM_ADDED_REQUIRED,
+            Event::MadeRequired => op::PARAM_MADE_REQUIRED,
+            Event::Narrowed => op::PARAM_NARROWED,
+            Event::MadeOptional | Event::Widened | Event::AliasAdded(_) => op::PARAM_WIDENED,
+            Event::DefaultChanged | Event::DefaultMadeNone | Event::DefaultUnknown => op::DEFAULT_CHANGED,
+            Event::Retyped if types.is_some_and(|(old, new)| widens(&old.canonical, &new.canonical)) => {
+                op::PARAM_WIDENED
+            }
+            Event::Retyped => op::PARAM_RETYPED,
+        };
+        let site = change.new.map_or_else(|| self.new.site_of("args"), |param| &param.site);
+        let finding = self.finding(rule, change.message(), site);
+        let witness = finding
+            .witness
+            .as_ref()
+            .map(|_| format!("{}{}", self.old.name(), change.witness(self.old.signature())));
+        Finding { witness, ..finding }
+    }
+
+    fn outputs(&self) -> Option<Finding> {
+        let (old, new): (Vec<&Output>, Vec<&Output>) =
+            (self.old.results().collect(), self.new.results().collect());
+        let serves = |(old, new): (&&Output, &&Output)| {
+            old.ty == new.ty
+                && (old.name.is_none() || old.name == new.name)
+                && (old.optional || !new.optional)
+        };
+        let rule = if old.len() == new.len() && old.iter().zip(&new).all(serves) {
+            op::EXTENDED
+        } else {
+            op::OUTPUT_CHANGED
+        };
+        let show =
+            |outputs: &[&Output]| outputs.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+        let message = format!("its outputs were `({})` and are now `({})`", show(&old), show(&new));
+        (old != new).then(|| self.finding(rule, message, self.new.site_of("output")))
+    }
+
+    /// In-place and view pairs. One whose input or output was only renamed is the same pair.
+    fn aliasing(&self) -> Vec<Finding> {
+        let positions = |op: &Op, (input, output): &(String, String)| {
+            let input = op.signature().params.iter().position(|param| param.name == *input);
+            input.zip(op.declaration.outputs.iter().position(|known| known.name.as_ref() == Some(output)))
+        };
+        let missing = |from: &Op, pairs: fn(&Op) -> &BTreeSet<(String, String)>, to: &Op| -> Vec<String> {
+            let is_kept = |pair| {
+                pairs(to).iter().any(|other| {
+                    other == pair || positions(from, pair).is_some_and(|at| Some(at) == positions(to, other))
+                })
+            };
+            pairs(from)
+                .iter()
+                .filter(|pair| !is_kept(pair))
+                .map(|(input, output)| format!("`({input} -> {output})`"))
+                .collect()
+        };
+        let (old, new) = (self.old, self.new);
+        let kinds = [
+            (missing(old, |op| &op.inplace, new), op::INPLACE_REMOVED, "inplace", "is no longer in place"),
+            (missing(new, |op| &op.inplace, old), op::EXTENDED, "inplace", "is now in place"),
+            (missing(old, |op| &op.view, new), op::VIEW_CHANGED, "view", "is no longer a view"),
+            (missing(new, |op| &op.view, old), op::VIEW_CHANGED, "view", "is now a view"),
+        ];
+        let each = kinds.into_iter().flat_map(|(pairs, rule, key, event)| {
+            pairs.into_iter().map(move |pair| (pair, rule, key, event))
+        });
+        each.map(|(pair, rule, key, event)| self.finding(rule, format!("{pair} {event}"), new.site_of(key)))
+            .collect()
+    }
+
+    /// Its gradient, and where it appears in Python.
+    fn abilities(&self) -> Vec<Finding> {
+        let (old, new) = (self.old, self.new);
+        let gradient = match (&old.backward, &new.backward) {
+            (Some(before), None) => {
+                Some((op::BACKWARD_REMOVED, format!("it no longer has the backward op `{before}`")))
+            }
+            (None, Some(after)) => Some((op::EXTENDED, format!("it now has the backward op `{after}`"))),
+            (Some(before), Some(after)) if before != after => {
+                Some((op::BACKWARD_CHANGED, format!("its backward op was `{before}` and is now `{after}`")))
+            }
+            _ => None,
+        };
+        let forward = (old.forward != new.forward)
+            .then(|| (op::BACKWARD_CHANGED, "its `forward` changed".to_owned(), "forward"));
+        let lost = old
+            .variants
+            .difference(&new.variants)
+            .map(|variant| (op::VARIANT_REMOVED, format!("it is no longer a `{variant}`"), "variants"));
+        let gained = new
+            .variants
+            .difference(&old.variants)
+            .map(|variant| (op::EXTENDED, format!("it is now also a `{variant}`"), "variants"));
+        let all = gradient
+            .map(|(rule, message)| (rule, message, "backward"))
+            .into_iter()
+            .chain(forward)
+            .chain(lost)
+            .chain(gained);
+        all.map(|(rule, message, key)| self.finding(rule, message, new.site_of(key))).collect()
+    }
+}
+
+/// Whether type `new` accepts every value of `old`.
+fn widens(old: &str, new: &str) -> bool {
+    let is_wider = |old: &str, new: &str| old == new || preset::WIDER_TYPES.contains(&(old, new));
+    match (old.strip_suffix('?'), new.strip_suffix('?')) {
+        (Some(old), Some(new)) => return widens(old, new),
+        (None, Some(new)) => return widens(old, new),
+        (Some(_), None) => return false,
+        (None, None) => {}
+    }
+    if let (Some((old, old_length)), Some((new, new_length))) = (old.rsplit_once('['), new.rsplit_once('[')) {
+        // With a length, one number may stand for the whole list.
+        return widens(old, new) && (old_length == new_length || old_length == "]");
+    }
+    // `Scalar(int)` is a scalar that is stored as an `int`.
+    let stored = |ty: &'_ str| Some(ty.strip_prefix("Scalar(")?.strip_suffix(')')?.to_owned());
+    match (stored(old), stored(new)) {
+        (Some(old), Some(new)) => is_wider(&old, &new),
+        (None, Some(new)) => {
+            is_wider(old, &new) || (old == "Scalar" && matches!(new.as_str(), "float" | "double"))
+        }
+        (Some(_), None) => new == "Scalar",
+        (None, None) => is_wider(old, new),
+    }
+}

@@ -1,0 +1,287 @@
+//! The one comparer of signatures, for operators and Python functions alike.
+
+use rustc_hash::FxHashMap;
+
+use crate::surface::{Kind, Param, Signature, Value};
+
+/// What happened to one parameter.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Change<'a> {
+    pub event: Event<'a>,
+    pub old: Option<&'a Param>,
+    pub new: Option<&'a Param>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Event<'a> {
+    Removed,
+    /// Removed, but `*args` or `**kwargs` takes whatever was passed for it.
+    Absorbed,
+    Renamed,
+    /// With how many more parameters moved too.
+    Moved(usize),
+    Added,
+    AddedRequired,
+    MadeRequired,
+    MadeOptional,
+    Narrowed,
+    Widened,
+    AliasRemoved(&'a str),
+    AliasAdded(&'a str),
+    DefaultChanged,
+    DefaultMadeNone,
+    /// One of the two defaults is out of sight.
+    DefaultUnknown,
+    Retyped,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Convention {
+    Plain,
+    /// New parameters go before a trailing `name=None`, which nobody passes by position.
+    TrailingName,
+}
+
+pub(super) fn compare<'a>(old: &'a Signature, new: &'a Signature, convention: Convention) -> Vec<Change<'a>> {
+    let successors = successors(old, new);
+    let mut changes = Vec::new();
+    for (at, (before, successor)) in old.params.iter().zip(&successors).enumerate() {
+        let after = successor.map(|to| &new.params[to]);
+        let events = after.map_or_else(|| vec![loss(at, before, new)], |after| events(before, after));
+        changes.extend(events.into_iter().map(|event| Change { event, old: Some(before), new: after }));
+    }
+    let mut is_new = vec![true; new.params.len()];
+    successors.iter().flatten().for_each(|&to| is_new[to] = false);
+    for (after, _) in new.params.iter().zip(&is_new).filter(|(_, is_new)| **is_new) {
+        changes.push(Change {
+            event: if after.is_required() { Event::AddedRequired } else { Event::Added },
+            old: None,
+            new: Some(after),
+        });
+    }
+    changes.extend(moves(old, new, &successors, &is_new, convention));
+    changes
+}
+
+/// For each old parameter, the new one that takes its place.
+fn successors(old: &Signature, new: &Signature) -> Vec<Option<usize>> {
+    let named = || new.params.iter().enumerate().filter(|(_, param)| !param.kind.is_variadic());
+    let by_keyword: FxHashMap<&str, usize> =
+        named().flat_map(|(at, param)| param.keywords().map(move |keyword| (keyword, at))).collect();
+    let (mut successors, mut taken) = (vec![None; old.params.len()], vec![false; new.params.len()]);
+    let mut assign = |choose: &dyn Fn(usize, &Param) -> Option<usize>| {
+        for (at, param) in old.params.iter().enumerate() {
+            if successors[at].is_none()
+                && let Some(to) = choose(at, param).filter(|&to| !taken[to])
+            {
+                (successors[at], taken[to]) = (Some(to), true);
+            }
+        }
+    };
+    assign(&|_, param| match param.kind.is_variadic() {
+        true => new.params.iter().position(|other| other.kind == param.kind),
+        false => by_keyword.get(param.name.as_str()).copied(),
+    });
+    assign(&|_, param| param.aliases.iter().find_map(|alias| by_keyword.get(alias.as_str()).copied()));
+    assign(&|at, param| {
+        new.params.get(at).filter(|other| param.kind.by_position() && other.kind.by_position()).map(|_| at)
+    });
+    // A keyword has no position to go by, so it must be the same in all but its name.
+    assign(&|at, param| {
+        let is_alike = |other: &&Param| {
+            other.kind == param.kind && other.default == param.default && other.ty == param.ty
+        };
+        new.params.get(at).filter(|other| param.kind == Kind::KeywordOnly && is_alike(other)).map(|_| at)
+    });
+    successors
+}
+
+fn loss<'a>(at: usize, param: &Param, new: &Signature) -> Event<'a> {
+    let by_position = new
+        .params
+        .iter()
+        .position(|other| other.kind == Kind::VarPositional)
+        .is_some_and(|start| start <= at);
+    let absorbed =
+        (by_position || !param.kind.by_position()) && (new.has(Kind::VarKeyword) || !param.kind.by_keyword());
+    if absorbed && !param.kind.is_variadic() { Event::Absorbed } else { Event::Removed }
+}
+
+fn events<'a>(old: &'a Param, new: &'a Param) -> Vec<Event<'a>> {
+    let mut events = Vec::new();
+    if (old.kind.by_position() && !new.kind.by_position())
+        || (old.kind.by_keyword() && !new.kind.by_keyword())
+    {
+        events.push(Event::Narrowed);
+    } else if old.kind != new.kind {
+        events.push(Event::Widened);
+    }
+    if old.kind.by_keyword() && new.kind.by_keyword() {
+        let lost = old.keywords().filter(|keyword| !new.keywords().any(|kept| kept == *keyword));
+        events.extend(
+            lost.map(
+                |keyword| if keyword == old.name { Event::Renamed } else { Event::AliasRemoved(keyword) },
+            ),
+        );
+        let is_renamed = events.contains(&Event::Renamed);
+        let gained = new.keywords().filter(|keyword| {
+            !(old.keywords().any(|had| had == *keyword) || (is_renamed && *keyword == new.name))
+        });
+        events.extend(gained.map(Event::AliasAdded));
+    }
+    events.extend(match (&old.default, &new.default) {
+        (Some(_), None) => Some(Event::MadeRequired),
+        (None, Some(_)) => Some(Event::MadeOptional),
+        (Some(old), Some(new)) if old != new => Some(default_event(&old.value, &new.value)),
+        _ => None,
+    });
+    events.extend((old.ty != new.ty).then_some(Event::Retyped));
+    events
+}
+
+fn default_event<'a>(old: &Value, new: &Value) -> Event<'a> {
+    use crate::surface::api::last_part;
+    match (old, new) {
+        (_, Value::None) => Event::DefaultMadeNone,
+        // `numpy.float32` is not `numpy.float64`, but it may be `jax.numpy.float32`.
+        (Value::Unknown(old), Value::Unknown(new)) if last_part(old) != last_part(new) => {
+            Event::DefaultChanged
+        }
+        (Value::Unknown(_), _) | (_, Value::Unknown(_)) => Event::DefaultUnknown,
+        _ => Event::DefaultChanged,
+    }
+}
+
+/// One change for all that moved. A shift that a removed or newly required parameter causes is that one's break.
+fn moves<'a>(
+    old: &'a Signature,
+    new: &'a Signature,
+    successors: &[Option<usize>],
+    is_new: &[bool],
+    convention: Convention,
+) -> Option<Change<'a>> {
+    let has_position = |param: &Param| param.kind.by_position() || param.kind == Kind::VarPositional;
+    let last = old.params.iter().rposition(has_position);
+    let is_trailing_name = |at: usize| {
+        let is_name = old.params[at].name == "name"
+            && old.params[at].default.as_ref().is_some_and(|default| default.value == Value::None);
+        convention == Convention::TrailingName && Some(at) == last && is_name
+    };
+    let kept = successors.iter().enumerate().filter_map(|(at, to)| Some((at, (*to)?)));
+    let kept: Vec<(usize, usize)> = kept
+        .filter(|&(at, to)| {
+            has_position(&old.params[at]) && has_position(&new.params[to]) && !is_trailing_name(at)
+        })
+        .collect();
+    let moved: Vec<&(usize, usize)> = kept.iter().filter(|(at, to)| at != to).collect();
+    let (&(at, to), furthest) = (*moved.first()?, moved.iter().map(|(_, to)| *to).max()?);
+    let in_order = kept.is_sorted_by_key(|(_, to)| to);
+    let optional_inserted = (0..furthest).any(|at| is_new[at] && !new.params[at].is_required());
+    let is_explained = (0..new.params.len()).any(|at| is_new[at] && new.params[at].is_required())
+        || moved.iter().all(|(at, to)| to < at);
+    (!in_order || optional_inserted || !is_explained).then(|| Change {
+        event: Event::Moved(moved.len() - 1),
+        old: Some(&old.params[at]),
+        new: Some(&new.params[to]),
+    })
+}
+
+impl Change<'_> {
+    /// Whether a call that worked can stop working, types aside.
+    pub fn breaks(&self) -> bool {
+        use Event::{Added, AliasAdded, MadeOptional, Retyped, Widened};
+        !matches!(self.event, Added | MadeOptional | Widened | AliasAdded(_) | Retyped)
+    }
+
+    pub fn message(&self) -> String {
+        let name = |param: Option<&Param>| param.map(Param::starred).unwrap_or_default();
+        let default = |param: Option<&Param>| {
+            param.and_then(|param| Some(param.default.as_ref()?.value.to_string())).unwrap_or_default()
+        };
+        let ty = |param: Option<&Param>| {
+            param
+                .and_then(|param| Some(format!("`{}`", param.ty.as_ref()?.canonical)))
+                .unwrap_or_else(|| "unannotated".to_owned())
+        };
+        let (old, new) = (name(self.old), name(self.new));
+        match self.event {
+            Event::Removed => format!("`{old}` is gone"),
+            Event::Absorbed => {
+                format!("`{old}` is gone, and whether `*args` or `**kwargs` still honours it cannot be seen")
+            }
+            Event::Renamed => format!("`{old}` is now `{new}`"),
+            Event::Moved(0) => format!("`{old}` has another position"),
+            Event::Moved(more) => format!("`{old}` and {more} more have other positions"),
+            Event::Added => format!("`{new}` is new and optional"),
+            Event::AddedRequired => format!("`{new}` is new and required"),
+            Event::MadeRequired => format!("`{new}` is now required"),
+            Event::MadeOptional => format!("`{new}` is now optional"),
+            Event::Narrowed | Event::Widened => {
+                format!("`{old}` is now {}", self.new.map_or("", |param| param.kind.name()))
+            }
+            Event::AliasRemoved(alias) => format!("`{alias}` is no longer accepted for `{new}`"),
+            Event::AliasAdded(alias) => format!("`{alias}` is now accepted for `{old}`"),
+            Event::DefaultChanged | Event::DefaultMadeNone => {
+                format!(
+                    "the default of `{new}` was `{}` and is now `{}`",
+                    default(self.old),
+                    default(self.new)
+                )
+            }
+            Event::DefaultUnknown => {
+                format!(
+                    "the default of `{new}` was `{}` and is now `{}`, which may or may not be equal",
+                    default(self.old),
+                    default(self.new)
+                )
+            }
+            Event::Retyped => format!("`{new}` was {} and is now {}", ty(self.old), ty(self.new)),
+        }
+    }
+
+    /// The arguments of a call that `old` accepted and that this change breaks.
+    pub fn witness(&self, old: &Signature) -> String {
+        match (self.event, self.old) {
+            (Event::AliasRemoved(alias), Some(param)) => {
+                arguments(old, Some((param, Passing::Keyword(alias))))
+            }
+            (Event::Renamed, Some(param)) => arguments(old, Some((param, Passing::Keyword(&param.name)))),
+            (Event::Narrowed, Some(param)) if self.new.is_some_and(|new| !new.kind.by_keyword()) => {
+                arguments(old, Some((param, Passing::Keyword(&param.name))))
+            }
+            (Event::Removed | Event::Retyped, Some(param))
+                if param.kind.by_keyword()
+                    && !(param.is_required() && param.kind.by_position() && self.event == Event::Retyped) =>
+            {
+                arguments(old, Some((param, Passing::Keyword(&param.name))))
+            }
+            (Event::Removed | Event::Moved(_) | Event::Narrowed, Some(param)) => {
+                arguments(old, Some((param, Passing::Position)))
+            }
+            _ => arguments(old, None),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Passing<'a> {
+    Position,
+    Keyword(&'a str),
+}
+
+/// `(x, upper=...)`: the required arguments, and one more in the given way.
+pub(super) fn arguments(signature: &Signature, also: Option<(&Param, Passing<'_>)>) -> String {
+    let wanted =
+        also.and_then(|(wanted, _)| signature.params.iter().position(|param| param.name == wanted.name));
+    let by_position = matches!(also, Some((param, Passing::Position)) if param.kind != Kind::VarKeyword);
+    let argument = |(at, param): (usize, &Param)| match also {
+        Some((_, Passing::Keyword(keyword))) if Some(at) == wanted => Some(format!("{keyword}=...")),
+        _ if Some(at) == wanted || (by_position && Some(at) < wanted) => Some(param.starred()),
+        _ if !param.is_required() => None,
+        _ if param.kind.by_position() && (by_position || wanted.is_none_or(|wanted| at < wanted)) => {
+            Some(param.name.clone())
+        }
+        _ => Some(format!("{}=...", param.name)),
+    };
+    format!("({})", signature.params.iter().enumerate().filter_map(argument).collect::<Vec<_>>().join(", "))
+}

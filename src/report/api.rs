@@ -1,0 +1,70 @@
+//! A package's public API, for `opgate api`.
+
+use serde_json::json;
+
+use super::escape;
+use crate::surface::api::{Api, Kind, Object};
+use crate::surface::{Param, spec};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// A line for each name, with its signature
+    Text,
+    /// A JSON object for each name
+    Jsonl,
+    /// The lines of Paddle's API.spec
+    Spec,
+}
+
+pub fn render(api: &Api, format: Format) -> String {
+    let line = match format {
+        Format::Text => text,
+        Format::Jsonl => jsonl,
+        Format::Spec => return escape::lines(&spec::write(api)),
+    };
+    api.flatten().into_iter().map(|(name, object)| line(&name, object) + "\n").collect()
+}
+
+fn text(name: &str, object: &Object) -> String {
+    let param = |param: &Param| match (&param.ty, &param.default) {
+        (Some(ty), Some(default)) => format!("{}: {} = {}", param.name, *ty.text, *default.text),
+        (Some(ty), None) => format!("{}: {}", param.starred(), *ty.text),
+        (None, Some(default)) => format!("{}={}", param.name, *default.text),
+        (None, None) => param.starred(),
+    };
+    let is_called = matches!(object.kind, Kind::Function | Kind::Method(_) | Kind::Class(_));
+    let params = object
+        .signature
+        .as_ref()
+        .map_or_else(|| if is_called { "(...)" } else { "" }.to_owned(), |signature| signature.render(param));
+    let returns =
+        object.returns.as_ref().map(|ty| format!("{} {}", if is_called { " ->" } else { ":" }, *ty.text));
+    let marks = [(object.is_async, "async "), (object.deprecated, "deprecated ")]
+        .map(|(set, mark)| if set { mark } else { "" })
+        .concat();
+    escape::line(&format!("{name}{params}{}  # {marks}{}", returns.unwrap_or_default(), object.kind.name()))
+        .into_owned()
+}
+
+fn jsonl(name: &str, object: &Object) -> String {
+    let param = |param: &Param| {
+        json!({
+            "name": param.name,
+            "kind": param.kind.name(),
+            "default": param.default.as_ref().map(|default| &*default.text),
+            "annotation": param.ty.as_ref().map(|ty| &*ty.text),
+            "aliases": param.aliases,
+        })
+    };
+    let row = json!({
+        "name": name,
+        "kind": object.kind.name(),
+        "path": &*object.site.path,
+        "line": object.site.span.line,
+        "params": object.signature.as_ref().map(|signature| signature.params.iter().map(param).collect::<Vec<_>>()),
+        "returns": object.returns.as_ref().map(|ty| &*ty.text),
+        "async": object.is_async,
+        "deprecated": object.deprecated,
+    });
+    escape::json_text(&row.to_string())
+}

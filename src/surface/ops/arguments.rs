@@ -1,0 +1,130 @@
+//! `(TYPE NAME [= DEFAULT], ...)`, the argument list that both op formats use.
+
+use std::sync::Arc;
+
+use crate::config::sources::OpFormat;
+use crate::error::{Error, Result};
+use crate::surface::yaml::{ListFile, Node};
+use crate::surface::{Aside, Default, Kind, Param, Signature, Site, Type, Value, lists};
+
+/// The file that ops are being read from.
+pub(super) struct Source<'a> {
+    pub yaml: &'a ListFile<'a>,
+    pub path: Arc<str>,
+    pub format: OpFormat,
+}
+
+impl Source<'_> {
+    pub fn site(&self, range: std::ops::Range<usize>) -> Site {
+        Site { path: self.path.clone(), span: self.yaml.lines.span(range) }
+    }
+
+    pub fn error(&self, node: &Node<'_>, message: impl Into<String>) -> Error {
+        self.yaml.error(node.range.start, message)
+    }
+
+    /// Reads `list`, which is part of `node`'s text.
+    pub fn arguments(&self, node: &Node<'_>, list: &str) -> Result<Signature> {
+        let invalid = |message: String| {
+            self.error(node, message).help("write arguments as `(TYPE NAME = DEFAULT, ...)`")
+        };
+        let items = lists::bracketed(list, '(')
+            .ok_or_else(|| invalid("the arguments' brackets or quotes do not match".into()))?;
+        let (mut params, mut kind) = (Vec::new(), Kind::PositionalOrKeyword);
+        // YAML has folded the text, so each name is looked for in the file, after the one before it.
+        let written = &self.yaml.text[node.range.clone()];
+        let mut cursor = written.find('(').unwrap_or(0);
+        for item in items {
+            if item == "*" {
+                kind = Kind::KeywordOnly;
+                continue;
+            }
+            let (declared, default) =
+                lists::split_once(item, b'=').map_or((item, None), |(a, b)| (a, Some(b)));
+            let (ty, name) = type_and_name(declared)
+                .filter(|(_, name)| !name.is_empty() && default != Some(""))
+                .ok_or_else(|| invalid(format!("`{item}` is not a type and a name")))?;
+            let found = find_word(written, name, cursor);
+            cursor = found.map_or(cursor, |at| at + name.len());
+            let range =
+                found.map_or(node.range.clone(), |at| node.range.start + at..node.range.start + cursor);
+            let canonical = self.canonical_type(ty);
+            params.push(Param {
+                default: default
+                    .map(|text| Default { value: value(text, &canonical), text: Aside(text.to_owned()) }),
+                ty: Some(Type { canonical, text: Aside(ty.to_owned()) }),
+                ..Param::new(name, kind, self.site(range))
+            });
+        }
+        Ok(Signature { params })
+    }
+
+    /// Without spaces. In PyTorch's `Tensor(b!)` the letter is arbitrary, so every one becomes `a`.
+    pub fn canonical_type(&self, ty: &str) -> String {
+        let mut in_alias_set = false;
+        let letters = ty.chars().filter(|letter| !letter.is_whitespace()).map(|letter| {
+            in_alias_set =
+                self.format == OpFormat::Pytorch && (letter == '(' || (in_alias_set && letter != ')'));
+            if in_alias_set && letter.is_alphabetic() { 'a' } else { letter }
+        });
+        letters.collect()
+    }
+}
+
+pub(super) fn is_name_letter(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
+/// Splits off the last word. It is empty where there is only a type.
+pub(super) fn type_and_name(declared: &str) -> Option<(&str, &str)> {
+    let ty = declared.trim_end_matches(is_name_letter);
+    let (ty, name) = if ty.is_empty() { (declared, "") } else { (ty.trim_end(), &declared[ty.len()..]) };
+    // Two words in a type are a missing comma.
+    let words = ty.split_whitespace().filter(|word| word.starts_with(is_name_letter)).count();
+    (ty.starts_with(is_name_letter) && (words == 1 || ty.contains("->") || ty.contains("( ")))
+        .then_some((ty, name))
+}
+
+fn find_word(text: &str, word: &str, from: usize) -> Option<usize> {
+    let stands_alone = |&at: &usize| {
+        !text[..at].ends_with(is_name_letter) && !text[at + word.len()..].starts_with(is_name_letter)
+    };
+    text[from..].match_indices(word).map(|(at, _)| from + at).find(stands_alone)
+}
+
+/// A C++ or Python-like default, by value.
+fn value(text: &str, ty: &str) -> Value {
+    let items = lists::bracketed(text, '{').or_else(|| lists::bracketed(text, '['));
+    match items {
+        Some(items) if items.iter().all(|item| !item.starts_with(['{', '['])) => {
+            Value::List(items.iter().map(|item| scalar(item, ty)).collect())
+        }
+        _ => scalar(text, ty),
+    }
+}
+
+fn scalar(text: &str, ty: &str) -> Value {
+    let quoted = ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote));
+    match (text, quoted) {
+        // A `Scalar` may be given as the text of its number.
+        (_, Some(inner)) => {
+            number(inner).filter(|_| !ty.starts_with("str")).unwrap_or_else(|| Value::Text(inner.to_owned()))
+        }
+        ("true" | "True", _) => Value::Bool(true),
+        ("false" | "False", _) => Value::Bool(false),
+        ("None", _) => Value::None,
+        _ => number(text).unwrap_or_else(|| Value::Expression(text.split_whitespace().collect())),
+    }
+}
+
+fn number(text: &str) -> Option<Value> {
+    let digits = text.trim_end_matches(['f', 'F', 'l', 'L', 'u', 'U']);
+    match digits.parse::<i128>() {
+        Ok(integer) => Some(Value::integer(&integer.to_string())),
+        Err(_) => digits
+            .parse()
+            .ok()
+            .filter(|_| digits.contains(|letter: char| letter.is_ascii_digit()))
+            .map(Value::number),
+    }
+}

@@ -1,0 +1,120 @@
+//! Paddle's op YAML: entries headed `op` or `backward_op`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::arguments::{Source, is_name_letter};
+use super::{Declaration, Op, Output};
+use crate::config::detect::OpFile;
+use crate::error::Result;
+use crate::surface::yaml::{Content, Node};
+use crate::surface::{Aside, Default, Value, lists};
+
+pub(super) fn read(source: &Source<'_>, file: &OpFile, entry: &Node<'_>) -> Result<Op> {
+    let mut keys: BTreeMap<&str, &Node<'_>> = entry.pairs().into_iter().collect();
+    let sites = keys.iter().map(|(key, node)| ((*key).to_owned(), source.site(node.range.clone()))).collect();
+    let is_backward = keys.contains_key("backward_op");
+    let mut required = |key: &str| {
+        let found = keys.remove(key).and_then(|node| Some((node, node.text()?)));
+        found.ok_or_else(|| {
+            source.error(entry, format!("this entry has no `{key}`")).help(format!("add `{key} : ...` to it"))
+        })
+    };
+    let (name_node, name) = required(if is_backward { "backward_op" } else { "op" })?;
+    let (args_node, args) = required("args")?;
+    let forward = is_backward
+        .then(|| required("forward").and_then(|(node, text)| forward(source, node, text)))
+        .transpose()?;
+
+    let mut declaration = Declaration {
+        name: name.to_owned(),
+        signature: source.arguments(args_node, args)?,
+        outputs: Vec::new(),
+        site: Aside(source.site(name_node.range.clone())),
+    };
+    let mut sizes = String::new();
+    if let Some(node) = keys.remove("output").filter(|node| !matches!(node.content, Content::Null)) {
+        declaration.outputs = outputs(source, node, node.text().unwrap_or("?"), &mut sizes)?;
+    }
+    let mut names = |key: &str| keys.remove(key).map(Node::names).unwrap_or_default();
+    let (optional, intermediate) = (names("optional"), names("intermediate"));
+    for param in
+        declaration.signature.params.iter_mut().filter(|param| optional.contains(&param.name.as_str()))
+    {
+        param.default.get_or_insert(Default { value: Value::None, text: Aside("None".to_owned()) });
+    }
+    for output in &mut declaration.outputs {
+        let name = output.name.as_deref().unwrap_or_default();
+        (output.optional, output.intermediate) = (optional.contains(&name), intermediate.contains(&name));
+    }
+
+    let mut op = Op::new(declaration, file);
+    op.forward = forward;
+    op.backward = keys.remove("backward").and_then(Node::text).map(str::to_owned);
+    op.inplace = pairs(source, keys.remove("inplace"))?;
+    op.view = pairs(source, keys.remove("view"))?;
+    op.implementation = keys.into_iter().map(|(key, node)| (key.to_owned(), node.canonical())).collect();
+    let hidden = op.declaration.outputs.iter().filter(|output| output.intermediate).map(Output::to_string);
+    let derived = [("output sizes", sizes), ("intermediate", hidden.collect::<Vec<_>>().join(", "))];
+    op.implementation.extend(
+        derived.into_iter().filter(|(_, text)| !text.is_empty()).map(|(key, text)| (key.to_owned(), text)),
+    );
+    op.keys = Aside(sites);
+    Ok(op)
+}
+
+/// `name (args) -> outputs`
+fn forward(source: &Source<'_>, node: &Node<'_>, text: &str) -> Result<Declaration> {
+    let (name, rest) = text.split_at(text.find(|letter| !is_name_letter(letter)).unwrap_or(text.len()));
+    let parts = lists::leading_group(rest.trim_start())
+        .and_then(|(args, rest)| Some((args, rest.strip_prefix("->")?)));
+    let (args, results) = parts.ok_or_else(|| {
+        source.error(node, "`forward` is malformed").help("write it as `name (arguments) -> outputs`")
+    })?;
+    Ok(Declaration {
+        name: name.to_owned(),
+        signature: source.arguments(node, args)?,
+        outputs: outputs(source, node, results, &mut String::new())?,
+        site: Aside(source.site(node.range.clone())),
+    })
+}
+
+/// `Tensor`, `Tensor(out)` or `Tensor[](out){size}`. The sizes are implementation, and go to `sizes`.
+fn outputs(source: &Source<'_>, node: &Node<'_>, text: &str, sizes: &mut String) -> Result<Vec<Output>> {
+    let invalid = || {
+        source
+            .error(node, "the outputs are malformed")
+            .help("write them as `Tensor(out), Tensor[](more){size}`")
+    };
+    let read = |item: &str| {
+        let item: String = item.split_whitespace().collect();
+        let (declared, size) = item.split_at(item.find('{').unwrap_or(item.len()));
+        sizes.push_str(size);
+        let (ty, name) =
+            declared.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')).unwrap_or((declared, "out"));
+        let (name, storage) = name.split_at(name.find('@').unwrap_or(name.len()));
+        let well_formed = [ty.trim_end_matches("[]"), name]
+            .iter()
+            .all(|word| !word.is_empty() && word.chars().all(is_name_letter));
+        let output = Output {
+            ty: format!("{ty}{storage}"),
+            name: Some(name.to_owned()),
+            optional: false,
+            intermediate: false,
+        };
+        well_formed.then_some(output).ok_or_else(invalid)
+    };
+    lists::items(text).ok_or_else(invalid)?.into_iter().map(read).collect()
+}
+
+/// `(x -> out), (y -> y_out)`
+fn pairs(source: &Source<'_>, node: Option<&Node<'_>>) -> Result<BTreeSet<(String, String)>> {
+    let Some(node) = node else { return Ok(BTreeSet::new()) };
+    let read = |pair: &str| {
+        let (input, output) = pair.trim_matches(['(', ')']).split_once("->")?;
+        Some((input.trim().to_owned(), output.trim().to_owned()))
+    };
+    let pairs = node.names().into_iter().map(read).collect::<Option<_>>();
+    pairs.ok_or_else(|| {
+        source.error(node, "these pairs are malformed").help("write them as `(x -> out), (y -> y_out)`")
+    })
+}

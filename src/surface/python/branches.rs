@@ -1,0 +1,41 @@
+//! Which branch of an `if` at the top of a module runs.
+
+use ruff_python_ast::Expr;
+
+use super::summary::Reach;
+use super::term::Term;
+use crate::surface::Value;
+
+/// How sure the body of an `if` is to run, and how sure the rest. `None` for what never runs on import.
+pub(super) fn of(test: &Expr) -> (Option<Reach>, Option<Reach>) {
+    judge(&Term::of(test))
+}
+
+fn judge(test: &Term) -> (Option<Reach>, Option<Reach>) {
+    let guess = |taken| match taken {
+        true => (Some(Reach::Likely), Some(Reach::Unlikely)),
+        false => (Some(Reach::Unlikely), Some(Reach::Likely)),
+    };
+    match test {
+        Term::Literal(Value::Bool(false)) => (Some(Reach::Never), Some(Reach::Always)),
+        _ if test.is_reference() && matches!(test.last_name(), Some("TYPE_CHECKING" | "MYPY")) => {
+            (Some(Reach::Never), Some(Reach::Always))
+        }
+        Term::Operation("not", operands) => {
+            let (body, rest) = judge(&operands[0]);
+            (rest, body)
+        }
+        Term::Operation("==", operands) if operands.contains(&Term::text("__main__")) => {
+            (None, Some(Reach::Always))
+        }
+        Term::Operation("==", operands) => guess(!operands.iter().any(is_another_system)),
+        Term::Operation("<" | "<=", operands) => guess(!operands[0].mentions(&|name| name == "version_info")),
+        Term::Call { args, .. } => guess(!args.iter().any(is_another_system)),
+        _ => guess(!matches!(test.last_name(), Some("PY2" | "WIN" | "WINDOWS" | "IS_WINDOWS"))),
+    }
+}
+
+fn is_another_system(term: &Term) -> bool {
+    let systems = ["win", "win32", "nt", "windows", "cygwin", "darwin", "java", "emscripten"];
+    matches!(term, Term::Literal(Value::Text(name)) if systems.contains(&name.to_lowercase().as_str()))
+}

@@ -1,0 +1,234 @@
+//! Classes as their users see them: members, inherited ones included, and the constructor.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::definitions::says_deprecated;
+use super::functions::is_deprecation;
+use super::hierarchy::{Ancestor, own_member};
+use super::location;
+use super::resolve::{Found, Resolver};
+use super::summary::Bound;
+use super::term::Term;
+use crate::surface::api::{Callable, Class, Kind, Member, Object, Storage, parent};
+use crate::surface::{self, Param, Signature, Value};
+
+/// The special methods that callers rely on through syntax, and that `object` does not supply.
+const PROTOCOLS: &str = "call enter exit aenter aexit await iter next aiter anext len getitem setitem delitem contains reversed \
+    index int float complex bytes fspath neg pos abs invert round lt le gt ge add sub mul matmul truediv floordiv mod pow and or xor \
+    lshift rshift radd rsub rmul rmatmul rtruediv rfloordiv rmod rpow rand ror rxor rlshift rrshift";
+
+impl<'a> Resolver<'a> {
+    pub fn class(&self, found: Found<'a>) -> Object {
+        let lineage = self.lineage(found);
+        let mut class = Class::default();
+        let (mut hidden, mut enforces_abstract) = (rustc_hash::FxHashSet::default(), false);
+        for (depth, ancestor) in lineage.iter().enumerate() {
+            if depth > 0 && !ancestor.is_empty_base() {
+                class
+                    .ancestors
+                    .extend(ancestor.standard_ancestors().into_iter().map(|name| (name.to_owned(), false)));
+                class.ancestors.insert(ancestor.name().to_owned(), self.is_public_class(ancestor));
+            }
+            let Ancestor::Class(owner) = ancestor else {
+                class.unknown_bases.extend(ancestor.may_have_members().then(|| ancestor.name().to_owned()));
+                enforces_abstract |=
+                    ancestor.may_have_members() || matches!(ancestor.name(), "ABC" | "Protocol");
+                continue;
+            };
+            let Some((body, _)) = owner.class() else { continue };
+            enforces_abstract |=
+                body.keywords.iter().any(|(key, _)| key == "metaclass") || !body.decorators.is_empty();
+            class.dynamic |= !body.scope.positions("__getattr__").is_empty()
+                || !body.scope.positions(super::summary::WILDCARD).is_empty();
+            let enum_values =
+                if self.is_enum(*owner) { self.enum_values(*owner, &lineage) } else { BTreeMap::new() };
+            for name in body
+                .scope
+                .bindings
+                .iter()
+                .map(|binding| binding.name.as_str())
+                .filter(|name| hidden.insert(*name))
+            {
+                let Some(member) = own_member(*owner, name) else { continue };
+                if matches!(&member.binding.bound, Bound::Function(method) if method.decorators.iter().any(|decorator| decorator.name.starts_with("abstract")))
+                {
+                    class.abstract_methods.insert(name.to_owned(), member.binding.site.0.clone());
+                }
+                let object = match enum_values.get(name) {
+                    Some(value) => Some(Arc::new(Object::new(
+                        name,
+                        Kind::EnumMember(value.clone()),
+                        member.binding.site.0.clone(),
+                    ))),
+                    None => self.public_member(member),
+                };
+                class
+                    .members
+                    .extend(object.map(|object| (name.to_owned(), Member { object, inherited: depth > 0 })));
+            }
+        }
+        if !enforces_abstract {
+            class.abstract_methods.clear();
+        }
+        add_instance_attributes(&mut class, &lineage);
+
+        let mut object = Object::new(&found.binding.name, Kind::Class(class), found.binding.site.0.clone());
+        self.construct(&mut object, &lineage);
+        if let Some((body, _)) = found.class() {
+            object.deprecated |= says_deprecated(body.doc.as_ref())
+                || body.decorators.iter().any(|decorator| is_deprecation(&decorator.name));
+            object.doc = body.doc.clone();
+        }
+        object
+    }
+
+    fn public_member(&self, member: Found<'a>) -> Option<Arc<Object>> {
+        let name = member.binding.name.as_str();
+        if matches!(member.binding.bound, Bound::Import { .. } | Bound::From { .. } | Bound::Generated { .. })
+        {
+            return None;
+        }
+        if !name.starts_with('_') {
+            return self.member_object(member);
+        }
+        let protocol = name
+            .strip_prefix("__")?
+            .strip_suffix("__")
+            .filter(|word| PROTOCOLS.split(' ').any(|known| known == *word))?;
+        let mut method = self.member_object(member)?;
+        // Syntax passes these by position, so their names are free to change.
+        if protocol != "call" {
+            let params =
+                Arc::make_mut(&mut method).signature.iter_mut().flat_map(|signature| &mut signature.params);
+            params
+                .filter(|param| param.kind.by_position())
+                .for_each(|param| param.kind = surface::Kind::PositionalOnly);
+        }
+        Some(method)
+    }
+
+    /// Whether callers can name it, so that it matters whether a class derives from it.
+    fn is_public_class(&self, ancestor: &Ancestor<'a>) -> bool {
+        let name = ancestor.name();
+        let Ancestor::Class(found) = ancestor else {
+            return crate::config::layout::is_identifier(name) && !name.starts_with('_');
+        };
+        let home = found.point.file.location.module.as_str();
+        let modules = std::iter::successors(Some(home), |module| {
+            Some(parent(module)).filter(|parent| !parent.is_empty())
+        });
+        let exports = |module: &'a super::files::Module| match self.listed(module) {
+            Some(listed) => listed.set.contains(name),
+            None => !location::is_paddle(&module.name) && !self.attribute(module, name).is_empty(),
+        };
+        !name.starts_with('_')
+            && modules
+                .filter(|module| location::is_public(module))
+                .filter_map(|module| self.modules.get(module))
+                .any(exports)
+    }
+
+    fn enum_values(&self, owner: Found<'a>, lineage: &[Ancestor<'a>]) -> BTreeMap<&'a str, Value> {
+        let Some((body, end)) = owner.class() else { return BTreeMap::new() };
+        let derives_from = |ends: &str| {
+            lineage.iter().any(|ancestor| ancestor.is_enum_base() && ancestor.name().ends_with(ends))
+        };
+        let is_named = derives_from("StrEnum") || self.member(owner, "_generate_next_value_").is_some();
+        let (mut values, mut highest) = (BTreeMap::new(), 0.0_f64);
+        for member in (0..body.scope.bindings.len()).map(|at| end.found(at)) {
+            let name = member.binding.name.as_str();
+            let value = match member.binding.value().filter(|_| !name.starts_with('_')) {
+                None => continue,
+                Some(Term::Name(alias)) if let Some(value) = values.get(alias.as_str()) => {
+                    Value::clone(value)
+                }
+                Some(call @ Term::Call { .. }) if call.last_name() == Some("auto") => match () {
+                    () if is_named => Value::Text(name.to_lowercase()),
+                    () if derives_from("Flag") && highest > 0.0 => {
+                        Value::Number((highest.log2().floor() + 1.0).exp2())
+                    }
+                    () => Value::Number(highest + 1.0),
+                },
+                Some(term) => self.evaluate(term, member.point),
+            };
+            if let Value::Number(number) = value {
+                highest = highest.max(number);
+            }
+            values.insert(name, value);
+        }
+        values
+    }
+
+    /// Gives a class the signature of the first `__init__` in its lineage, written or generated, or else of `__new__`.
+    fn construct(&self, object: &mut Object, lineage: &[Ancestor<'a>]) {
+        if lineage.iter().any(Ancestor::is_enum_base) {
+            return;
+        }
+        let sight_ends = lineage
+            .iter()
+            .position(|ancestor| matches!(ancestor, Ancestor::Outside(_)) && !ancestor.is_empty_base());
+        for method in ["__init__", "__new__"] {
+            for (depth, ancestor) in lineage[..sight_ends.unwrap_or(lineage.len())].iter().enumerate() {
+                let Ancestor::Class(owner) = ancestor else { continue };
+                if let Some(written) = own_member(*owner, method).and_then(|found| self.member_object(found))
+                {
+                    object.signature = written.signature.clone();
+                    object.constructor = Some(written.site.clone());
+                    object.overloads = written.overloads.clone();
+                    object.origin = written
+                        .origin
+                        .clone()
+                        .or_else(|| written.signature.is_none().then(|| format!("a computed `{method}`")));
+                    object.deprecated = written.deprecated && depth == 0;
+                    return;
+                }
+                if let Some(generated) =
+                    self.generated_constructor(&lineage[depth..]).filter(|_| method == "__init__")
+                {
+                    object.signature = Some(generated);
+                    return;
+                }
+            }
+        }
+        match sight_ends.map(|at| &lineage[at]) {
+            None => object.signature = Some(Signature::default()),
+            Some(base) if base.is_builtin_exception() => {
+                object.signature = Some(Signature {
+                    params: vec![Param::new("args", surface::Kind::VarPositional, object.site.clone())],
+                });
+            }
+            Some(base) => object.origin = Some(format!("the constructor of {}", base.name())),
+        }
+    }
+}
+
+fn add_instance_attributes(class: &mut Class, lineage: &[Ancestor<'_>]) {
+    for (depth, ancestor) in lineage.iter().enumerate() {
+        let Ancestor::Class(owner) = ancestor else { continue };
+        let Some((body, _)) = owner.class() else { continue };
+        let slots = body
+            .scope
+            .named("__slots__")
+            .filter_map(|slots| slots.value())
+            .map(super::evaluate::alone)
+            .flat_map(Value::into_items);
+        class.late_attributes.extend(slots.filter_map(|slot| slot.as_text().map(str::to_owned)));
+        for (name, site) in &body.attributes {
+            // Paddle documents only what is in `__all__` and its methods.
+            match site.as_ref().filter(|_| !location::is_paddle(&owner.point.file.location.module)) {
+                Some(site) if !class.members.contains_key(name) => {
+                    let kind = Kind::Attribute { storage: Storage::Instance, callable: Callable::Maybe };
+                    class.members.insert(
+                        name.clone(),
+                        Member {
+                            object: Arc::new(Object::new(name, kind, site.0.clone())),
+                            inherited: depth > 0,
+                        },
+                    );
+                }
+                _ => drop(class.late_attributes.insert(name.clone())),
+            }
+        }
+    }
+}

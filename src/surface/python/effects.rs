@@ -1,0 +1,146 @@
+//! Statements that bind names without naming them: growing `__all__`, writing to `globals()`, and signatures in strings.
+
+use ruff_python_ast::{self as ast, Expr};
+use ruff_text_size::{Ranged, TextRange};
+
+use super::body::{is_globals, is_name, last_name};
+use super::parse;
+use super::statements::{Block, Reader};
+use super::summary::{Bound, Function, Reach, WILDCARD};
+use super::term::Term;
+use crate::config::preset;
+use crate::surface::api::Doc;
+use crate::surface::{Aside, Value};
+
+impl Reader<'_> {
+    /// `target OPERATOR= operand`. A change under a condition counts as made.
+    pub fn mutate(&self, target: &Expr, operator: &'static str, operand: Term, block: &mut Block<'_>) {
+        if let Expr::Name(name) = target {
+            self.mutate_name(&name.id, operator, operand, name.range, block);
+        }
+    }
+
+    fn mutate_name(
+        &self,
+        name: &str,
+        operator: &'static str,
+        operand: Term,
+        range: TextRange,
+        block: &mut Block<'_>,
+    ) {
+        let outer = block.reach;
+        block.reach = if outer == Reach::Never { outer } else { Reach::Always };
+        let result = Term::Operation(operator, vec![Term::Name(name.to_owned()), block.repeated(operand)]);
+        block.bind(name, Bound::Mutate(result), self.site(range));
+        block.reach = outer;
+    }
+
+    pub fn export_if_decorated(
+        &self,
+        name: &ast::Identifier,
+        decorators: &[ast::Decorator],
+        block: &mut Block<'_>,
+    ) {
+        let exports = |decorator: &str| {
+            matches!(decorator, "export" | "public") || self.exporters.iter().any(|known| known == decorator)
+        };
+        let is_exported =
+            decorators.iter().filter_map(|decorator| last_name(&decorator.expression)).any(exports);
+        if is_exported && !block.scope.positions("__all__").is_empty() {
+            self.mutate_name("__all__", "+", Term::List(vec![Term::text(name)]), name.range(), block);
+        }
+    }
+
+    pub fn generate(&self, block: &mut Block<'_>, names: Term, value: Term, range: TextRange) {
+        let names = block.repeated(names);
+        block.bind(WILDCARD, Bound::Generated { names, value }, self.site(range));
+    }
+
+    /// `globals()[name] = value`, or a module that replaces itself or its class.
+    pub fn assign_elsewhere(&self, target: &Expr, value: &Expr, block: &mut Block<'_>) {
+        match target {
+            Expr::Subscript(index) if is_namespace(&index.value) => {
+                self.generate(
+                    block,
+                    Term::List(vec![Term::of(&index.slice)]),
+                    Term::of(value),
+                    target.range(),
+                );
+            }
+            _ if is_this_module(target.as_attribute_expr().map_or(target, |access| &access.value)) => {
+                self.generate(block, Term::opaque(), Term::of(value), target.range());
+            }
+            _ => {}
+        }
+    }
+
+    /// A call that is a statement of its own.
+    pub fn call(&self, call: &ast::ExprCall, block: &mut Block<'_>) {
+        let owner = call.func.as_attribute_expr().map(|method| &*method.value);
+        let one = |item: &Expr| Term::List(vec![Term::of(item)]);
+        match (owner, last_name(&call.func).unwrap_or_default(), &*call.arguments.args) {
+            (Some(list @ Expr::Name(_)), "append", [item])
+            | (Some(list @ Expr::Name(_)), "insert", [_, item]) => self.mutate(list, "+", one(item), block),
+            (Some(list @ Expr::Name(_)), "extend", [items]) => self.mutate(list, "+", Term::of(items), block),
+            (Some(list), "remove", [item]) if is_name(list, "__all__") => {
+                self.mutate(list, "-", one(item), block)
+            }
+            (None, "setattr", [module, name, value]) if is_this_module(module) => {
+                self.generate(block, one(name), Term::of(value), call.range())
+            }
+            (Some(namespace), "update", [names]) if is_namespace(namespace) => {
+                self.generate(block, Term::of(names), Term::opaque(), call.range())
+            }
+            (None, name, [_, doc, signature]) if name == preset::NATIVE_SIGNATURES.1 => {
+                self.native_signature(call, doc, signature, block)
+            }
+            (_, name, args)
+                if name == "exec" || args.iter().any(|arg| is_globals(arg) || is_this_module(arg)) =>
+            {
+                self.generate(block, Term::opaque(), Term::of(&call.func), call.range());
+            }
+            _ => {}
+        }
+    }
+
+    /// Binds the function that `add_doc_and_signature(name, doc, "def name(...)")` describes.
+    fn native_signature(&self, call: &ast::ExprCall, doc: &Expr, signature: &Expr, block: &mut Block<'_>) {
+        let text = |expr: &Expr| expr.as_string_literal_expr().map(|string| string.value.to_str().to_owned());
+        let Some(name) = text(&call.arguments.args[0]) else { return };
+        let site = self.site(call.arguments.args[0].range());
+        let header = text(signature).unwrap_or_default();
+        let source = format!("{}: ...", header.trim().trim_end_matches(':'));
+        let suite = parse::module(&self.path, &source).unwrap_or_default();
+        let Some(def) = suite.first().and_then(|statement| statement.as_function_def_stmt()) else {
+            let value =
+                Term::Operation("computed", vec![Term::Literal(Value::Text(header)), Term::of(signature)]);
+            return self.generate(block, Term::List(vec![Term::text(&name)]), value, signature.range());
+        };
+        let mut function = Reader::new(self.path.clone(), self.location, &source, &suite).header(def, &[], 0);
+        // Positions are in the string. Where it has lines of its own, they are also the file's.
+        let start = self.site(signature.range());
+        let skipped = header.len() - header.trim_start().len();
+        let first_line = start.span.line + header[..skipped].matches('\n').count() as u32;
+        for (param, _) in &mut function.params {
+            if first_line > start.span.line {
+                param.site.0.span.line += first_line - 1;
+            } else {
+                param.site = Aside(start.clone());
+            }
+        }
+        let doc = text(doc).map(|doc| Doc::Text(doc.into()));
+        block.bind(&name, Bound::Function(Box::new(Function { doc, ..function })), site);
+    }
+}
+
+/// `globals()`, `vars()` or `locals()`.
+fn is_namespace(expr: &Expr) -> bool {
+    let call = expr.as_call_expr().filter(|call| call.arguments.is_empty());
+    call.is_some_and(|call| ["globals", "vars", "locals"].iter().any(|name| is_name(&call.func, name)))
+}
+
+/// `sys.modules[__name__]`.
+fn is_this_module(expr: &Expr) -> bool {
+    expr.as_subscript_expr()
+        .is_some_and(|index| last_name(&index.value) == Some("modules") && is_name(&index.slice, "__name__"))
+}

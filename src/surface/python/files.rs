@@ -1,0 +1,141 @@
+//! A revision's modules by name. A file that two revisions share is read and summarised once.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+use super::location::{self, Location};
+use super::summary::Summary;
+use super::{parse, statements};
+use crate::config::layout::Package;
+use crate::error::{Error, Result};
+use crate::git::{Entry, Revision};
+use crate::surface::Site;
+use crate::surface::api::parent;
+use crate::text::{self, Span};
+
+pub(super) struct File {
+    pub entry: Entry,
+    pub location: Location,
+    /// Whether the change touches it, so that a fault in it is reported.
+    pub changed: bool,
+    content: OnceLock<Result<Vec<u8>>>,
+    summary: OnceLock<Result<Summary>>,
+}
+
+impl File {
+    pub fn new(entry: Entry, location: Location, changed: bool) -> Arc<Self> {
+        Arc::new(Self { entry, location, changed, content: OnceLock::new(), summary: OnceLock::new() })
+    }
+
+    /// Must come before `summary`. An error here is the repository's, not the file's.
+    pub fn load(&self, revision: &Revision<'_>) -> Result<&[u8]> {
+        if self.content.get().is_none() {
+            let refuse = |why: String| Err(Error::new(why).in_file(&self.entry.path));
+            let content = if !self.entry.is_file() {
+                refuse("it is a link or a submodule, and those are never followed".to_owned())
+            } else if self.changed && revision.size(&self.entry)? > parse::MAX_FILE_SIZE as u64 {
+                refuse(format!("the file is over the limit of {} MiB for Python", parse::MAX_FILE_SIZE >> 20))
+            } else {
+                Ok(revision.read(&self.entry)?)
+            };
+            self.content.get_or_init(|| content);
+        }
+        Ok(self.bytes())
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        self.content.get().and_then(|content| content.as_deref().ok()).unwrap_or_default()
+    }
+
+    pub fn summary(&self) -> Result<&Summary, &Error> {
+        let summarize = || {
+            let path = &self.entry.path;
+            let bytes = self
+                .content
+                .get()
+                .ok_or_else(|| Error::new("it was not loaded").in_file(path))?
+                .as_ref()
+                .map_err(Error::clone)?;
+            statements::summarize(path, &self.location, text::decode(path, bytes)?)
+        };
+        self.summary.get_or_init(summarize).as_ref()
+    }
+
+    pub fn site(&self) -> Site {
+        Site { path: self.entry.path.as_str().into(), span: Span { line: 1, column: 1, width: 0 } }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Module {
+    pub name: String,
+    pub source: Option<Arc<File>>,
+    pub stub: Option<Arc<File>>,
+}
+
+impl Module {
+    /// None, for a folder without `__init__.py`.
+    pub fn files(&self) -> impl Iterator<Item = &Arc<File>> {
+        self.source.iter().chain(&self.stub)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Modules(pub BTreeMap<String, Module>);
+
+impl Modules {
+    pub fn get(&self, name: &str) -> Option<&Module> {
+        self.0.get(name)
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &Arc<File>> {
+        self.0.values().flat_map(Module::files)
+    }
+
+    /// Whether another package already has one of these modules.
+    pub fn clashes(&self, files: &[Arc<File>]) -> bool {
+        let is_taken = |file: &Arc<File>| {
+            self.get(&file.location.module)
+                .is_some_and(|module| module.files().any(|other| other.location == file.location))
+        };
+        files.iter().any(is_taken)
+    }
+
+    pub fn extend(&mut self, files: Vec<Arc<File>>) {
+        for file in files {
+            let mut name = file.location.module.as_str();
+            while !name.is_empty() && !self.0.contains_key(name) {
+                self.0.insert(name.to_owned(), Module { name: name.to_owned(), ..Module::default() });
+                name = parent(name);
+            }
+            let module = self.0.entry(file.location.module.clone()).or_default();
+            let slot = if file.location.is_stub { &mut module.stub } else { &mut module.source };
+            // A package hides a module of its name.
+            if slot.is_none() || (file.location.is_package && file.entry.is_file()) {
+                *slot = Some(file);
+            }
+        }
+    }
+}
+
+/// Hands out one `File` for each distinct entry.
+#[derive(Default)]
+pub(super) struct Store(pub FxHashMap<Entry, Arc<File>>);
+
+impl Store {
+    pub fn package(&mut self, revision: &Revision<'_>, package: &Package) -> Result<Vec<Arc<File>>> {
+        let Some(top) = revision.entry(&package.path)? else { return Ok(Vec::new()) };
+        let entries = if top.is_folder() {
+            revision.walk(&top, |folder| location::may_hold_modules(folder.name()))?
+        } else {
+            vec![top]
+        };
+        let file = |entry: Entry| {
+            let location = Location::of(package, &entry)?;
+            Some(self.0.entry(entry.clone()).or_insert_with(|| File::new(entry, location, false)).clone())
+        };
+        Ok(entries.into_iter().filter_map(file).collect())
+    }
+}

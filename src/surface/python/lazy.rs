@@ -1,0 +1,170 @@
+//! Reading as little as a change allows.
+//!
+//! What a name stands for can differ between two revisions only if its own binding differs, or if it depends on a name
+//! for which that holds. So the names that differ are spread to the bindings that mention them, file by file, and a file
+//! whose text has none of them is never parsed. Whatever could reach further than that puts everything in focus.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::files::File;
+use super::location;
+use super::summary::{Binding, Scope, WILDCARD};
+use super::term::Term;
+use crate::config::preset;
+use crate::error::Result;
+use crate::git::Revision;
+use crate::surface::api::last_part;
+use crate::surface::{Focus, Value};
+
+/// A file can pass on a name without having it in its text: by a star import, another's `__all__`, or `dir(module)`.
+const PASSES_NAMES_ON: &str = r"(?-u)import[\s\\]*\*|[^\n]__all__|\bdir\(\w";
+
+/// Adds what differs between two versions of a file.
+pub(super) fn add_differences(old: Option<&Arc<File>>, new: Option<&Arc<File>>, focus: &mut Focus) {
+    let (Some(Ok(before)), Some(Ok(after)), Some(file)) =
+        (old.map(|file| file.summary()), new.map(|file| file.summary()), new)
+    else {
+        return *focus = Focus::Everything;
+    };
+    if before == after {
+        return;
+    }
+    let (old, new) = (&before.scope, &after.scope);
+    let names = old
+        .bindings
+        .iter()
+        .chain(&new.bindings)
+        .map(|binding| binding.name.as_str())
+        .collect::<BTreeSet<_>>();
+    let differing: BTreeSet<&str> =
+        names.into_iter().filter(|name| !old.named(name).eq(new.named(name))).collect();
+    for name in &differing {
+        match (listed_texts(old, name), listed_texts(new, name)) {
+            (Some(old), Some(new)) => {
+                old.symmetric_difference(&new).chain([name]).for_each(|name| focus.add(name))
+            }
+            _ => touch(name, focus),
+        }
+    }
+    moved(old, new, &differing).into_iter().for_each(|name| touch(name, focus));
+    if before.op_calls != after.op_calls {
+        let mut balance = BTreeMap::new();
+        for (summary, step) in [(before, -1), (after, 1)] {
+            for call in &summary.op_calls {
+                *balance.entry((&call.op, &call.caller, &call.arguments)).or_insert(0) += step;
+            }
+        }
+        balance.into_iter().filter(|(_, balance)| *balance != 0).for_each(|((op, ..), _)| focus.add(op));
+    }
+    touch_module(file, focus);
+}
+
+fn is_listing(name: &str) -> bool {
+    name == "__all__" || name == preset::TENSOR_METHODS.1
+}
+
+/// The names in `__all__`, if it is one plain list. Each is then public or not on its own.
+fn listed_texts<'a>(scope: &'a Scope, name: &str) -> Option<BTreeSet<&'a str>> {
+    let (&[at], true) = (scope.positions(name), is_listing(name)) else { return None };
+    let binding = &scope.bindings[at];
+    let Some(Term::List(items)) = binding.value().filter(|_| binding.reach == super::summary::Reach::Always)
+    else {
+        return None;
+    };
+    items
+        .iter()
+        .map(|item| if let Term::Literal(Value::Text(text)) = item { Some(text.as_str()) } else { None })
+        .collect()
+}
+
+/// The names, other than those that differ anyway, whose bindings may have changed places.
+fn moved<'a>(old: &'a Scope, new: &'a Scope, differing: &BTreeSet<&str>) -> Vec<&'a str> {
+    let order = |scope: &'a Scope| {
+        scope
+            .bindings
+            .iter()
+            .map(|binding| binding.name.as_str())
+            .filter(|name| !differing.contains(name))
+            .collect::<Vec<_>>()
+    };
+    let (old, new) = (order(old), order(new));
+    let differs = |at: &usize| old[*at] != new[*at];
+    (0..old.len())
+        .find(differs)
+        .zip((0..old.len()).rfind(differs))
+        .map_or(Vec::new(), |(first, last)| old[first..=last].to_vec())
+}
+
+fn touch(name: &str, focus: &mut Focus) {
+    if is_listing(name) || matches!(name, WILDCARD | "__getattr__") {
+        *focus = Focus::Everything;
+    }
+    focus.add(name);
+}
+
+/// A private module can be public under another name, with all that is in it.
+fn touch_module(file: &File, focus: &mut Focus) {
+    if location::is_private(&file.location.module) && !location::is_paddle(&file.location.module) {
+        focus.add(last_part(&file.location.module));
+    }
+}
+
+/// Loads all `files`, and widens `focus` until nothing outside it depends on anything inside.
+/// Returns the files that can have a name in it, summarised.
+pub(super) fn spread<'f>(files: Vec<(&'f File, &Revision<'_>)>, focus: &mut Focus) -> Result<Vec<&'f File>> {
+    let passes_names_on = regex::bytes::Regex::new(PASSES_NAMES_ON).ok();
+    let (mut unseen, mut seen): (_, Vec<&File>) = (files, Vec::new());
+    // Nearly every file has this word, and those that matter are found by the pattern above.
+    let mut searched = Focus::Names(BTreeSet::from(["__all__".to_owned()]));
+    let mut is_first = true;
+    loop {
+        let search = focus.search_beyond(&searched);
+        let look = |(file, revision): &(&'f File, &Revision<'_>)| {
+            let text = file.load(revision)?;
+            let is_seen = file.changed
+                || search.matches(text)
+                || (is_first && passes_names_on.as_ref().is_none_or(|pattern| pattern.is_match(text)));
+            // Summarised here, where files are handled in parallel. A fault is kept with the file.
+            Ok(is_seen.then(|| file.summary()).is_some())
+        };
+        let mut found = unseen.par_iter().map(look).collect::<Result<Vec<bool>>>()?.into_iter();
+        seen.extend(unseen.extract_if(.., |_| found.next() == Some(true)).map(|(file, _)| file));
+        if *focus == Focus::Everything {
+            return Ok(seen);
+        }
+        (searched, is_first) = (focus.clone(), false);
+        searched.add("__all__");
+
+        let before = focus.clone();
+        while spread_within(&seen, focus) {}
+        if *focus == before {
+            return Ok(seen);
+        }
+    }
+}
+
+/// Adds the names that depend on those in `focus`, and tells whether there were any.
+fn spread_within(files: &[&File], focus: &mut Focus) -> bool {
+    let before = focus.clone();
+    for (file, summary) in files.iter().filter_map(|file| Some((file, file.summary().ok()?))) {
+        if *focus == Focus::Everything {
+            return false;
+        }
+        // One list of names made from another changes only by the names that are in focus already.
+        let is_affected = |binding: &Binding, focus: &Focus| {
+            binding.depends_on(&|name| focus.has(name) && !(name == "__all__" && binding.name == name))
+        };
+        for binding in &summary.scope.bindings {
+            if is_affected(binding, focus) {
+                touch(&binding.name, focus);
+            }
+        }
+        if summary.scope.bindings.iter().any(|binding| binding.name == WILDCARD || focus.has(&binding.name)) {
+            touch_module(file, focus);
+        }
+    }
+    *focus != before
+}

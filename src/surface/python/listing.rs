@@ -1,0 +1,95 @@
+//! Gathering the objects of some modules into an `Api`.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::files::Module;
+use super::location;
+use super::objects::{plain_module, unknown};
+use super::resolve::Resolver;
+use crate::config::preset;
+use crate::surface::Focus;
+use crate::surface::api::{Api, Object};
+
+/// Some names of each of some modules.
+pub(super) type Names = BTreeMap<String, Vec<String>>;
+
+impl<'a> Resolver<'a> {
+    /// The exports in `focus` of those of `modules` that are public.
+    pub fn public_names<'n>(&self, modules: impl Iterator<Item = &'n str>, focus: &Focus) -> Names {
+        let exports = |name: &str| {
+            let mut names = self.exports(self.modules.get(name).filter(|_| location::is_public(name))?);
+            names.retain(|name| focus.has(name));
+            Some((name.to_owned(), names))
+        };
+        modules.filter_map(exports).collect()
+    }
+
+    /// The objects of `names`. Those of `former` count too where they can still be imported and `__all__` does not disown them.
+    pub fn api(&self, names: &Names, former: &Names, focus: &Focus) -> Api {
+        let mut api = Api::default();
+        for (module, names) in
+            names.iter().filter_map(|(module, names)| Some((self.modules.get(module)?, names)))
+        {
+            let listed = self.listed(module);
+            let is_closed = listed.as_ref().is_some_and(|listed| listed.uncertain.is_none())
+                || (listed.is_none()
+                    && location::is_paddle(&module.name)
+                    && module.files().all(|file| file.summary().is_ok()));
+            let (own, former) =
+                (names.iter().map(|name| (name, true)), former.get(&module.name).into_iter().flatten());
+            for (name, is_own) in own.chain(former.map(|name| (name, false))) {
+                let dotted = format!("{}.{name}", module.name);
+                if !api.objects.contains_key(&dotted) {
+                    let object = (is_own || !is_closed)
+                        .then(|| self.export(module, name))
+                        .flatten()
+                        .or_else(|| self.public_module(&dotted));
+                    api.objects.extend(object.map(|object| (dotted, object)));
+                }
+            }
+            api.uncertain_exports.extend(
+                listed.and_then(|listed| listed.uncertain.clone()).map(|doubt| (module.name.clone(), doubt)),
+            );
+            if module
+                .files()
+                .next()
+                .is_some_and(|file| file.summary().is_ok_and(|summary| summary.deprecated))
+            {
+                api.deprecated_modules.insert(module.name.clone());
+            }
+        }
+        if *focus == Focus::Everything {
+            for name in names.keys().filter(|name| !api.objects.contains_key(*name)).collect::<Vec<_>>() {
+                api.objects.extend(self.public_module(name).map(|module| (name.clone(), module)));
+            }
+        }
+        if let Some(root) = self.modules.get(preset::PADDLE_PACKAGE) {
+            let name = format!("{}.{}", root.name, preset::TENSOR_CLASS);
+            let tensor = self.tensor(api.objects.get(&name), focus);
+            api.objects.extend(tensor.map(|tensor| (name, Arc::new(tensor))));
+        }
+        api
+    }
+
+    /// What `module.name` is, if it exists.
+    pub fn export(&self, module: &'a Module, name: &str) -> Option<Arc<Object>> {
+        let site = || plain_module(module).site;
+        self.object(name, &self.attribute(module, name))
+            .or_else(|| self.patched_in(&format!("{}.{name}", module.name), site))
+    }
+
+    /// As `export`, but a name that `__all__` promises and nothing binds is still shown.
+    pub fn promised(&self, module: &'a Module, name: &str) -> Arc<Object> {
+        self.export(module, name).unwrap_or_else(|| {
+            Arc::new(unknown(name, "nothing that binds it".to_owned(), plain_module(module).site))
+        })
+    }
+
+    fn public_module(&self, name: &str) -> Option<Arc<Object>> {
+        let module = self.modules.get(name).filter(|module| {
+            location::is_public(name) && !location::is_paddle(name) && module.files().next().is_some()
+        })?;
+        Some(Arc::new(plain_module(module)))
+    }
+}

@@ -1,0 +1,70 @@
+//! Ruff's parser, behind limits that keep a hostile file from exhausting the stack or the memory.
+
+use ruff_python_ast::token::TokenKind;
+use ruff_python_ast::{Expr, PySourceType, Suite};
+use ruff_python_parser::{Mode, lexer};
+
+use crate::error::{Error, Result};
+use crate::text::Lines;
+
+pub(super) const MAX_FILE_SIZE: usize = 6 << 20;
+/// A tree is no deeper than its text is long, so shorter text needs no check.
+const MAX_DEPTH: usize = 20_000;
+
+pub(super) fn module(path: &str, text: &str) -> Result<Suite> {
+    if text.len() > MAX_FILE_SIZE {
+        return Err(Error::new(format!(
+            "the file is over the limit of {} MiB for Python",
+            MAX_FILE_SIZE >> 20
+        ))
+        .in_file(path));
+    }
+    if may_nest_too_deeply(text) {
+        return Err(
+            Error::new(format!("an expression may nest more than {MAX_DEPTH} levels deep")).in_file(path)
+        );
+    }
+    let parsed = ruff_python_parser::parse_unchecked_source(text, PySourceType::Python);
+    let Some(error) = parsed.errors().first() else { return Ok(parsed.into_suite()) };
+    let span = Lines::new(text).span(error.location.into());
+    Err(Error::new(format!("invalid Python: {}", error.error)).at(path, span.line, span.column))
+}
+
+pub(super) fn expression(text: &str) -> Option<Expr> {
+    let text = format!("({text}\n)");
+    (text.len() < MAX_DEPTH)
+        .then(|| ruff_python_parser::parse_expression(&text).ok())
+        .flatten()
+        .map(|parsed| parsed.into_expr())
+}
+
+/// Bounds the depth by the operators and open brackets since the last comma at each level.
+fn may_nest_too_deeply(text: &str) -> bool {
+    if text.len() <= MAX_DEPTH {
+        return false;
+    }
+    let mut lexer = lexer::lex(text, Mode::Module);
+    // The depth at each open bracket, and at each `lambda`, whose parameters have commas of their own.
+    let (mut floors, mut depth): (Vec<(usize, usize)>, usize) = (Vec::new(), 0);
+    let mut floor = 0;
+    loop {
+        match lexer.next_token() {
+            TokenKind::EndOfFile => return false,
+            TokenKind::Newline if floors.is_empty() => (floor, depth) = (0, 0),
+            TokenKind::Comma => depth = floor,
+            TokenKind::Lpar | TokenKind::Lsqb | TokenKind::Lbrace => {
+                floors.push((floor, depth + 1));
+                (floor, depth) = (depth + 1, depth + 1);
+            }
+            TokenKind::Rpar | TokenKind::Rsqb | TokenKind::Rbrace => {
+                (floor, depth) = floors.pop().unwrap_or((floor, depth))
+            }
+            TokenKind::Lambda => (floor, depth) = (floor + 1, depth + 1),
+            TokenKind::String | TokenKind::Comment | TokenKind::NonLogicalNewline => {}
+            _ => depth += 1,
+        }
+        if depth > MAX_DEPTH {
+            return true;
+        }
+    }
+}

@@ -1,0 +1,370 @@
+//! Following a name through imports and aliases to where it is defined.
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::exports::{Listed, Offer};
+use super::files::{File, Module, Modules};
+use super::hierarchy::Ancestor;
+use super::summary::{Binding, Bound, Class, Reach, Scope, Summary, WILDCARD};
+use super::term::Term;
+use super::{Settings, location};
+use crate::config::preset;
+use crate::surface::Site;
+use crate::surface::api::Object;
+
+/// How many imports, aliases, constants and base classes one answer may go through.
+const MAX_DEPTH: usize = 2000;
+/// How many definitions of one name, for different platforms, are kept.
+const MAX_TARGETS: usize = 8;
+
+/// Answers questions about one revision, parsing files as it comes to them.
+pub(super) struct Resolver<'a> {
+    pub modules: &'a Modules,
+    pub settings: Settings<'a>,
+    pub listed: Memo<Option<Arc<Listed>>>,
+    pub offers: Memo<Arc<Offer>>,
+    pub ancestors: Memo<Arc<[Ancestor<'a>]>>,
+    pub objects: Memo<Arc<Object>>,
+    pub members: Memo<Option<Arc<Object>>>,
+    depth: Cell<usize>,
+}
+
+/// Answers by the address of what they are about.
+pub(super) struct Memo<T>(RefCell<FxHashMap<usize, Option<T>>>);
+
+impl<T: Clone> Memo<T> {
+    fn new() -> Self {
+        Self(RefCell::default())
+    }
+
+    /// `None` when the answer depends on itself.
+    pub fn get<K>(&self, key: &K, compute: impl FnOnce() -> T) -> Option<T> {
+        let key = std::ptr::from_ref(key).addr();
+        if let Some(known) = self.0.borrow().get(&key) {
+            return known.clone();
+        }
+        self.0.borrow_mut().insert(key, None);
+        let answer = compute();
+        self.0.borrow_mut().insert(key, Some(answer.clone()));
+        Some(answer)
+    }
+}
+
+/// A point in a file, from which earlier bindings are visible.
+#[derive(Clone, Copy)]
+pub(super) struct Point<'a> {
+    pub file: &'a File,
+    pub summary: &'a Summary,
+    /// The position in the module.
+    pub before: usize,
+    /// The class body that it is in, and the position there.
+    pub class: Option<(&'a Class, usize)>,
+}
+
+impl<'a> Point<'a> {
+    /// After the last statement. `None` if the file cannot be read.
+    pub fn end_of(file: &'a File) -> Option<Self> {
+        Some(Self { file, summary: file.summary().ok()?, before: usize::MAX, class: None })
+    }
+
+    fn scope(self) -> (&'a Scope, usize) {
+        self.class.map_or((&self.summary.scope, self.before), |(class, before)| (&class.scope, before))
+    }
+
+    /// The binding at a position of the innermost scope.
+    pub fn found(self, at: usize) -> Found<'a> {
+        let point = match self.class {
+            Some((class, _)) => Self { class: Some((class, at)), ..self },
+            None => Self { before: at, ..self },
+        };
+        Found { binding: &self.scope().0.bindings[at], point }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Found<'a> {
+    pub binding: &'a Binding,
+    pub point: Point<'a>,
+}
+
+impl<'a> Found<'a> {
+    /// If it is a class: that, and the end of its body.
+    pub fn class(self) -> Option<(&'a Class, Point<'a>)> {
+        let Bound::Class(class) = &self.binding.bound else { return None };
+        Some((class, Point { class: Some((class, usize::MAX)), ..self.point }))
+    }
+}
+
+#[derive(Clone)]
+pub(super) enum Target<'a> {
+    Module(&'a Module),
+    /// A definition, or an assignment that is more than an alias.
+    Binding(Found<'a>),
+    /// A method taken from an instance, or a class method, so with its receiver given.
+    BoundMethod(Found<'a>),
+    /// Something out of sight, by its dotted name, with the statement that leads there.
+    Outside(String, Site),
+    /// In a changed file that cannot be read.
+    Unreadable(Site),
+}
+
+impl Target<'_> {
+    pub fn is_definition(&self) -> bool {
+        match self {
+            Self::Binding(found) => matches!(found.binding.bound, Bound::Function(_) | Bound::Class(_)),
+            other => matches!(other, Self::BoundMethod(_)),
+        }
+    }
+
+    /// Whether a stub could say more of it.
+    fn is_vague(&self) -> bool {
+        match self {
+            Self::Binding(found) => {
+                matches!(found.binding.bound, Bound::Generated { .. })
+                    || matches!(found.binding.value(), Some(Term::Call { .. }))
+            }
+            other => matches!(other, Self::Outside(..)),
+        }
+    }
+}
+
+/// The bindings that one chain of aliases has been through, each with the name that it was asked for.
+type Seen<'a> = FxHashSet<(usize, String)>;
+
+impl<'a> Resolver<'a> {
+    pub fn new(modules: &'a Modules, settings: Settings<'a>) -> Self {
+        let (listed, offers, ancestors, objects, members) =
+            (Memo::new(), Memo::new(), Memo::new(), Memo::new(), Memo::new());
+        Self { modules, settings, listed, offers, ancestors, objects, members, depth: Cell::new(0) }
+    }
+
+    /// Runs a step that may recurse. `None` past the limit.
+    pub fn deeper<T>(&self, step: impl FnOnce() -> T) -> Option<T> {
+        let depth = self.depth.get();
+        self.depth.set(depth + 1);
+        let answer = (depth < MAX_DEPTH).then(step);
+        self.depth.set(depth);
+        answer
+    }
+
+    /// What `module.name` can be, the likeliest first. Empty where it surely does not exist.
+    pub fn attribute(&self, module: &'a Module, name: &str) -> Vec<Target<'a>> {
+        best_first(self.in_module(module, name, &mut Seen::default()))
+    }
+
+    /// What a name or a dotted name can be at a point.
+    pub fn resolve(&self, term: &Term, point: Point<'a>) -> Vec<Target<'a>> {
+        best_first(self.reference(term, point, &mut Seen::default()))
+    }
+
+    /// What a binding stands for.
+    pub fn targets(&self, found: Found<'a>) -> Vec<Target<'a>> {
+        best_first(self.follow(found, &found.binding.name, &mut Seen::default()))
+    }
+
+    fn in_module(&self, module: &'a Module, name: &str, seen: &mut Seen<'a>) -> Vec<Target<'a>> {
+        let Some(file) = module.files().next() else {
+            return self.submodule(module, name).into_iter().collect();
+        };
+        let outside = || Target::Outside(format!("{}.{name}", module.name), file.site());
+        let Some(end) = Point::end_of(file) else {
+            return vec![
+                self.submodule(module, name).unwrap_or_else(|| {
+                    if file.changed { Target::Unreadable(file.site()) } else { outside() }
+                }),
+            ];
+        };
+        // This module's stub describes the ops themselves, not the functions that Paddle makes of them.
+        if location::is_paddle(&module.name) && module.name.ends_with(preset::OP_MODULE) {
+            return vec![outside()];
+        }
+        let mut found = self.in_scope(end, name, Reach::Unlikely, seen);
+        let stub = module.stub.as_deref().filter(|_| module.source.is_some()).and_then(Point::end_of);
+        let has_hints =
+            stub.is_some() || end.summary.scope.named(name).any(|binding| binding.reach == Reach::Never);
+        let is_vague = !found.iter().any(Target::is_definition) && found.iter().any(Target::is_vague);
+        if has_hints && (is_vague || (found.is_empty() && self.gap(module).is_some())) {
+            let hints: Vec<_> = [Some(end), stub]
+                .into_iter()
+                .flatten()
+                .flat_map(|end| self.in_scope(end, name, Reach::Never, seen))
+                .collect();
+            if found.is_empty() || hints.iter().any(Target::is_definition) {
+                found = hints;
+            }
+        }
+        if found.is_empty() {
+            found.extend(
+                self.submodule(module, name)
+                    .or_else(|| Some(self.gap(module)?.map_or_else(outside, Target::Unreadable))),
+            );
+        }
+        found
+    }
+
+    fn submodule(&self, module: &Module, name: &str) -> Option<Target<'a>> {
+        self.modules.get(&format!("{}.{name}", module.name)).map(Target::Module)
+    }
+
+    /// Follows the bindings of `name` that can be in force at `point` and are no less sure than `least`.
+    fn in_scope(&self, point: Point<'a>, name: &str, least: Reach, seen: &mut Seen<'a>) -> Vec<Target<'a>> {
+        let (scope, before) = point.scope();
+        let visible = |positions: &'a [usize]| &positions[..positions.partition_point(|&at| at < before)];
+        let own = visible(scope.positions(name));
+        let is_final = |binding: &Binding| {
+            binding.reach == Reach::Always
+                || (binding.reach == Reach::Likely && binding.bound == Bound::Delete)
+        };
+        let floor = own.iter().rposition(|&at| {
+            is_final(&scope.bindings[at]) && least != Reach::Never
+                || scope.bindings[at].reach == Reach::Always && point.file.location.is_stub
+        });
+        let mut candidates = own[floor.unwrap_or(0)..].to_vec();
+        let wildcards = visible(scope.positions(WILDCARD))
+            .iter()
+            .filter(|&&at| name != "__all__" && floor.is_none_or(|floor| at > own[floor]));
+        candidates.extend(wildcards.filter(|&&at| self.offer(point.found(at)).names.contains(name)));
+        candidates.sort_unstable();
+
+        let mut found: Vec<(Reach, Vec<Target<'a>>)> = Vec::new();
+        for candidate in candidates
+            .into_iter()
+            .rev()
+            .map(|at| point.found(at))
+            .filter(|found| found.binding.reach <= least)
+        {
+            let targets = self.follow(candidate, name, seen);
+            let settled = candidate.binding.reach == Reach::Always && !targets.is_empty();
+            found.push((candidate.binding.reach.max(Reach::Likely), targets));
+            if settled || found.len() == MAX_TARGETS {
+                break;
+            }
+        }
+        found.sort_by_key(|(reach, _)| *reach);
+        found.into_iter().flat_map(|(_, targets)| targets).take(MAX_TARGETS).collect()
+    }
+
+    fn follow(&self, found: Found<'a>, name: &str, seen: &mut Seen<'a>) -> Vec<Target<'a>> {
+        let outside = |dotted: String| vec![Target::Outside(dotted, found.binding.site.0.clone())];
+        let import = |module: &str, name: &str, seen: &mut Seen<'a>| match self.modules.get(module) {
+            Some(module) => self.in_module(module, name, seen),
+            None => outside(format!("{module}.{name}")),
+        };
+        let step = || match &found.binding.bound {
+            Bound::Import { module, .. } => self
+                .modules
+                .get(module)
+                .map_or_else(|| outside(module.clone()), |module| vec![Target::Module(module)]),
+            Bound::Delete => Vec::new(),
+            Bound::Function(_) | Bound::Class(_) => vec![Target::Binding(found)],
+            _ if !seen.insert((std::ptr::from_ref(found.binding).addr(), name.to_owned())) => Vec::new(),
+            Bound::From { module, name, .. } => import(module, name, seen),
+            Bound::Star { module } => import(module, name, seen),
+            Bound::Assign { value: Some(value), .. } => match &value.term {
+                term if term.is_reference() => {
+                    let targets = self.reference(term, found.point, seen);
+                    let here = |target| match target {
+                        Target::Outside(dotted, _) => Target::Outside(dotted, found.binding.site.0.clone()),
+                        other => other,
+                    };
+                    if targets.is_empty() {
+                        outside(term.dotted().unwrap_or_default())
+                    } else {
+                        targets.into_iter().map(here).collect()
+                    }
+                }
+                Term::Operation("if", parts) if parts[1..].iter().all(Term::is_reference) => {
+                    let targets: Vec<_> = parts[1..]
+                        .iter()
+                        .flat_map(|choice| self.reference(choice, found.point, seen))
+                        .collect();
+                    if targets.iter().any(Target::is_definition) {
+                        targets
+                    } else {
+                        vec![Target::Binding(found)]
+                    }
+                }
+                _ => vec![Target::Binding(found)],
+            },
+            _ => vec![Target::Binding(found)],
+        };
+        self.deeper(step).unwrap_or_else(|| outside(format!("{name}, through too many aliases")))
+    }
+
+    fn reference(&self, term: &Term, point: Point<'a>, seen: &mut Seen<'a>) -> Vec<Target<'a>> {
+        match term {
+            Term::Name(name) => {
+                let in_module = Point { class: None, ..point };
+                let at_end = Point { before: usize::MAX, ..in_module };
+                let mut tries =
+                    vec![(point, Reach::Unlikely), (in_module, Reach::Unlikely), (in_module, Reach::Never)];
+                // In a stub, order does not matter.
+                tries.extend(point.file.location.is_stub.then_some((at_end, Reach::Never)));
+                let found = tries
+                    .into_iter()
+                    .map(|(point, least)| self.in_scope(point, name, least, seen))
+                    .find(|found| !found.is_empty());
+                found.unwrap_or_else(|| vec![Target::Outside(format!("builtins.{name}"), point.file.site())])
+            }
+            Term::Attribute(owner, name) => {
+                // The same chain may rightly pass the owner again, but a cycle through it must end.
+                let owners = best_first(self.reference(owner, point, &mut seen.clone()));
+                let outside = || {
+                    vec![Target::Outside(
+                        term.dotted().unwrap_or_else(|| format!("(...).{name}")),
+                        point.file.site(),
+                    )]
+                };
+                match owners.into_iter().next() {
+                    Some(Target::Module(module)) => self.in_module(module, name, seen),
+                    Some(Target::Outside(dotted, site)) => {
+                        vec![Target::Outside(format!("{dotted}.{name}"), site)]
+                    }
+                    Some(Target::Binding(owner)) => self.member_of(owner, name).unwrap_or_else(outside),
+                    Some(unreadable @ Target::Unreadable(_)) => vec![unreadable],
+                    _ => outside(),
+                }
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// A member of a class, or of an instance that is made by calling one.
+    fn member_of(&self, owner: Found<'a>, name: &str) -> Option<Vec<Target<'a>>> {
+        let (class, is_instance) = match owner.binding.value() {
+            Some(Term::Call { callee, .. }) => (self.class_of(callee, owner.point)?, true),
+            _ => (owner, false),
+        };
+        let member = self.member(class, name)?;
+        let bind = |target| match target {
+            Target::Binding(found) => match &found.binding.bound {
+                Bound::Function(method) if is_instance || method.has_decorator(&["classmethod"]) => {
+                    Target::BoundMethod(found)
+                }
+                _ => Target::Binding(found),
+            },
+            other => other,
+        };
+        Some(self.targets(member).into_iter().map(bind).collect())
+    }
+
+    pub fn class_of(&self, term: &Term, point: Point<'a>) -> Option<Found<'a>> {
+        match self.resolve(term, point).first()? {
+            Target::Binding(found) => found.class().map(|_| *found),
+            _ => None,
+        }
+    }
+}
+
+/// Where the likeliest target is out of sight, as a native module is, a definition to fall back on describes it.
+fn best_first(mut targets: Vec<Target<'_>>) -> Vec<Target<'_>> {
+    if targets.first().is_some_and(Target::is_vague)
+        && let Some(at) = targets.iter().position(Target::is_definition)
+    {
+        targets[..=at].rotate_right(1);
+    }
+    targets
+}

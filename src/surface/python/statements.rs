@@ -1,0 +1,322 @@
+//! Summarising a file: its statements become bindings, in order.
+
+use std::sync::Arc;
+
+use ruff_python_ast::{self as ast, Expr, Stmt};
+use ruff_text_size::{Ranged, TextRange};
+
+use super::annotation::LocalNames;
+use super::definitions::{self, Attributes};
+use super::location::Location;
+use super::summary::{Binding, Bound, Expression, Function, Reach, Scope, Summary, WILDCARD};
+use super::term::Term;
+use super::{body, branches, parse};
+use crate::error::Result;
+use crate::surface::api::{OpCall, parent};
+use crate::surface::{Aside, Site};
+use crate::text::Lines;
+
+/// Longer source text is cut, since it is only shown.
+const MAX_SHOWN: usize = 2000;
+
+pub(super) fn summarize(path: &str, location: &Location, text: &str) -> Result<Summary> {
+    let suite = parse::module(path, text)?;
+    let mut reader = Reader::new(path.into(), location, text, &suite);
+    let mut block = Block::default();
+    reader.statements(&suite, &mut block);
+
+    block.reach = Reach::Unlikely;
+    for (name, range) in std::mem::take(&mut reader.globals) {
+        if block.scope.positions(&name).is_empty() && !name.starts_with('_') {
+            block.bind(&name, Bound::Mutate(Term::opaque()), reader.site(range));
+        }
+    }
+    if reader.makes_globals {
+        reader.generate(&mut block, Term::opaque(), Term::opaque(), TextRange::default());
+    }
+    let deprecated = body::warns_of_deprecation(&suite)
+        || definitions::says_deprecated(definitions::docstring(&suite).as_ref());
+    Ok(Summary { scope: block.scope, deprecated, op_calls: reader.op_calls })
+}
+
+pub(super) struct Reader<'a> {
+    pub path: Arc<str>,
+    pub location: &'a Location,
+    text: &'a str,
+    lines: Lines<'a>,
+    pub names: LocalNames<'a>,
+    pub op_calls: Vec<OpCall>,
+    /// The names that functions bind with `global`.
+    pub globals: Vec<(String, TextRange)>,
+    pub makes_globals: bool,
+    /// The decorators that add to `__all__`.
+    pub exporters: Vec<String>,
+}
+
+/// A module or a class body while it is read.
+pub(super) struct Block<'t> {
+    pub scope: Scope,
+    /// Only a class has them.
+    pub attributes: Option<Attributes>,
+    pub reach: Reach,
+    /// The target and the items of each loop that the current statement is in.
+    pub loops: Vec<(&'t Expr, Term)>,
+    /// The tests of the `if`s inside those loops.
+    pub conditions: Vec<Term>,
+}
+
+impl Default for Block<'_> {
+    fn default() -> Self {
+        Self {
+            scope: Scope::default(),
+            attributes: None,
+            reach: Reach::Always,
+            loops: Vec::new(),
+            conditions: Vec::new(),
+        }
+    }
+}
+
+impl Block<'_> {
+    pub fn of_class() -> Self {
+        Self { attributes: Some(Attributes::new()), ..Self::default() }
+    }
+
+    pub fn bind(&mut self, name: &str, bound: Bound, site: Site) {
+        self.scope.push(Binding { name: name.to_owned(), bound, reach: self.reach, site: Aside(site) });
+    }
+
+    /// What a list that is written once gives over all turns of the loops around it.
+    pub fn repeated(&self, list: Term) -> Term {
+        let mut conditions = self.conditions.clone();
+        let wrap = |body, (target, items): &(&Expr, Term)| {
+            Term::each(target, items.clone(), std::mem::take(&mut conditions), body)
+        };
+        self.loops.iter().rev().fold(list, wrap)
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(path: Arc<str>, location: &'a Location, text: &'a str, suite: &'a [Stmt]) -> Self {
+        let (lines, names) = (Lines::new(text), LocalNames::of(suite));
+        Self {
+            path,
+            location,
+            text,
+            lines,
+            names,
+            op_calls: Vec::new(),
+            globals: Vec::new(),
+            makes_globals: false,
+            exporters: Vec::new(),
+        }
+    }
+
+    pub fn site(&self, range: TextRange) -> Site {
+        Site { path: self.path.clone(), span: self.lines.span(range.into()) }
+    }
+
+    /// The text of an expression, on one line.
+    pub fn source(&self, expr: &Expr) -> String {
+        let text = &self.text[expr.range()];
+        let text = &text[..text.floor_char_boundary(MAX_SHOWN)];
+        if text.contains('\n') {
+            text.lines().map(str::trim).collect::<Vec<_>>().join(" ")
+        } else {
+            text.to_owned()
+        }
+    }
+
+    pub fn statements<'t>(&mut self, body: &'t [Stmt], block: &mut Block<'t>) {
+        for statement in body {
+            match statement {
+                Stmt::FunctionDef(def) => self.define_function(def, block),
+                Stmt::ClassDef(def) => {
+                    let class = self.class(def);
+                    self.export_if_decorated(&def.name, &def.decorator_list, block);
+                    block.bind(&def.name, Bound::Class(Box::new(class)), self.site(def.name.range()));
+                }
+                Stmt::Import(import) => self.import(import, block),
+                Stmt::ImportFrom(import) => self.import_from(import, block),
+                Stmt::Assign(assign) => assign
+                    .targets
+                    .iter()
+                    .for_each(|target| self.assign(target, Some(&assign.value), None, block)),
+                Stmt::AnnAssign(assign) => {
+                    self.assign(&assign.target, assign.value.as_deref(), Some(&assign.annotation), block)
+                }
+                Stmt::TypeAlias(alias) => self.assign(&alias.name, Some(&alias.value), None, block),
+                Stmt::AugAssign(assign) => {
+                    self.mutate(&assign.target, assign.op.as_str(), Term::of(&assign.value), block)
+                }
+                Stmt::Expr(statement) => {
+                    statement.value.as_call_expr().into_iter().for_each(|call| self.call(call, block))
+                }
+                Stmt::Delete(delete) => {
+                    let targets = delete.targets.iter().flat_map(|target| {
+                        target.as_tuple_expr().map_or(std::slice::from_ref(target), |tuple| &tuple.elts)
+                    });
+                    targets
+                        .filter_map(Expr::as_name_expr)
+                        .for_each(|name| block.bind(&name.id, Bound::Delete, self.site(name.range)));
+                }
+                Stmt::If(choice) => self.choice(choice, block),
+                Stmt::Try(attempt) => {
+                    self.under(Reach::Likely, &attempt.body, block);
+                    for ast::ExceptHandler::ExceptHandler(handler) in &attempt.handlers {
+                        self.under(Reach::Unlikely, &handler.body, block);
+                    }
+                    self.under(Reach::Likely, &attempt.orelse, block);
+                    self.statements(&attempt.finalbody, block);
+                }
+                Stmt::For(repeat) => {
+                    block.loops.push((&repeat.target, Term::of(&repeat.iter)));
+                    self.under(Reach::Likely, &repeat.body, block);
+                    block.loops.pop();
+                    self.under(Reach::Likely, &repeat.orelse, block);
+                }
+                Stmt::While(repeat) => self.under(Reach::Likely, &repeat.body, block),
+                Stmt::With(with) => self.under(Reach::Likely, &with.body, block),
+                Stmt::Match(choice) => {
+                    choice.cases.iter().for_each(|case| self.under(Reach::Unlikely, &case.body, block))
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn under<'t>(&mut self, reach: Reach, body: &'t [Stmt], block: &mut Block<'t>) {
+        let outer = block.reach;
+        block.reach = outer.max(reach);
+        self.statements(body, block);
+        block.reach = outer;
+    }
+
+    fn choice<'t>(&mut self, choice: &'t ast::StmtIf, block: &mut Block<'t>) {
+        let later = choice.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body[..]));
+        let mut remaining = Reach::Always;
+        for (index, (test, body)) in
+            std::iter::once((Some(&*choice.test), &choice.body[..])).chain(later).enumerate()
+        {
+            let (taken, rest) = test.map_or((Some(Reach::Always), None), branches::of);
+            let conditions = block.conditions.len();
+            if !block.loops.is_empty() {
+                block.conditions.push(test.filter(|_| index == 0).map_or_else(Term::opaque, Term::of));
+            }
+            taken.into_iter().for_each(|taken| self.under(taken.max(remaining), body, block));
+            block.conditions.truncate(conditions);
+            let Some(rest) = rest else { break };
+            remaining = remaining.max(rest);
+        }
+    }
+
+    /// Overloads and a property's setter go into one binding with the function that they belong to.
+    fn define_function(&mut self, def: &ast::StmtFunctionDef, block: &mut Block<'_>) {
+        let mut function = self.function(def, block.attributes.as_mut());
+        self.export_if_decorated(&def.name, &def.decorator_list, block);
+        if let Some(Binding { bound: Bound::Function(earlier), reach, site, .. }) =
+            block.scope.last_mut(&def.name)
+        {
+            if function.has_decorator(&["setter", "deleter", "getter"]) {
+                earlier.settable |= function.has_decorator(&["setter"]);
+                return;
+            }
+            if earlier.is_overload() && (function.is_overload() || *reach == block.reach) {
+                let mut previous = std::mem::take(&mut **earlier);
+                function.overloads = std::mem::take(&mut previous.overloads);
+                function.overloads.push(previous);
+                (**earlier, *site) = (function, Aside(self.site(def.name.range())));
+                return;
+            }
+        }
+        block.bind(&def.name, Bound::Function(Box::new(function)), self.site(def.name.range()));
+    }
+
+    fn import(&self, import: &ast::StmtImport, block: &mut Block<'_>) {
+        for alias in &import.names {
+            let first = alias.name.split('.').next().unwrap_or_default();
+            let (name, module) = alias.asname.as_deref().map_or((first, first), |local| (local, &alias.name));
+            let bound = Bound::Import {
+                module: module.to_owned(),
+                reexport: alias.asname.as_deref() == Some(&alias.name),
+            };
+            block.bind(name, bound, self.site(alias.range));
+        }
+    }
+
+    fn import_from(&self, import: &ast::StmtImportFrom, block: &mut Block<'_>) {
+        let climbs = (import.level as usize)
+            .checked_sub(usize::from(self.location.is_package))
+            .filter(|_| import.level > 0);
+        let start =
+            climbs.map(|climbs| (0..climbs).fold(self.location.module.as_str(), |module, _| parent(module)));
+        let module = start.into_iter().chain(import.module.as_deref()).collect::<Vec<_>>().join(".");
+        for alias in &import.names {
+            let (module, name) = (module.clone(), alias.name.to_string());
+            let reexport = alias.asname.as_deref() == Some(&name);
+            let bound = if name == WILDCARD {
+                Bound::Star { module }
+            } else {
+                Bound::From { module, name, reexport }
+            };
+            block.bind(alias.asname.as_ref().unwrap_or(&alias.name), bound, self.site(alias.range));
+        }
+    }
+
+    fn assign(&self, target: &Expr, value: Option<&Expr>, annotation: Option<&Expr>, block: &mut Block<'_>) {
+        match (target, value) {
+            (Expr::Name(name), Some(Expr::Lambda(lambda))) => {
+                let params =
+                    lambda.parameters.as_deref().map(|params| self.params(params)).unwrap_or_default();
+                block.bind(
+                    &name.id,
+                    Bound::Function(Box::new(Function { params, ..Function::default() })),
+                    self.site(name.range),
+                );
+            }
+            // A loop's temporaries are no interface.
+            (Expr::Name(name), _) if !block.loops.is_empty() => {
+                block.bind(&name.id, Bound::Mutate(Term::opaque()), self.site(name.range))
+            }
+            (Expr::Name(name), _) => {
+                let outer = block.reach;
+                if value.is_none() && block.attributes.is_none() && !self.location.is_stub {
+                    block.reach = Reach::Never;
+                }
+                let (value, annotation) =
+                    (value.map(|value| self.expression(value)), annotation.map(|expr| self.annotation(expr)));
+                block.bind(&name.id, Bound::Assign { value, annotation }, self.site(name.range));
+                block.reach = outer;
+            }
+            (
+                Expr::Tuple(ast::ExprTuple { elts: targets, .. })
+                | Expr::List(ast::ExprList { elts: targets, .. }),
+                Some(value),
+            ) => {
+                self.unpack(targets, value, block);
+            }
+            (_, Some(value)) => self.assign_elsewhere(target, value, block),
+            _ => {}
+        }
+    }
+
+    fn unpack(&self, targets: &[Expr], value: &Expr, block: &mut Block<'_>) {
+        if let Some(values) = value.as_tuple_expr().filter(|values| values.len() == targets.len()) {
+            return targets
+                .iter()
+                .zip(values)
+                .for_each(|(target, value)| self.assign(target, Some(value), None, block));
+        }
+        let Expression { term, text } = self.expression(value);
+        for (index, name) in
+            targets.iter().enumerate().filter_map(|(index, target)| Some((index, target.as_name_expr()?)))
+        {
+            let index = Term::Literal(crate::surface::Value::Number(index as f64));
+            let value = Some(Expression {
+                term: Term::Operation("[]", vec![term.clone(), index]),
+                text: text.clone(),
+            });
+            block.bind(&name.id, Bound::Assign { value, annotation: None }, self.site(name.range));
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! All of one revision's Python, for listing it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::files::{Modules, Store};
+use super::listing::Names;
+use super::resolve::Resolver;
+use super::{Settings, lazy, location};
+use crate::config::layout::{self, Package};
+use crate::error::{Context, Error, Result};
+use crate::git::Revision;
+use crate::surface::Focus;
+use crate::surface::api::{Api, Object};
+
+pub struct Python<'a> {
+    modules: Modules,
+    settings: Settings<'a>,
+}
+
+/// A module's public names.
+#[derive(Debug, Clone)]
+pub struct ModuleExports {
+    pub module: String,
+    /// In the order of `__all__`, if it has one.
+    pub names: Vec<(String, Arc<Object>)>,
+    /// The parts of `__all__` that cannot be worked out.
+    pub uncertain: Option<String>,
+}
+
+impl<'a> Python<'a> {
+    pub fn read(revision: &Revision<'_>, packages: &[Package], settings: Settings<'a>) -> Result<Self> {
+        let _stage = tracing::info_span!("Python").entered();
+        let (mut store, mut modules) = (Store::default(), Modules::default());
+        for package in packages {
+            modules.extend(store.package(revision, package)?);
+        }
+        lazy::spread(modules.files().map(|file| (&**file, revision)).collect(), &mut Focus::Everything)?;
+        Ok(Self { modules, settings })
+    }
+
+    /// Reads a package or a module on disk, in a repository or not. Paths in the result start at the folder that holds it.
+    pub fn read_folder(path: &Path, settings: Settings<'a>) -> Result<Self> {
+        let path = path.canonicalize().context(|| format!("cannot open {}", path.display()))?;
+        // A part of a package is read with the rest, which its imports need.
+        let is_package =
+            |folder: &&Path| ["__init__.py", "__init__.pyi"].iter().any(|init| folder.join(init).exists());
+        let is_source_folder = |folder: &&Path| {
+            folder.file_name().is_some_and(|name| layout::SOURCE_FOLDERS.iter().any(|known| name == *known))
+        };
+        let top = path
+            .ancestors()
+            .skip(1)
+            .take_while(|folder| is_package(folder) && !is_source_folder(folder))
+            .last()
+            .unwrap_or(&path);
+        let revision = Revision::folder(top.parent().unwrap_or(top));
+        let packages = layout::configured(&revision, &top.file_name().unwrap_or_default().to_string_lossy())?;
+        if packages.is_empty() {
+            return Err(Error::new(format!("{} holds no Python package", path.display()))
+                .help("name the folder that has the package's `__init__.py`"));
+        }
+        Self::read(&revision, &packages, settings)
+    }
+
+    /// What is wrong with each public module that cannot be read. Names from a private one are merely of unknown kind.
+    pub fn faults(&self) -> Vec<&Error> {
+        self.modules
+            .files()
+            .filter(|file| file.entry.is_file() && location::is_public(&file.location.module))
+            .filter_map(|file| file.summary().err())
+            .collect()
+    }
+
+    /// The names of the modules that callers are meant to import.
+    pub fn public_modules(&self) -> impl Iterator<Item = &str> {
+        self.modules.0.keys().map(String::as_str).filter(|name| location::is_public(name))
+    }
+
+    pub fn api(&self) -> Api {
+        let _stage = tracing::info_span!("resolving").entered();
+        let resolver = Resolver::new(&self.modules, self.settings);
+        let names = resolver.public_names(self.public_modules(), &Focus::Everything);
+        let calls = self
+            .modules
+            .files()
+            .filter_map(|file| file.summary().ok())
+            .flat_map(|summary| summary.op_calls.iter().cloned());
+        let mut api =
+            Api { op_calls: calls.collect(), ..resolver.api(&names, &Names::new(), &Focus::Everything) };
+        for (module, names) in
+            names.iter().filter_map(|(module, names)| Some((self.modules.get(module)?, names)))
+        {
+            for name in names {
+                api.objects
+                    .entry(format!("{}.{name}", module.name))
+                    .or_insert_with(|| resolver.promised(module, name));
+            }
+        }
+        api
+    }
+
+    /// The exports of each of these modules, which need not be public. A dotted name may pass through imports,
+    /// as `pkg.io` does after `from .core import io`. `None` where it names no module.
+    pub fn exports<'n>(&self, modules: impl IntoIterator<Item = &'n str>) -> Vec<Option<ModuleExports>> {
+        let resolver = Resolver::new(&self.modules, self.settings);
+        let find = |dotted: &str| {
+            let mut parts = dotted.split('.');
+            let first = self.modules.get(parts.next()?);
+            let through_imports = || {
+                parts.try_fold(first?, |module, part| match resolver.attribute(module, part).first()? {
+                    super::resolve::Target::Module(inner) => Some(*inner),
+                    _ => None,
+                })
+            };
+            let module = self.modules.get(dotted).or_else(through_imports)?;
+            let names =
+                resolver.exports(module).into_iter().map(|name| (resolver.promised(module, &name), name));
+            Some(ModuleExports {
+                module: dotted.to_owned(),
+                names: names.map(|(object, name)| (name, object)).collect(),
+                uncertain: resolver
+                    .listed(module)
+                    .and_then(|listed| Some(listed.uncertain.as_ref()?.1.clone())),
+            })
+        };
+        modules.into_iter().map(find).collect()
+    }
+}

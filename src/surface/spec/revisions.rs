@@ -1,0 +1,104 @@
+//! The specs of two revisions, as far as they can differ.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::line::{self, Line};
+use crate::error::Result;
+use crate::surface::Focus;
+use crate::surface::api::{Api, last_part};
+use crate::text;
+
+pub struct SpecRevisions {
+    paths: [Arc<str>; 2],
+    texts: [String; 2],
+    /// The names whose lines differ.
+    pub changed: Vec<String>,
+    /// Each name that left the spec only because its object gained an earlier name, with that name.
+    displaced: Vec<(String, String)>,
+}
+
+impl SpecRevisions {
+    /// Reads both files and checks every line.
+    pub fn read(base: &Path, head: &Path) -> Result<Self> {
+        let _stage = tracing::info_span!("specs").entered();
+        let paths = [base, head].map(|path| Arc::<str>::from(path.display().to_string()));
+        let texts = [text::read_file(base)?, text::read_file(head)?];
+        let [old, new] = texts.each_ref().map(|text| line::lines(text).collect::<Vec<_>>());
+        let [old_by_name, new_by_name] = [&old, &new]
+            .map(|lines| lines.iter().map(|line| (line.name, line.rest)).collect::<FxHashMap<_, _>>());
+        let differs =
+            |line: &&Line<'_>, other: &FxHashMap<&str, &str>| other.get(line.name) != Some(&line.rest);
+        let left: Vec<&Line<'_>> = old.iter().filter(|line| differs(line, &new_by_name)).collect();
+        let came: Vec<&Line<'_>> = new.iter().filter(|line| differs(line, &old_by_name)).collect();
+        left.iter().try_for_each(|line| line.fields(&paths[0]).map(drop))?;
+        new.iter().try_for_each(|line| line.fields(&paths[1]).map(drop))?;
+
+        // A spec has only the first of an object's names. The same object has the same line, or at least the same last name.
+        let added = || came.iter().rev().filter(|line| !old_by_name.contains_key(line.name));
+        let has_hash = |line: &Line<'_>| !line.rest.contains("'***");
+        let mut by_content: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
+        let mut by_last_name: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
+        for line in added() {
+            by_content.entry(line.rest).or_default().extend(has_hash(line).then_some(line.name));
+            by_last_name.entry(last_part(line.name)).or_default().push(line.name);
+        }
+        let successor = |gone: &Line<'_>| {
+            let earlier = |names: Option<&Vec<&str>>| {
+                names
+                    .into_iter()
+                    .flatten()
+                    .copied()
+                    .filter(|name| *name < gone.name)
+                    .map(str::to_owned)
+                    .collect::<Vec<_>>()
+            };
+            let (same_content, same_name) =
+                (earlier(by_content.get(gone.rest)), earlier(by_last_name.get(last_part(gone.name))));
+            let is_function =
+                |name: &&String| [name.as_str(), gone.name].iter().all(|name| is_function_name(name));
+            let found = same_content
+                .iter()
+                .find(|name| same_name.contains(name))
+                .or(same_content.first())
+                .or(same_name.iter().find(is_function));
+            Some((gone.name.to_owned(), found?.clone()))
+        };
+        let displaced = left
+            .iter()
+            .filter(|line| !new_by_name.contains_key(line.name))
+            .filter_map(|line| successor(line))
+            .collect();
+        let changed = left.iter().chain(&came).map(|line| line.name.to_owned()).collect();
+        Ok(Self { paths, texts, changed, displaced })
+    }
+
+    /// The entries whose last name is in `focus`, at base and at head.
+    pub fn apis(&self, focus: &Focus) -> Result<[Api; 2]> {
+        let read = |side: usize| -> Result<Api> {
+            let lines = line::lines(&self.texts[side]).filter(|line| focus.has(last_part(line.name)));
+            let objects =
+                lines.map(|line| Ok((line.name.to_owned(), Arc::new(line.object(&self.paths[side])?))));
+            Ok(Api { objects: objects.collect::<Result<_>>()?, ..Api::default() })
+        };
+        let (old, mut new) = (read(0)?, read(1)?);
+        for (name, successor) in &self.displaced {
+            new.objects.extend(new.objects.get(successor).cloned().map(|object| (name.clone(), object)));
+        }
+        Ok([old, new])
+    }
+
+    /// The text of the spec at `path`, if that is one of the two.
+    pub fn text_of(&self, path: &str, at_head: bool) -> Option<&str> {
+        let side = usize::from(at_head);
+        (*self.paths[side] == *path).then(|| self.texts[side].as_str())
+    }
+}
+
+/// Whether it is in a module or in `Tensor`. Other classes share method names by chance.
+fn is_function_name(name: &str) -> bool {
+    let owner = last_part(crate::surface::api::parent(name));
+    owner == crate::config::preset::TENSOR_CLASS || !owner.starts_with(char::is_uppercase)
+}
