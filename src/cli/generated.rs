@@ -1,7 +1,6 @@
 //! What the generators' commands share: `--check`, and saying what was done.
 
-use std::io::Write;
-
+use super::output::print_log;
 use super::{Exit, Output};
 use crate::error::{Error, Result};
 use crate::generate::Plan;
@@ -50,8 +49,7 @@ impl Mode {
 }
 
 pub(super) fn log(text: &str) {
-    // There is nowhere left to report a failure to write this.
-    let _ = writeln!(std::io::stderr(), "{}", escape::line(text));
+    print_log(&format!("{}\n", escape::line(text)));
 }
 
 /// A switch as the Python scripts took it: bare, or followed by `True` or `False`.

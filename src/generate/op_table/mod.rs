@@ -3,8 +3,10 @@
 mod acl;
 mod annotations;
 mod doxygen;
+mod yaml;
 
 use std::collections::BTreeSet;
+use std::fmt::Arguments;
 use std::path::{Path, PathBuf};
 
 use super::document;
@@ -36,8 +38,28 @@ pub struct Request {
 }
 
 /// `trace` is told what was read.
-pub fn plan(request: &Request, trace: impl Fn(std::fmt::Arguments<'_>)) -> Result<Plan> {
+pub fn plan(request: &Request, trace: impl Fn(Arguments<'_>)) -> Result<Plan> {
     let _span = tracing::info_span!("op-table").entered();
+    if request.dump && request.format.is_some_and(|format| format != Format::Doxygen) {
+        return Err(Error::new("--dump_xml prints the Doxygen table only")
+            .help("leave it out: other formats are printed anyway"));
+    }
+    if request.root.join(acl::LIST).exists() { of_acl(request, trace) } else { of_yaml(request, trace) }
+}
+
+fn of_yaml(request: &Request, trace: impl Fn(Arguments<'_>)) -> Result<Plan> {
+    let rows = yaml::read(&request.root)?;
+    for declaration in rows.iter().map(|row| &row.op.declaration) {
+        trace(format_args!("{}:{}: {declaration}", declaration.site.path, declaration.site.span.line));
+    }
+    match request.format.unwrap_or(if request.dump { Format::Doxygen } else { Format::Markdown }) {
+        Format::Markdown => Ok(standalone(request, yaml::markdown(&rows))),
+        Format::Json => Ok(standalone(request, document::json(COMMAND, "operators", yaml::json(&rows)))),
+        Format::Doxygen => in_page(request.output.clone(), request.dump, yaml::doxygen(&rows), |_, _| {}),
+    }
+}
+
+fn of_acl(request: &Request, trace: impl Fn(Arguments<'_>)) -> Result<Plan> {
     let mut warnings = Vec::new();
     let operators = acl::read(&request.root, &mut warnings)?;
     for acl::Operator { listed, backends } in &operators {

@@ -1,7 +1,9 @@
 //! The generators, on made-up sources of the real ones' shape.
 
+mod docs;
 mod error_table;
 mod op_table;
+mod op_yaml;
 
 /// A dozen edits of `text` that cut it, or put one of `pieces` into it. The same every time.
 fn mangled(text: &str, pieces: &[&str]) -> Vec<String> {

@@ -1,0 +1,84 @@
+//! `opgate op-table` on op YAML.
+
+use serde_json::json;
+
+use crate::support::Project;
+
+const OPS: &str = "- op : blur
+  args : (Tensor x, int axis = 0, str sep = \"|</td>\")
+  output : Tensor(out)
+  inplace : (x -> out)
+  backward : blur_grad
+- op : copy
+  args : (Tensor x)
+  output : Tensor(out)
+- op : alone
+  args : ()
+  output : Tensor(out)
+";
+const BACKWARD: &str = "- backward_op : blur_grad
+  forward : blur (Tensor x, int axis, str sep) -> Tensor(out)
+  args : (Tensor out_grad)
+  output : Tensor(x_grad)
+";
+const PYTHON: &str =
+    "__all__ = ['blur', 'copy']\ndef blur(x, axis=1, sep=None): ...\ndef copy(x, name=None): ...\n";
+
+pub fn add_library(project: &Project) {
+    project.write("paddle/phi/ops/yaml/ops.yaml", OPS);
+    project.write("paddle/phi/ops/yaml/backward.yaml", BACKWARD);
+    project.write("python/paddle/__init__.py", PYTHON);
+}
+
+fn library() -> Project {
+    let project = Project::new();
+    add_library(&project);
+    project
+}
+
+#[test]
+fn each_op_is_shown_with_its_functions_and_whether_they_agree() {
+    let table = library().opgate(&["op-table", "--format", "json"]).exits(0).json();
+    let column =
+        |key: &str| -> Vec<_> { table["operators"].as_array().unwrap().iter().map(|op| &op[key]).collect() };
+    assert_eq!(json!(column("name")), json!(["alone", "blur", "copy"]));
+    assert_eq!(json!(column("python")), json!([[], ["paddle.blur"], ["paddle.copy"]]));
+    assert_eq!(json!(column("backward")), json!([null, "blur_grad", null]));
+    assert_eq!(json!(column("inplace")), json!([[], ["x -> out"], []]));
+    assert_eq!(json!(column("drifted")), json!([null, true, false]));
+}
+
+#[test]
+fn markdown_and_doxygen_keep_text_in_its_cell() {
+    let project = library();
+    let markdown = project.opgate(&["op-table"]).exits(0).says(r"\|</td>");
+    markdown
+        .says("| `copy` | `(Tensor x) -> (Tensor out)` | `paddle.copy` |  |  | no |")
+        .says("yes<br>`axis` defaults to `0`");
+    project.write("ops.dox", "Before\n<table>\n</table>\nAfter\n");
+    project.opgate(&["op-table", "--format", "doxygen", "--output", "ops.dox"]).exits(0);
+    let page = project.read("ops.dox");
+    assert!(page.contains("|&lt;/td&gt;") && page.ends_with("  <td>no\n</table>\nAfter\n"), "{page}");
+}
+
+#[test]
+fn pytorch_ops_are_in_place_where_they_write_to_an_argument() {
+    let project = Project::new();
+    let schemas = "- func: add_.Tensor(Tensor(a!) self, Tensor other) -> Tensor(a!)\n";
+    project.write("aten/src/ATen/native/native_functions.yaml", schemas);
+    project.opgate(&["op-table"]).exits(0).says("| `add_.Tensor` |").says("| `self` |");
+}
+
+#[test]
+fn bad_input_leaves_the_old_table() {
+    let project = library();
+    let generate = || project.opgate(&["op-table", "--output", "ops.md"]);
+    generate().exits(0);
+    let before = project.read("ops.md");
+    project.write("python/paddle/__init__.py", "def blur(:\n");
+    generate().exits(2).says("python/paddle/__init__.py:1");
+    project.write("paddle/phi/ops/yaml/ops.yaml", "- op : [\n");
+    generate().exits(2).says("ops.yaml:");
+    assert_eq!(project.read("ops.md"), before);
+    Project::new().opgate(&["op-table"]).exits(2).says("has neither");
+}
