@@ -1,8 +1,9 @@
 //! An approval gate for the public interface of operator libraries and Python packages.
 //!
-//! A module imports only from those listed after it: `cli`, `bot`, `forge`, `generate`, `report`,
+//! A module imports only from those listed after it: `cli`, `adopt`, `bot`, `forge`, `generate`, `report`,
 //! `evaluate`, `verdict`, `policy`, `findings`, `surface`, `config`, `git`, `tensor`, `syntax`, `net`, `files`, `suggest`, `text`, `error`.
 
+pub mod adopt;
 pub mod bot;
 pub mod cli;
 pub mod config;

@@ -13,6 +13,7 @@ mod log;
 mod op_table;
 mod output;
 mod replay;
+mod reports;
 mod review;
 mod run;
 mod tensor;
@@ -47,7 +48,7 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
-    Check(check::Args),
+    Check(Box<check::Args>),
     Review(review::Args),
     Api(api::Args),
     Init(init::Args),

@@ -1,6 +1,16 @@
 //! The policy file's types, and which sources a repository has.
 
 pub mod detect;
+mod document;
+pub mod file;
+mod globs;
 pub mod layout;
+mod outline;
 pub mod preset;
+mod schema;
 pub mod sources;
+
+pub use document::{Document, parse};
+pub use globs::{GlobKind, Globs};
+pub use outline::Node;
+pub use schema::{choices, json_schema};

@@ -86,7 +86,7 @@ pub(super) fn content(revision: &Revision<'_>, entry: Option<&Entry>) -> Result<
     (revision.size(entry)? <= MAX_FILE_SIZE as u64).then(|| revision.read(entry)).transpose()
 }
 
-pub(super) fn is_binary(content: &[u8]) -> bool {
+fn is_binary(content: &[u8]) -> bool {
     content[..content.len().min(BINARY_PROBE)].contains(&0)
 }
 

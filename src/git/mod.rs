@@ -2,7 +2,9 @@
 
 mod changes;
 mod fetch;
+mod history;
 mod hunks;
+mod renames;
 mod repo;
 mod revision;
 mod transport;
@@ -10,7 +12,9 @@ mod work_tree;
 
 pub use changes::{FileChange, changes};
 pub use fetch::{Header, Objects};
+pub use history::Step;
 pub use hunks::{FileDiff, Hunk, Line, LineKind, diff};
+pub use renames::with_renames;
 pub use repo::{CommitId, Repo};
 pub use revision::{Entry, Mode, ObjectId, Revision};
 pub use transport::Remote;

@@ -1,9 +1,27 @@
 //! Which rules a change fires, and whose approval counts for them.
 
 mod active;
+mod approvals;
+mod assignment;
+mod change;
+mod compile;
+mod conditions;
+mod evidence;
+mod files;
+mod firing;
 mod metadata;
 mod people;
+mod release;
+pub(crate) mod results;
+mod rules;
+mod tree_checks;
 
-pub use active::{ActivePolicy, Needs};
+pub use active::{ActivePolicy, Needs, POLICY_PATHS};
+pub use approvals::{Approvals, Approved};
+pub use change::Change;
+pub use evidence::Evidence;
+pub use firing::{Firing, fire};
 pub use metadata::Metadata;
 pub use people::{Directory, Login, Permission, Review, ReviewState, Reviewed, Team};
+pub use release::{highest_first, unreleased};
+pub use rules::{Effect, Rule};

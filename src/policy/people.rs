@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use crate::config::file::Access;
 use crate::git::CommitId;
 
 /// An account's name, without `@`. Case is kept for display and ignored in comparisons.
@@ -78,6 +79,18 @@ pub enum Permission {
     Write,
     Maintain,
     Admin,
+}
+
+impl From<Access> for Permission {
+    fn from(access: Access) -> Self {
+        match access {
+            Access::Read => Self::Read,
+            Access::Triage => Self::Triage,
+            Access::Write => Self::Write,
+            Access::Maintain => Self::Maintain,
+            Access::Admin => Self::Admin,
+        }
+    }
 }
 
 impl fmt::Display for Permission {

@@ -12,9 +12,13 @@ use crate::verdict::{
 const VERSION: u32 = 1;
 
 pub(super) fn render(verdict: &Verdict) -> String {
+    escape::json(&json_value(verdict))
+}
+
+pub fn json_value(verdict: &Verdict) -> Value {
     let mut counts: Map<_, _> = Class::ALL.iter().map(|class| (class.to_string(), json!(0))).collect();
     counts.extend(words::totals(verdict).into_iter().map(|(class, count)| (class.to_string(), json!(count))));
-    escape::json(&json!({
+    json!({
         "version": VERSION,
         "base": verdict.base.to_string(),
         "head": verdict.head.to_string(),
@@ -29,7 +33,7 @@ pub(super) fn render(verdict: &Verdict) -> String {
         "notices": each(&verdict.notices, rule),
         "not_evaluated": each(&verdict.not_evaluated, |rule| json!({ "name": rule.name, "reason": rule.reason })),
         "policy_errors": each(&verdict.policy_errors, error),
-    }))
+    })
 }
 
 fn each<T>(items: &[T], to_json: impl Fn(&T) -> Value) -> Value {

@@ -15,8 +15,9 @@ mod text;
 mod words;
 
 pub use comment::{MAX_STATUS_LENGTH, error_comment, error_status, inline_comment, status_description};
+pub use json::json_value;
 pub use markdown::{Summary, summary};
-pub use words::totals;
+pub use words::{counted, totals};
 
 use crate::verdict::Verdict;
 

@@ -27,7 +27,7 @@ pub(super) fn tally(verdict: &Verdict) -> String {
     }
 }
 
-pub(super) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 

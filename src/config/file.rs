@@ -1,0 +1,202 @@
+//! The policy file as it is written. The comments on these types are the descriptions in its JSON Schema.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::Deserialize;
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer, StrDeserializer};
+use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
+
+use super::sources::SourceSettings;
+
+/// Who must approve which changes.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case", expecting = "keys such as `groups` and `rules`")]
+#[schemars(deny_unknown_fields, title = "opgate policy")]
+pub struct PolicyFile {
+    /// The version of this format.
+    #[schemars(range(min = 1, max = 1))]
+    pub version: Option<u32>,
+    /// What to read, where detection is not enough.
+    pub sources: Option<SourceSettings>,
+    /// A glob of release tags. A break counts only if its subject also breaks against the highest.
+    pub released: Option<String>,
+    /// Authors who count as approving their own changes.
+    pub self_approve: Option<List<String>>,
+    /// Named lists of people.
+    pub groups: Option<BTreeMap<String, Group>>,
+    /// The rules. Their order does not matter.
+    pub rules: Option<Vec<Rule>>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(expecting = "a group such as `{ users: [ada], teams: [acme/api] }`")]
+#[schemars(deny_unknown_fields)]
+pub struct Group {
+    /// Logins.
+    pub users: Option<List<String>>,
+    /// Teams, as `organisation/team`.
+    pub teams: Option<List<String>>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(expecting = "a rule with `name` and `when`")]
+#[schemars(deny_unknown_fields)]
+pub struct Rule {
+    /// A rule named `interface` or `gate` replaces the built-in one.
+    pub name: String,
+    /// Shown to the contributor.
+    pub why: Option<String>,
+    /// When the rule fires. Without it, on every change, or when the built-in rule of its name would.
+    pub when: Option<When>,
+    /// Who must approve. Each part of a list needs different people.
+    pub require: Option<List<Require>>,
+    /// No approval lifts the rule.
+    #[serde(default)]
+    pub forbid: bool,
+    /// What the rule matches is still shown, but is taken out of the other rules.
+    #[serde(default)]
+    pub allow: bool,
+}
+
+/// Every key must hold: those about files for one file, and those about findings for one finding.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case", expecting = "conditions such as `{ paths: [\"src/**\"] }`")]
+#[schemars(deny_unknown_fields)]
+pub struct When {
+    /// Classes of findings, or globs of rule ids.
+    pub findings: Option<List<String>>,
+    /// Globs of a finding's public names. `*` crosses dots.
+    pub subjects: Option<List<String>>,
+    /// An interval for a tensor's largest absolute difference, such as ">1e-5".
+    pub max_abs_diff: Option<String>,
+    /// Globs of changed files. One that starts with `!` excludes.
+    pub paths: Option<List<String>>,
+    /// What happened to the file.
+    pub status: Option<List<Status>>,
+    /// An interval for the file's size, such as ">1MB".
+    pub file_size: Option<String>,
+    /// A regex for the added lines of a hunk.
+    pub added: Option<List<String>>,
+    /// A regex for the removed lines of a hunk.
+    pub removed: Option<List<String>>,
+    /// A regex for the added or the removed lines of a hunk.
+    pub changed: Option<List<String>>,
+    /// A regex that lets through each match of `added`, `removed` or `changed` that it is found in.
+    pub except: Option<List<String>>,
+    /// An interval for the number of changed files that fit the other keys, such as ">=20".
+    pub files: Option<String>,
+    /// An interval for the lines added to those files.
+    pub lines_added: Option<String>,
+    /// An interval for the lines removed from those files.
+    pub lines_removed: Option<String>,
+    /// Globs: no such file changed too.
+    pub without: Option<List<String>>,
+    /// A regex for the pull request's title.
+    pub title: Option<List<String>>,
+    /// A regex for the pull request's description.
+    pub body: Option<List<String>>,
+    /// A regex for the message of any of its commits.
+    pub commit_message: Option<List<String>>,
+    /// The pull request has one of these labels.
+    pub labels: Option<List<String>>,
+    /// The author is one of these logins.
+    pub author: Option<List<String>>,
+    /// Globs of the target branch.
+    pub branch: Option<List<String>>,
+    /// Each of these holds.
+    pub all: Option<List<When>>,
+    /// At least one of these holds.
+    pub any: Option<List<When>>,
+    /// Nothing fits this.
+    pub not: Option<List<When>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    Added,
+    Modified,
+    #[serde(alias = "removed")]
+    Deleted,
+    Renamed,
+}
+
+/// Users, teams and groups add up, and `permission` narrows them. With none of them, write access is needed.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(expecting = "people such as `{ count: 2, groups: [api] }`")]
+#[schemars(deny_unknown_fields)]
+pub struct Require {
+    /// How many people: 1 by default.
+    #[schemars(range(min = 1))]
+    pub count: Option<u32>,
+    /// Logins.
+    pub users: Option<List<String>>,
+    /// Teams, as `organisation/team`.
+    pub teams: Option<List<String>>,
+    /// Names from the policy's `groups`.
+    pub groups: Option<List<String>>,
+    /// The least access to the repository.
+    pub permission: Option<Access>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Access {
+    Read,
+    Triage,
+    Write,
+    Maintain,
+    Admin,
+}
+
+/// A list, whose brackets may be left out around a single item.
+#[derive(Debug)]
+pub struct List<T>(pub Vec<T>);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        // An untagged enum would lose the position and the reason of an error inside an item.
+        deserializer.deserialize_any(ListVisitor(PhantomData)).map(List)
+    }
+}
+
+struct ListVisitor<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for ListVisitor<T> {
+    type Value = Vec<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a string or a list")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Vec<T>, E> {
+        T::deserialize(StrDeserializer::new(text)).map(|item| vec![item])
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Vec<T>, A::Error> {
+        T::deserialize(MapAccessDeserializer::new(map)).map(|item| vec![item])
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Vec<T>, A::Error> {
+        Vec::deserialize(SeqAccessDeserializer::new(items))
+    }
+}
+
+impl<T: JsonSchema> JsonSchema for List<T> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        format!("ListOf{}", T::schema_name()).into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let item = generator.subschema_for::<T>();
+        json_schema!({ "anyOf": [item, { "type": "array", "items": item }] })
+    }
+}

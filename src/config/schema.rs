@@ -1,0 +1,75 @@
+//! The policy's JSON Schema, and finding every key that it does not know.
+
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+use super::file::PolicyFile;
+use super::outline::{Node, Shape};
+use crate::error::Error;
+use crate::suggest;
+
+static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
+    // Editors support draft 7 best.
+    let generator = schemars::generate::SchemaSettings::draft07().into_generator();
+    generator.into_root_schema_for::<PolicyFile>().to_value()
+});
+
+/// The JSON Schema of the policy file, for editors.
+pub fn json_schema() -> String {
+    format!("{:#}\n", *SCHEMA)
+}
+
+/// Every unknown key and every missing value. Serde would stop at the first, and take a missing value
+/// for a condition that was never written.
+pub(super) fn mistakes(path: &str, root: &Node) -> Vec<Error> {
+    let mut found = Vec::new();
+    visit(path, root, &SCHEMA, true, &mut found);
+    found
+}
+
+fn visit(path: &str, node: &Node, schema: &Value, is_root: bool, found: &mut Vec<Error>) {
+    if let Shape::Items(items) = &node.shape {
+        let Some(schema) = variant(schema, "items") else { return };
+        for item in items {
+            if matches!(item.shape, Shape::Null) {
+                found.push(item.error(path, "this item is empty").help("fill it in, or remove it"));
+            }
+            visit(path, item, &schema["items"], false, found);
+        }
+    }
+    let Some(schema) = variant(schema, "additionalProperties") else { return };
+    let known = schema["properties"].as_object();
+    for (key, value) in node.pairs() {
+        let name = key.text();
+        let inner = known.and_then(|known| known.get(name)).unwrap_or(&schema["additionalProperties"]);
+        if *inner == Value::Bool(false) {
+            let names = known.into_iter().flat_map(|known| known.keys().map(String::as_str));
+            found.push(key.error(path, format!("unknown key `{name}`")).help(choices(name, names)));
+        } else if matches!(value.shape, Shape::Null) && (!is_root || name == "released") {
+            let help = "give it one, or remove it; a value that starts with `#` needs quotes";
+            found.push(key.error(path, format!("`{name}` has no value")).help(help));
+        } else {
+            visit(path, value, inner, false, found);
+        }
+    }
+}
+
+/// Among the forms that a schema allows, the one that has this keyword.
+fn variant<'s>(schema: &'s Value, keyword: &str) -> Option<&'s Value> {
+    if let Some(pointer) = schema["$ref"].as_str() {
+        return variant(SCHEMA.pointer(pointer.trim_start_matches('#'))?, keyword);
+    }
+    let mut forms = ["anyOf", "allOf"].into_iter().filter_map(|key| schema[key].as_array()).flatten();
+    schema.get(keyword).map(|_| schema).or_else(|| forms.find_map(|form| variant(form, keyword)))
+}
+
+/// The next step for a name that is not one of `known`.
+pub fn choices<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    const SHOWN: usize = 30;
+    let known: Vec<_> = known.into_iter().collect();
+    match suggest::nearest(name, known.iter().copied()) {
+        Some(nearest) => format!("did you mean `{nearest}`?"),
+        None => format!("use one of {}", known[..known.len().min(SHOWN)].join(", ")),
+    }
+}

@@ -1,0 +1,165 @@
+//! From the policy as written to rules that can run, with every mistake and its place.
+
+mod people;
+mod regexes;
+mod when;
+
+use std::collections::BTreeSet;
+
+use super::Login;
+use super::rules::{self, Condition, Effect, Rule};
+use super::tree_checks::{Mention, Use};
+use crate::config::file::{self, List};
+use crate::config::sources::SourceSettings;
+use crate::config::{self, Document, GlobKind, Globs, Node};
+use crate::error::{Error, Result};
+
+/// Nobody reads more, and each suggestion costs a search.
+const MAX_ERRORS: usize = 100;
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Compiled {
+    pub sources: SourceSettings,
+    pub released: Option<Globs>,
+    pub self_approve: Vec<Login>,
+    /// The built-in ones among them.
+    pub rules: Vec<Rule>,
+    pub mentions: Vec<Mention>,
+    pub warnings: Vec<Error>,
+}
+
+/// The errors are in the order of the file.
+pub(super) fn compile(path: &str, text: &str, built_in: &[Rule]) -> Result<Compiled, Vec<Error>> {
+    let mut compiler = Compiler { path, ..Compiler::default() };
+    let document = config::parse(path, text, &mut compiler.errors);
+    let compiled = document.map(|document| compiler.document(document, built_in));
+    let mut errors = compiler.errors;
+    errors.sort_by_key(|error| error.location.as_ref().map(|place| (place.line, place.column)));
+    errors.dedup();
+    errors.truncate(MAX_ERRORS);
+    compiled.filter(|_| errors.is_empty()).ok_or(errors)
+}
+
+#[derive(Default)]
+struct Compiler<'a> {
+    path: &'a str,
+    errors: Vec<Error>,
+    warnings: Vec<Error>,
+    mentions: Vec<Mention>,
+    groups: people::Groups,
+    regexes: regexes::Budget,
+}
+
+impl Compiler<'_> {
+    fn document(&mut self, Document { file, outline }: Document, built_in: &[Rule]) -> Compiled {
+        let sources = file.sources.unwrap_or_default();
+        self.sources(&sources, outline.key("sources"));
+        self.define_groups(&file.groups.unwrap_or_default(), outline.key("groups"));
+        let released = file.released.and_then(|tags| self.globs(&[tags], outline.key("released"), None));
+        let self_approve = self.logins(file.self_approve.as_ref(), outline.key("self-approve"));
+
+        let (mut rules, mut names) = (Vec::new(), BTreeSet::new());
+        for (index, rule) in file.rules.iter().flatten().enumerate() {
+            if self.has_given_up() {
+                break;
+            }
+            let at = outline.key("rules").item(index);
+            if rule.name.trim().is_empty() {
+                self.error(at.key("name"), "the name is empty", "name the rule, such as `api-break`");
+            } else if !names.insert(&rule.name) {
+                self.error(at.key("name"), format!("two rules are named `{}`", rule.name), "rename one");
+            }
+            rules.push(self.rule(rule, at, built_in.iter().find(|other| other.name == rule.name)));
+        }
+        rules.extend(built_in.iter().filter(|rule| !names.contains(&rule.name)).cloned());
+        let (mentions, warnings) = (std::mem::take(&mut self.mentions), std::mem::take(&mut self.warnings));
+        Compiled { sources, released, self_approve, rules, mentions, warnings }
+    }
+
+    fn sources(&mut self, sources: &SourceSettings, at: &Node) {
+        for (index, path) in sources.python.iter().flatten().enumerate() {
+            self.mention(path, at.key("python").item(index), Use::Package);
+        }
+        for (index, ops) in sources.ops.iter().flatten().enumerate() {
+            self.globs(&ops.files, at.key("ops").item(index).key("files"), Some(Use::Operators(ops.format)));
+        }
+        if !sources.tensors.is_empty() {
+            self.globs(&sources.tensors, at.key("tensors"), Some(Use::Tensors));
+        }
+    }
+
+    fn rule(&mut self, rule: &file::Rule, at: &Node, replaced: Option<&Rule>) -> Rule {
+        let effect = match (&rule.require, rule.forbid, rule.allow) {
+            (None, false, false) => Effect::Inform,
+            (None, true, false) => Effect::Forbid,
+            (None, false, true) => Effect::Allow,
+            (Some(parts), false, false) => Effect::Require(self.parts(parts, at.key("require"))),
+            _ => {
+                let message = "a rule takes only one of `require`, `forbid` and `allow`";
+                self.error(at.key(if rule.allow { "allow" } else { "forbid" }), message, "make it two rules");
+                Effect::Inform
+            }
+        };
+        if rule.allow && rule.when.is_none() {
+            self.error(at.key("allow"), "this would allow everything", "say what to allow with `when`");
+        }
+        if rule.allow && rule.name == rules::GATE {
+            self.error(at.key("allow"), "the rule `gate` cannot allow", "give the rule another name");
+        }
+        let when = match &rule.when {
+            Some(when) => self.when(when, at.key("when"), rule.allow),
+            None => replaced.map_or(Condition::All(Vec::new()), |rule| rule.when.clone()),
+        };
+        let why = rule.why.clone().or_else(|| replaced.filter(|_| rule.when.is_none())?.why.clone());
+        Rule { name: rule.name.clone(), why, when, effect }
+    }
+
+    /// Globs of paths if they have a use in the tree, else of names.
+    fn globs(&mut self, patterns: &[String], at: &Node, used_for: Option<Use>) -> Option<Globs> {
+        let kind = if used_for.is_some() { GlobKind::Paths } else { GlobKind::Names };
+        self.refuse_empty(patterns, at);
+        let mut valid = true;
+        for (index, pattern) in patterns.iter().enumerate() {
+            match (self.keep(Globs::parse(pattern, kind), at.item(index)), used_for) {
+                (None, _) => valid = false,
+                (Some(_), Some(used_for)) => self.mention(pattern, at.item(index), used_for),
+                (Some(_), None) => {}
+            }
+        }
+        valid.then(|| self.keep(Globs::new(patterns, kind), at))?
+    }
+
+    fn mention(&mut self, pattern: &str, at: &Node, used_for: Use) {
+        let unmatched = at.error(self.path, format!("`{pattern}` matches nothing in the tree"));
+        self.mentions.push(Mention { pattern: pattern.to_owned(), used_for, unmatched });
+    }
+
+    /// An empty list is a condition that never holds, or a list of people that nobody is on.
+    fn refuse_empty<T>(&mut self, items: &[T], at: &Node) {
+        if items.is_empty() {
+            self.error(at, "this list is empty", "fill it in, or remove the key");
+        }
+    }
+
+    /// The value, or else its error is recorded at this place.
+    fn keep<T>(&mut self, result: Result<T>, at: &Node) -> Option<T> {
+        result.map_err(|error| self.errors.push(error.at(self.path, at.line, at.column))).ok()
+    }
+
+    fn error(&mut self, at: &Node, message: impl Into<String>, help: impl Into<String>) {
+        self.errors.push(at.error(self.path, message).help(help));
+    }
+
+    fn warn(&mut self, at: &Node, message: &str, help: &str) {
+        self.warnings.push(at.error(self.path, message).help(help));
+    }
+
+    fn has_given_up(&self) -> bool {
+        self.errors.len() >= MAX_ERRORS
+    }
+}
+
+/// The items of a list that may be left out, each with its place.
+fn items<'a, T>(list: Option<&'a List<T>>, at: &'a Node) -> impl Iterator<Item = (&'a T, &'a Node)> {
+    list.into_iter().flat_map(|list| &list.0).enumerate().map(|(index, item)| (item, at.item(index)))
+}

@@ -1,0 +1,143 @@
+//! A policy's rules, ready to run, and the two that are built in.
+
+use regex::Regex;
+
+use super::results::Part;
+use super::{Login, POLICY_PATHS, Permission};
+use crate::config::file::Status;
+use crate::config::{GlobKind, Globs};
+use crate::error::Result;
+use crate::findings::catalogue;
+use crate::syntax::{CountInterval, RealInterval, SizeInterval};
+
+pub(super) const INTERFACE: &str = "interface";
+pub(super) const GATE: &str = "gate";
+
+/// What the supported CI systems run. A change to one of these could switch the gate off.
+const CI_PATHS: [&str; 8] = [
+    ".{github,gitea,forgejo}/{workflows,actions}",
+    "{,**/}*.gitlab-ci.{yml,yaml}",
+    ".gitlab/ci",
+    "{,**/}Jenkinsfile*",
+    "{.buildkite,buildkite,.circleci,.azure-pipelines,.azuredevops,.woodpecker}",
+    "buildkite.{yml,yaml,json}",
+    "{,.}azure-pipelines*.{yml,yaml}",
+    ".woodpecker.{yml,yaml}",
+];
+
+#[derive(Debug, Clone)]
+pub struct Rule {
+    pub name: String,
+    pub why: Option<String>,
+    pub(super) when: Condition,
+    pub effect: Effect,
+}
+
+#[derive(Debug, Clone)]
+pub enum Effect {
+    Inform,
+    Allow,
+    Forbid,
+    /// Parts that nobody has approved yet.
+    Require(Vec<Part>),
+}
+
+impl Effect {
+    pub fn blocks(&self) -> bool {
+        matches!(self, Self::Forbid | Self::Require(_))
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(super) enum Condition {
+    All(Vec<Self>),
+    Any(Vec<Self>),
+    Not(Box<Self>),
+    Files(Box<FileTest>),
+    Findings(FindingTest),
+    /// The findings that lie in these files.
+    FindingsIn(FindingTest, Box<FileTest>),
+    /// The findings that need approval and that no other rule has taken.
+    Uncovered,
+    Without {
+        globs: Globs,
+        written: String,
+    },
+    Title(Regex),
+    Body(Regex),
+    CommitMessage(Regex),
+    Labels(Vec<String>),
+    Author(Vec<Login>),
+    Branch(Globs),
+}
+
+impl Condition {
+    /// Whether this condition, or one inside it, passes `test`.
+    pub fn has(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        match self {
+            Self::All(inner) | Self::Any(inner) => inner.iter().any(|inner| inner.has(test)),
+            Self::Not(inner) => inner.has(test),
+            _ => test(self),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct FileTest {
+    pub paths: Option<Globs>,
+    pub status: Option<Vec<Status>>,
+    pub size: Option<SizeInterval>,
+    pub lines: Vec<(Sides, Regex)>,
+    pub except: Option<Regex>,
+    /// Taken over the files that pass the rest.
+    pub totals: Vec<(Total, CountInterval)>,
+}
+
+impl FileTest {
+    /// Whether it picks out files, and does not merely count them.
+    pub fn selects(&self) -> bool {
+        self.paths.is_some() || self.status.is_some() || self.size.is_some() || !self.lines.is_empty()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Sides {
+    Added,
+    Removed,
+    Either,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Total {
+    Files,
+    LinesAdded,
+    LinesRemoved,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct FindingTest {
+    pub rules: Option<Vec<catalogue::Rule>>,
+    pub subjects: Option<Globs>,
+    pub max_abs_diff: Option<RealInterval>,
+}
+
+/// `policy_path` is where the policy is kept, if not in a usual place.
+pub(super) fn built_in(policy_path: Option<&str>) -> Result<[Rule; 2]> {
+    let policy_path = policy_path.map(|path| globset::escape(path).replace('!', "\\!"));
+    let paths = POLICY_PATHS.into_iter().chain(CI_PATHS).chain(policy_path.as_deref());
+    let edits = FileTest { paths: Some(Globs::new(paths, GlobKind::Paths)?), ..FileTest::default() };
+    let rule = |name: &str, why: &str, when| {
+        let anyone = Part {
+            needed: 1,
+            users: Vec::new(),
+            teams: Vec::new(),
+            permission: Some(Permission::Write),
+            approved_by: Vec::new(),
+        };
+        Rule { name: name.into(), why: Some(why.into()), when, effect: Effect::Require(vec![anyone]) }
+    };
+    Ok([
+        rule(INTERFACE, "This may break code that uses the public interface.", Condition::Uncovered),
+        rule(GATE, "These files decide how changes are checked.", Condition::Files(Box::new(edits))),
+    ])
+}
