@@ -18,8 +18,8 @@ init_in() {
   git -C "$project" -c user.name=lint -c user.email=lint@example.invalid commit -q -m start
   (cd "$project" && "$opgate" init "$@" >/dev/null)
 }
-init_in public
-init_in private --private
+init_in forks --workflows forks
+init_in private --workflows private
 
 # zizmor knows a workflow by its folder.
 mkdir -p "$scratch/examples/.github/workflows"
