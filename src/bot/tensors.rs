@@ -2,9 +2,9 @@
 //!
 //! The text holds names from the change, so it belongs in [`crate::report::escape::code_block`].
 
+use crate::config::{GlobKind, Globs};
 use crate::error::Result;
-use crate::findings::tensors::{self, Tracked};
-use crate::findings::{Comparison, Side};
+use crate::findings::{Comparison, Side, tensors};
 use crate::git::{Entry, Revision};
 use crate::report::escape::clip;
 use crate::syntax::{Size, SizeInterval};
@@ -37,8 +37,8 @@ pub fn print_tensor(args: &PrintArgs, base: &Revision<'_>, head: &Revision<'_>) 
 /// The tensor files whose size is in the interval: those that the change touches, then the other tracked ones.
 pub fn list_tensors(comparison: &Comparison<'_>, size: Option<&SizeInterval>) -> Result<String> {
     let Comparison { base, head, changes, settings, .. } = *comparison;
-    let tracked = Tracked::new(&settings.tensors)?;
-    let is_tensor = |path: &str| path.ends_with(".npy") || path.ends_with(".npz") || tracked.contains(path);
+    let tracked = Globs::new(&settings.tensors, GlobKind::Paths)?;
+    let is_tensor = |path: &str| path.ends_with(".npy") || path.ends_with(".npz") || tracked.is_match(path);
     let mut files: Vec<(&str, &Revision<'_>, &Entry)> = Vec::new();
     for change in changes.iter().filter(|change| is_tensor(change.path())) {
         files.extend(match (&change.old, &change.new) {
@@ -49,7 +49,7 @@ pub fn list_tensors(comparison: &Comparison<'_>, size: Option<&SizeInterval>) ->
     }
     let all = head.walk(&head.root(), |_| !settings.tensors.is_empty())?;
     let is_changed = |path: &str| changes.binary_search_by(|change| change.path().cmp(path)).is_ok();
-    let unchanged = all.iter().filter(|entry| tracked.contains(&entry.path) && !is_changed(&entry.path));
+    let unchanged = all.iter().filter(|entry| tracked.is_match(&entry.path) && !is_changed(&entry.path));
     files.extend(unchanged.map(|entry| ("unchanged", head, entry)));
 
     // Git inflates a whole file to give its header, so only so much is read.

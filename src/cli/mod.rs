@@ -68,7 +68,6 @@ enum Command {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Exit {
     Passed = 0,
-    #[allow(dead_code)]
     Failed = 1,
     Undecided = 2,
 }

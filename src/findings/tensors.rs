@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use globset::{GlobBuilder, GlobMatcher};
 use rustc_hash::FxHashMap;
 
 use super::catalogue::tensor as rules;
 use super::{Comparison, Finding, Fingerprint, Place, Rule, Side};
-use crate::error::{Context, Error, Result};
+use crate::config::{GlobKind, Globs};
+use crate::error::{Error, Result};
 use crate::git::{Entry, FileChange, ObjectId, Revision};
 use crate::tensor::{Difference, Largest, Loaded, NonFinite, TensorFile};
 
@@ -19,10 +19,10 @@ pub(super) fn compare(comparison: &Comparison<'_>) -> Result<Vec<Finding>> {
         return Ok(Vec::new());
     }
     let _stage = tracing::info_span!("tensors").entered();
-    let tracked = Tracked::new(&comparison.settings.tensors)?;
-    tracked.check_all_match(comparison)?;
+    let tracked = Globs::new(&comparison.settings.tensors, GlobKind::Paths)?;
+    check_all_match(comparison)?;
     let changes: Vec<_> =
-        comparison.changes.iter().filter(|change| tracked.contains(change.path())).collect();
+        comparison.changes.iter().filter(|change| tracked.is_match(change.path())).collect();
     let (mut findings, mut compared) = (Vec::new(), 0);
     // One file at a time, because each can take hundreds of megabytes.
     for change in without_moves(&changes) {
@@ -31,37 +31,21 @@ pub(super) fn compare(comparison: &Comparison<'_>) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
-/// The policy's `tensors` globs.
-pub struct Tracked(Vec<GlobMatcher>);
-
-impl Tracked {
-    pub fn new(globs: &[String]) -> Result<Self> {
-        let compile = |glob: &String| {
-            let built = GlobBuilder::new(glob).literal_separator(true).build();
-            Ok(built.context(|| "invalid glob in `sources.tensors`")?.compile_matcher())
-        };
-        globs.iter().map(compile).collect::<Result<_>>().map(Self)
-    }
-
-    pub fn contains(&self, path: &str) -> bool {
-        self.0.iter().any(|glob| glob.is_match(path))
-    }
-
-    fn check_all_match(&self, comparison: &Comparison<'_>) -> Result<()> {
-        for glob in &self.0 {
-            // What is at head and not at base is among the changes.
-            let is_changed = comparison.changes.iter().any(|change| glob.is_match(change.path()));
-            if !is_changed && !has_match(comparison.base, glob)? {
-                return Err(Error::new(format!("`{}` in `sources.tensors` matches no file", glob.glob()))
-                    .help("correct the glob in the policy, or remove it"));
-            }
+fn check_all_match(comparison: &Comparison<'_>) -> Result<()> {
+    for pattern in comparison.settings.tensors.iter().filter(|pattern| !pattern.starts_with('!')) {
+        let glob = Globs::new([pattern], GlobKind::Paths)?;
+        // What is at head and not at base is among the changes.
+        let is_changed = comparison.changes.iter().any(|change| glob.is_match(change.path()));
+        if !is_changed && !has_match(comparison.base, pattern, &glob)? {
+            return Err(Error::new(format!("`{pattern}` in `sources.tensors` matches no file"))
+                .help("correct the glob in the policy, or remove it"));
         }
-        Ok(())
     }
+    Ok(())
 }
 
-fn has_match(revision: &Revision<'_>, glob: &GlobMatcher) -> Result<bool> {
-    let literal = glob.glob().glob().split(['*', '?', '[', '{', '\\']).next().unwrap_or_default();
+fn has_match(revision: &Revision<'_>, pattern: &str, glob: &Globs) -> Result<bool> {
+    let literal = pattern.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default();
     let mut pending =
         Vec::from_iter(revision.entry(literal.rsplit_once('/').map_or("", |(folder, _)| folder))?);
     while let Some(entry) = pending.pop() {

@@ -83,6 +83,25 @@ fn errors_carry_no_escape_sequence_or_workflow_command() {
 }
 
 #[test]
+fn every_command_has_help_with_an_example_that_parses() {
+    let root = opgate::cli::definition();
+    root.clone().debug_assert();
+    let project = Project::new();
+    for name in root.get_subcommands().map(clap::Command::get_name) {
+        let help = project.opgate(&[name, "--help"]).exits(0).stdout;
+        let examples = help.split_once("\nExample").map_or("", |(_, examples)| examples);
+        let examples: Vec<&str> =
+            examples.lines().filter_map(|line| line.find("opgate ").map(|at| &line[at..])).collect();
+        assert!(examples.iter().any(|line| line.starts_with(&format!("opgate {name}"))), "{name}:\n{help}");
+        for example in examples {
+            let words = opgate::syntax::split(example);
+            let words = words.iter().take_while(|word| ![">", "|", "#"].contains(&word.as_str()));
+            root.clone().try_get_matches_from(words).unwrap_or_else(|error| panic!("{example}\n{error}"));
+        }
+    }
+}
+
+#[test]
 fn completions_know_the_commands_and_their_flags() {
     for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
         Project::new()
