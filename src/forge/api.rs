@@ -113,7 +113,7 @@ impl<T: Transport> Api<T> {
                     None => failure.message,
                 };
                 Failure {
-                    message: format!("{method} {}: {}", url.path(), escape::clip(&cause, 300)),
+                    message: format!("{}, on {method} {}", escape::clip(&cause, 300), url.path()),
                     ..failure
                 }
             })

@@ -12,7 +12,7 @@ use super::marker::Marker;
 use super::reconcile::MAX_COMMENT;
 use super::{Bot, tensors};
 use crate::error::{Error, Result};
-use crate::findings::Comparison;
+use crate::findings::{self, Comparison, Shown};
 use crate::forge::{Answer, Comment, Forge, Write};
 use crate::git::{self, Revision};
 use crate::policy::Permission;
@@ -87,8 +87,8 @@ impl<F: Forge> Bot<'_, F> {
             Command::Recheck => {
                 return Ok(format!("Checked again. {}", markdown(&describe(&judged.verdict))));
             }
-            Command::Explain { rule } => rules::explain(&rule)?,
-            Command::Show { name } => return Err(Error::new(format!("`{name}` cannot be shown yet"))),
+            Command::Explain { rule } => explain(&rule, change)?,
+            Command::Show { name } => self.compare(change, |comparison| show(comparison, &name))?,
             Command::Tensors { size } => {
                 self.compare(change, |comparison| tensors::list_tensors(&comparison, size.as_ref()))?
             }
@@ -108,7 +108,7 @@ impl<F: Forge> Bot<'_, F> {
             let repo = objects.repo()?;
             let (base, head) = (&Revision::commit(repo, change.base)?, &Revision::commit(repo, change.head)?);
             let changes = &git::changes(base, head)?;
-            read(Comparison { base, head, changes, settings: &Default::default(), specs: None })
+            read(Comparison { base, head, changes, settings: change.policy.sources(), specs: None })
         })
     }
 }
@@ -120,6 +120,34 @@ fn help() -> String {
          may use them, and `--help` after one lists its options.",
         rows.collect::<String>()
     )
+}
+
+/// The summary names the policy's rules as well as the catalogue's, so people ask about both.
+fn explain(name: &str, change: &Change) -> Result<String> {
+    rules::explain(name).or_else(|unknown| {
+        let rule = change.policy.rules().iter().find(|rule| rule.name == name).ok_or(unknown)?;
+        let file = change.policy.path().unwrap_or("the policy");
+        Ok(format!(
+            "{name} is a rule of this repository, in {file}.\n{}",
+            rule.why.as_deref().unwrap_or_default()
+        ))
+    })
+}
+
+fn show(comparison: Comparison<'_>, name: &str) -> Result<String> {
+    let describe = |Shown { name, base, head, pairs_with }: Shown| {
+        let side =
+            |text: Option<String>| text.map_or("(none)".to_owned(), |text| text.replace('\n', "\n        "));
+        let pairs = Vec::from_iter(pairs_with).join(", ");
+        let pairs = if pairs.is_empty() { pairs } else { format!("  pairs with: {pairs}\n") };
+        format!("{name}\n  base: {}\n  head: {}\n{pairs}", side(base), side(head))
+    };
+    let shown: Vec<_> = findings::show(comparison, name)?.into_iter().map(describe).collect();
+    if shown.is_empty() {
+        return Err(Error::new(format!("no operator or public name is called `{name}`, at base or at head"))
+            .help("write an operator's name, or a dotted name such as `package.function`"));
+    }
+    Ok(shown.join("\n"))
 }
 
 fn mistake(error: &Error) -> String {

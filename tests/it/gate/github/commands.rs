@@ -51,7 +51,7 @@ fn a_changed_golden_file_gets_the_summary_and_can_be_looked_into() {
     }
     assert_has(&ask(&scene, "/opgate pt test/golden/conv.npy[0, 0] -n 0"), "0.25");
     assert_has(&ask(&scene, "/opgate tensors --size <1kB"), GOLDEN);
-    assert_has(&ask(&scene, "/opgate tensors --size > 1MB"), "No changed or tracked");
+    assert_has(&ask(&scene, "/opgate tensors --size >1MB"), "No changed or tracked");
     assert!(writes(&scene.requests(|| scene.is("success"))).is_empty());
 }
 
@@ -132,4 +132,19 @@ fn recheck_picks_up_a_review_whose_event_never_came() {
     let event = serde_json::json!({ "issue": { "number": 1, "pull_request": {} } });
     Run::of(&mut scene.event("issue_comment", &event)).exits(0);
     assert_eq!((scene.posted().state(), scene.posted().replies().len()), ("success", 1));
+}
+
+#[test]
+fn every_command_of_the_manual_is_answered() {
+    let (scene, page) = (golden(), include_str!("../../../../docs/commands.md"));
+    let lines: Vec<_> = page.lines().filter(|line| line.starts_with("/opgate ")).collect();
+    assert_eq!(lines.len(), 7);
+    for line in lines {
+        let reply = ask(&scene, line);
+        assert!(!reply.contains("error"), "{reply}");
+    }
+    let help = scene.posted().replies()[0].to_owned();
+    for row in page.lines().filter_map(|line| line.strip_prefix("| `/opgate ")) {
+        assert_has(&help, &format!("`/opgate {}", row.split([' ', '`']).next().unwrap()));
+    }
 }

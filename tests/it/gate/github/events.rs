@@ -48,7 +48,7 @@ fn what_is_not_an_open_pull_request_is_left_alone_and_says_so() {
     scene.state().pull(scene.pull).open = false;
     let requests = scene.requests(|| {
         scene.host.review(scene.pull).exits(0).says("#1 is closed");
-        scene.host.review(7).exits(2).says("pulls/7: 404");
+        scene.host.review(7).exits(2).says("404 Not Found");
         Run::of(&mut scene.event("issue_comment", &json!({ "issue": { "number": 1 } })))
             .exits(0)
             .says("not on a pull request");
@@ -108,4 +108,23 @@ fn a_sweep_goes_on_past_one_failure_and_stops_at_the_rate_limit() {
     scene.server().fail("pulls/2/reviews", 1, Fault::Instead(Reply::error(403, "Forbidden")));
     sweep(&scene).exits(2);
     assert_eq!((scene.host.posted(newer).state(), scene.posted().state()), ("error", "pending"));
+}
+
+#[test]
+fn the_commands_of_the_manual_and_of_the_workflows_run() {
+    let scene = Scene::new(&[HARMLESS]);
+    let manual = include_str!("../../../../docs/github.md")
+        .lines()
+        .filter_map(|line| line.strip_prefix("opgate review "));
+    let workflows = [
+        include_str!("../../../../examples/workflows/opgate.yml"),
+        include_str!("../../../../examples/workflows/opgate-private.yml"),
+    ];
+    let steps = workflows.map(|text| text.split_once("command: review ").unwrap().1.lines().next().unwrap());
+    let lines: Vec<_> = manual.chain(steps).collect();
+    assert_eq!(lines.len(), 4);
+    for line in lines {
+        Run::of(scene.event("workflow_dispatch", &json!({})).args(line.split(' '))).exits(0);
+    }
+    assert_eq!(scene.posted().states, ["pending", "success"]);
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{Scene, posted, review_command, writes};
 use crate::gate::{CAST, Host, OTHER_CAST, Posted, assert_has};
 use crate::stand_in::github::{GitHub, State};
-use crate::stand_in::http::{Fault, Reply, Request};
+use crate::stand_in::http::{Fault, Reply};
 use crate::support::Run;
 
 /// Most of a faulty run is spent waiting.
@@ -26,32 +26,36 @@ fn faults() -> [(&'static str, Fault); 7] {
     ]
 }
 
-/// What a reader sees, whatever states the status went through.
+/// What a reader sees, whatever states the status went through and whatever port the links name.
 fn visible(mut posted: Posted) -> Posted {
+    let port = regex::Regex::new(r"127\.0\.0\.1:\d+").unwrap();
+    posted.comments.iter_mut().for_each(|text| *text = port.replace_all(text, "host").into_owned());
     posted.states.drain(..posted.states.len() - 1);
     posted
 }
 
-/// Fails each request of the scene's next run in turn, in each way, each time on a fresh copy of the forge.
-/// The run after it is a sweep, which is the most eager to do nothing.
-fn fail_each_request(scene: &Scene, state: &str, is_tried: fn(&Request) -> bool) {
+/// Which of a run's requests are failed.
+#[derive(Clone, Copy, PartialEq)]
+enum Target {
+    Api,
+    Git,
+}
+
+/// Fails each request of the scene's next run in turn, each time on a fresh copy of the forge, in as many
+/// `ways` as that. The run after it is a sweep, which is the most eager to do nothing.
+fn fail_each_request(scene: &Scene, state: &str, target: Target, ways: usize) {
     let start: State = scene.state().clone();
-    let workspace = if scene
-        .requests(|| Run::of(scene.command().arg("--dry-run")))
-        .iter()
-        .any(|one| one.is_git() && is_tried(one))
-    {
-        scene.host.runner.path()
-    } else {
-        scene.host.project.root()
-    };
+    let workspace = if target == Target::Git { scene.host.runner.path() } else { scene.host.project.root() };
     let requests = scene.requests(|| Run::of(scene.command().current_dir(workspace)));
     let expected = visible(scene.posted());
     assert_eq!(expected.state(), state);
     let mut cases = Vec::new();
-    for (index, request) in requests.iter().enumerate().filter(|(_, request)| is_tried(request)) {
+    for (index, request) in
+        requests.iter().enumerate().filter(|(_, one)| one.is_git() == (target == Target::Git))
+    {
         let earlier = requests[..index].iter().filter(|other| other.line() == request.line()).count();
-        cases.extend(faults().map(|(name, fault)| (request.line(), earlier, name, fault)));
+        let faults = faults().into_iter().cycle().skip(index).take(ways);
+        cases.extend(faults.map(|(name, fault)| (request.line(), earlier, name, fault)));
     }
     assert!(!cases.is_empty());
     let cases = Mutex::new(cases);
@@ -98,23 +102,30 @@ fn with_everything_to_post() -> Scene {
     scene
 }
 
-#[test]
-fn no_failed_request_of_a_first_run_gives_a_wrong_green_or_a_second_comment() {
-    fail_each_request(&with_everything_to_post(), "pending", |request| !request.is_git());
-}
-
-#[test]
-fn no_failed_fetch_gives_a_wrong_green() {
-    fail_each_request(&with_everything_to_post(), "pending", Request::is_git);
-}
-
-#[test]
-fn a_failed_request_on_the_way_to_green_is_repaired() {
+/// The last approval has just come, and a line's comment is to be closed.
+fn about_to_turn_green() -> Scene {
     let scene = Scene::new(&[CAST, OTHER_CAST]);
     scene.is("pending");
     scene.push(&[(OTHER_CAST.0, "")]);
     scene.approve("ada");
-    fail_each_request(&scene, "success", |request| !request.is_git() && !request.line().contains("graphql"));
+    scene
+}
+
+fn fail_every_run(ways: usize) {
+    fail_each_request(&with_everything_to_post(), "pending", Target::Api, ways);
+    fail_each_request(&with_everything_to_post(), "pending", Target::Git, ways);
+    fail_each_request(&about_to_turn_green(), "success", Target::Api, ways);
+}
+
+#[test]
+fn no_failed_request_gives_a_wrong_green_or_a_second_comment_and_the_next_run_repairs() {
+    fail_every_run(1);
+}
+
+#[test]
+#[ignore = "some 500 runs of the binary; CI runs it"]
+fn nor_does_any_request_failed_in_any_way() {
+    fail_every_run(faults().len());
 }
 
 #[test]

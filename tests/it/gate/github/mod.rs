@@ -6,6 +6,7 @@ mod comments;
 mod events;
 mod faults;
 mod fetching;
+mod findings;
 mod queue;
 
 use std::process::Command;
