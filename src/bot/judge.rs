@@ -173,13 +173,13 @@ impl<F: Forge> Bot<'_, F> {
             return Ok(Judgement { verdict, is_final: true });
         }
 
-        let all_fetched = self.add_reviews(&mut facts, change, positions).await?;
+        let all_found = self.add_reviews(&mut facts, change, positions).await?;
         let verdict = self.evaluate(change, &facts);
         let passed = verdict.as_ref().is_ok_and(|verdict| verdict.outcome == Outcome::Pass);
-        Ok(Judgement { verdict, is_final: all_fetched || passed })
+        Ok(Judgement { verdict, is_final: all_found || passed })
     }
 
-    /// Finds and fetches what each approval was given on. Tells whether every fetch succeeded.
+    /// Finds and fetches what each approval was given on. Tells whether all were found.
     async fn add_reviews(
         &self,
         facts: &mut Facts,
@@ -195,11 +195,12 @@ impl<F: Forge> Bot<'_, F> {
         let with_base = |head| async move { Ok((head, self.merge_base(change.tips.target, head).await?)) };
         let bases: Answer<Vec<_>> =
             try_join_all(earlier.collect::<BTreeSet<_>>().into_iter().map(with_base)).await;
-        let (mut reviewed, mut all_fetched) = (BTreeMap::new(), true);
+        let mut reviewed = BTreeMap::new();
+        let mut all_found = !positions.iter().any(|review| matches!(review.seen, Seen::Unknown(_)));
         for (head, base) in bases.map_err(|failure| self.trouble(failure))? {
             let fetched = base.filter(|&base| {
                 let fetched = self.with_objects(|objects| objects.fetch(&[base, head]));
-                all_fetched &= fetched.is_ok();
+                all_found &= fetched.is_ok();
                 fetched.inspect_err(|error| tracing::warn!("{}", escape::line(&error.message))).is_ok()
             });
             let Some(base) = fetched else {
@@ -222,7 +223,7 @@ impl<F: Forge> Bot<'_, F> {
                 Seen::Unknown(why) => Reviewed::Unavailable(why),
             },
         }));
-        Ok(all_fetched)
+        Ok(all_found)
     }
 
     async fn read_messages(&self, facts: &mut Facts, base: CommitId, head: CommitId) -> Result<()> {

@@ -13,6 +13,7 @@ mod poster;
 mod queue;
 mod reconcile;
 mod record;
+mod status;
 pub mod tensors;
 
 use std::cell::RefCell;
@@ -70,7 +71,7 @@ pub struct Run {
 impl Run {
     /// The verdict that stands for the run.
     pub fn worst(&self) -> Option<&Result<Verdict>> {
-        gate::worst(&self.verdicts).map(|(_, verdict)| verdict)
+        status::worst(&self.verdicts).map(|(_, verdict)| verdict)
     }
 }
 

@@ -4,8 +4,8 @@
 use std::collections::BTreeMap;
 
 use super::Bot;
-use super::gate::{Slot, verdict_status};
 use super::judge::Change;
+use super::status::{Slot, verdict_status};
 use crate::error::{Error, Result};
 use crate::forge::{Forge, Pulls, State};
 use crate::git::{CommitId, Header};

@@ -6,10 +6,11 @@ use std::collections::BTreeSet;
 
 use futures_util::future::try_join_all;
 
-use super::gate::{Snapshot, describe};
+use super::gate::Snapshot;
 use super::judge::{Change, Judgement};
 use super::marker::Marker;
 use super::reconcile::MAX_COMMENT;
+use super::status::describe;
 use super::{Bot, tensors};
 use crate::error::{Error, Result};
 use crate::findings::{self, Comparison, Shown};

@@ -31,6 +31,7 @@ fn visible(mut posted: Posted) -> Posted {
     let port = regex::Regex::new(r"127\.0\.0\.1:\d+").unwrap();
     posted.comments.iter_mut().for_each(|text| *text = port.replace_all(text, "host").into_owned());
     posted.states.drain(..posted.states.len() - 1);
+    posted.comments.sort();
     posted
 }
 
