@@ -183,8 +183,8 @@ impl<'a> Resolver<'a> {
         }
         let mut found = self.in_scope(end, name, Reach::Unlikely, seen);
         let stub = module.stub.as_deref().filter(|_| module.source.is_some()).and_then(Point::end_of);
-        let has_hints =
-            stub.is_some() || end.summary.scope.named(name).any(|binding| binding.reach == Reach::Never);
+        let mut bindings = end.summary.scope.named(name).chain(end.summary.scope.named(WILDCARD));
+        let has_hints = stub.is_some() || bindings.any(|binding| binding.reach == Reach::Never);
         let is_vague = !found.iter().any(Target::is_definition) && found.iter().any(Target::is_vague);
         if has_hints && (is_vague || (found.is_empty() && self.gap(module).is_some())) {
             let hints: Vec<_> = [Some(end), stub]
