@@ -15,8 +15,9 @@ pub const PADDLE_DEFAULT_ALIASES: [(&str, &str); 4] =
 pub const OP_MODULE: &str = "_C_ops";
 /// The class whose methods pair with ops.
 pub const TENSOR_CLASS: &str = "Tensor";
-/// The module, and the list in it, that name the functions which become methods of Paddle's `Tensor`.
-pub const TENSOR_METHODS: (&str, &str) = ("paddle.tensor", "tensor_method_func");
+/// Each module with a list in it that names which of its functions become methods of Paddle's `Tensor`.
+pub const TENSOR_METHODS: [(&str, &str); 2] =
+    [("paddle.tensor", "tensor_method_func"), ("paddle.tensor.manipulation", "__METHODS")];
 /// The module, and the function called in it, that give signatures to what is written in C++.
 pub const NATIVE_SIGNATURES: (&str, &str) = ("paddle._paddle_docs", "add_doc_and_signature");
 

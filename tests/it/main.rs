@@ -2,11 +2,13 @@
 
 #![allow(clippy::unwrap_used, reason = "a failed unwrap is a failed test, in helpers too")]
 
+mod cases;
 mod command_line;
 mod container;
 mod gate;
 mod generate;
 mod git;
+mod interface;
 mod report;
 mod shipping;
 mod stand_in;

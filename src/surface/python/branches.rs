@@ -29,6 +29,8 @@ fn judge(test: &Term) -> (Option<Reach>, Option<Reach>) {
             (None, Some(Reach::Always))
         }
         Term::Operation("==", operands) => guess(!operands.iter().any(is_another_system)),
+        // As in `if numpy is None:`, where an optional dependency is missing.
+        Term::Operation("is", operands) => guess(operands[1] != Term::Literal(Value::None)),
         Term::Operation("<" | "<=", operands) => guess(!operands[0].mentions(&|name| name == "version_info")),
         Term::Call { args, .. } => guess(!args.iter().any(is_another_system)),
         _ => guess(!matches!(test.last_name(), Some("PY2" | "WIN" | "WINDOWS" | "IS_WINDOWS"))),

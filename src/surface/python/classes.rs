@@ -8,7 +8,7 @@ use super::functions::is_deprecation;
 use super::hierarchy::{Ancestor, own_member};
 use super::location;
 use super::resolve::{Found, Resolver};
-use super::summary::Bound;
+use super::summary::{Bound, Reach};
 use super::term::Term;
 use crate::surface::api::{Callable, Class, Kind, Member, Object, Storage, parent};
 use crate::surface::{self, Param, Signature, Value};
@@ -171,7 +171,9 @@ impl<'a> Resolver<'a> {
         for method in ["__init__", "__new__"] {
             for (depth, ancestor) in lineage[..sight_ends.unwrap_or(lineage.len())].iter().enumerate() {
                 let Ancestor::Class(owner) = ancestor else { continue };
-                if let Some(written) = own_member(*owner, method).and_then(|found| self.member_object(found))
+                let runs = |found: &Found<'a>| found.binding.reach != Reach::Never;
+                if let Some(written) =
+                    own_member(*owner, method).filter(runs).and_then(|found| self.member_object(found))
                 {
                     object.signature = written.signature.clone();
                     object.constructor = Some(written.site.clone());

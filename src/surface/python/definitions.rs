@@ -7,7 +7,7 @@ use ruff_text_size::Ranged;
 
 use super::body::{self, Body};
 use super::statements::{Block, Reader};
-use super::summary::{Class, Decorator, Expression, Function};
+use super::summary::{Bound, Class, Decorator, Expression, Function};
 use super::term::Term;
 use crate::surface::api::{Doc, OpCall};
 use crate::surface::{Aside, Kind, Param, Site, Type};
@@ -99,6 +99,17 @@ impl Reader<'_> {
     pub fn class(&mut self, def: &ast::StmtClassDef) -> Class {
         let mut block = Block::of_class();
         self.statements(&def.body, &mut block);
+        // In a class, Python gives `__private` names the class's as a prefix.
+        for binding in &mut block.scope.bindings {
+            let Bound::Function(method) = &mut binding.bound else { continue };
+            for (param, _) in method
+                .params
+                .iter_mut()
+                .filter(|(param, _)| param.name.starts_with("__") && !param.name.ends_with("__"))
+            {
+                param.name = format!("_{}{}", def.name.trim_start_matches('_'), param.name);
+            }
+        }
         let keyword =
             |keyword: &ast::Keyword| Some((keyword.arg.as_ref()?.to_string(), Term::of(&keyword.value)));
         Class {

@@ -94,6 +94,14 @@ impl Reader<'_> {
             (None, name, [_, doc, signature]) if name == preset::NATIVE_SIGNATURES.1 => {
                 self.native_signature(call, doc, signature, block)
             }
+            (None, name, [item]) if self.exporters.iter().any(|known| known == name) => {
+                let names = if item.is_string_literal_expr() {
+                    one(item)
+                } else {
+                    Term::Attribute(Box::new(Term::of(item)), "__all__".to_owned())
+                };
+                self.mutate_name("__all__", "+", names, call.range(), block);
+            }
             (_, name, args)
                 if name == "exec" || args.iter().any(|arg| is_globals(arg) || is_this_module(arg)) =>
             {

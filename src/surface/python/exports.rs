@@ -149,7 +149,9 @@ impl<'a> Resolver<'a> {
         let end = Point::end_of(module.files().next()?)?;
         let scope = &end.summary.scope;
         let wildcards = scope.positions(WILDCARD).iter().map(|&at| end.found(at));
-        let wildcards = wildcards.filter(|found| found.binding.reach != Reach::Never).filter_map(|found| self.offer(found).gap.clone());
+        let wildcards = wildcards
+            .filter(|found| found.binding.reach != Reach::Never)
+            .filter_map(|found| self.offer(found).gap.clone());
         wildcards.chain(scope.named("__getattr__").map(|_| None)).max()
     }
 

@@ -63,7 +63,7 @@ pub(super) fn add_differences(old: Option<&Arc<File>>, new: Option<&Arc<File>>, 
 }
 
 fn is_listing(name: &str) -> bool {
-    name == "__all__" || name == preset::TENSOR_METHODS.1
+    name == "__all__" || preset::TENSOR_METHODS.iter().any(|(_, list)| *list == name)
 }
 
 /// The names in `__all__`, if it is one plain list. Each is then public or not on its own.

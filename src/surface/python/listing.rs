@@ -66,7 +66,7 @@ impl<'a> Resolver<'a> {
         }
         if let Some(root) = self.modules.get(preset::PADDLE_PACKAGE) {
             let name = format!("{}.{}", root.name, preset::TENSOR_CLASS);
-            let tensor = self.tensor(api.objects.get(&name), focus);
+            let tensor = self.tensor(self.export(root, preset::TENSOR_CLASS).as_ref(), focus);
             api.objects.extend(tensor.map(|tensor| (name, Arc::new(tensor))));
         }
         api

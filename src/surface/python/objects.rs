@@ -134,6 +134,14 @@ impl<'a> Resolver<'a> {
         if let ("namedtuple", [_, fields]) = (maker, call.args()) {
             return self.named_tuple(call, fields, found);
         }
+        // `Name = decorate(Name)`, however many times over.
+        let innermost = std::iter::successors(Some(call), |call| call.args().first()).last();
+        if let Some(class) = innermost
+            .filter(|own| own.dotted().as_deref() == Some(name))
+            .and_then(|own| self.class_of(own, point))
+        {
+            return self.class(class);
+        }
         let made_by = self.resolve(callee, point).into_iter().next();
         let is_instance = match &made_by {
             Some(Target::Binding(class)) if class.class().is_some() => {

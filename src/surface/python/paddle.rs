@@ -1,6 +1,6 @@
 //! The parts of Paddle's API that are put together at run time: `Tensor`'s methods, and functions bound in C++.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::exports::Listed;
@@ -10,7 +10,7 @@ use super::objects::unknown;
 use super::resolve::{Point, Resolver, Target};
 use super::term::Term;
 use crate::config::preset;
-use crate::surface::api::{Class, Kind, Member, Object, last_part, parent};
+use crate::surface::api::{Kind, Member, Object, last_part, parent};
 use crate::surface::{Focus, Site};
 
 impl<'a> Resolver<'a> {
@@ -47,32 +47,36 @@ impl<'a> Resolver<'a> {
 
     /// `paddle.Tensor` with the methods in `focus`, added to what is `written` of the class.
     pub fn tensor(&self, written: Option<&Arc<Object>>, focus: &Focus) -> Option<Object> {
-        let module = self.modules.get(preset::TENSOR_METHODS.0);
-        let end = module.and_then(|module| Point::end_of(module.files().next()?));
-        let list = end
-            .and_then(|end| Some((end, &end.summary.scope.named(preset::TENSOR_METHODS.1).next()?.site.0)));
-        let site = list.map(|(_, site)| site).or(written.map(|written| &written.site))?;
-        let listed = list.map(|(end, site)| {
-            Listed::new(self.evaluate(&Term::Name(preset::TENSOR_METHODS.1.to_owned()), end), site)
-        });
-
         let class_name = format!("{}.{}", preset::PADDLE_PACKAGE, preset::TENSOR_CLASS);
-        let declared = self
+        let mut class = written.and_then(|written| written.class().cloned()).unwrap_or_default();
+        let mut site = written.map(|written| written.site.clone());
+        let mut homes = BTreeMap::new();
+        for (module, list) in preset::TENSOR_METHODS
+            .iter()
+            .filter_map(|(module, list)| Some((self.modules.get(module)?, *list)))
+        {
+            let Some(file) = module.files().next() else { continue };
+            // With a list unreadable, no method can be called removed.
+            class.dynamic |= file.summary().is_err();
+            let Some(end) = Point::end_of(file) else { continue };
+            let Some(binding) = end.summary.scope.named(list).next() else { continue };
+            let listed = Listed::new(self.evaluate(&Term::Name(list.to_owned()), end), &binding.site);
+            class.dynamic |= listed.uncertain.is_some();
+            site.get_or_insert_with(|| binding.site.0.clone());
+            homes.extend(listed.names.into_iter().map(|name| (name, Some(module))));
+        }
+        let site = site?;
+        for declared in self
             .settings
             .native
             .iter()
             .flat_map(|binding| &binding.names)
-            .filter(|name| parent(name) == class_name);
-        let mut names: BTreeSet<&str> = declared.map(|name| last_part(name)).collect();
-        names.extend(listed.iter().flat_map(|listed| &listed.names).map(String::as_str));
-
-        let written = written.filter(|written| written.class().is_some());
-        let mut class = written.and_then(|written| written.class().cloned()).unwrap_or_else(Class::default);
-        // With the list unreadable, no method can be called removed.
-        class.dynamic |= module.is_some()
-            && (end.is_none() || listed.as_ref().is_some_and(|listed| listed.uncertain.is_some()));
-        for name in names.into_iter().filter(|name| focus.has(name) && !name.starts_with('_')) {
-            let function = module.and_then(|module| self.object(name, &self.attribute(module, name)));
+            .filter(|name| parent(name) == class_name)
+        {
+            homes.entry(last_part(declared).to_owned()).or_default();
+        }
+        for (name, home) in homes.into_iter().filter(|(name, _)| focus.has(name) && !name.starts_with('_')) {
+            let function = home.and_then(|module| self.object(&name, &self.attribute(module, &name)));
             let Some(mut object) =
                 function.or_else(|| self.patched_in(&format!("{class_name}.{name}"), || site.clone()))
             else {
@@ -81,9 +85,10 @@ impl<'a> Resolver<'a> {
             if matches!(object.kind, Kind::Function) {
                 object = Arc::new(as_member(Object::clone(&object), &[], false));
             }
-            class.members.entry(name.to_owned()).or_insert(Member { object, inherited: false });
+            class.members.entry(name).or_insert(Member { object, inherited: false });
         }
-        let native = || Object::new(preset::TENSOR_CLASS, Kind::Unknown, site.clone());
+        let written = written.filter(|written| written.class().is_some());
+        let native = || Object::new(preset::TENSOR_CLASS, Kind::Unknown, site);
         Some(Object {
             kind: Kind::Class(class),
             ..written.map_or_else(native, |written| Object::clone(written))

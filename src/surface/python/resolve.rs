@@ -124,7 +124,10 @@ impl Target<'_> {
         match self {
             Self::Binding(found) => {
                 matches!(found.binding.bound, Bound::Generated { .. })
-                    || matches!(found.binding.value(), Some(Term::Call { .. }))
+                    || found
+                        .binding
+                        .value()
+                        .is_some_and(|value| matches!(value, Term::Call { .. }) || *value == Term::opaque())
             }
             other => matches!(other, Self::Outside(..)),
         }

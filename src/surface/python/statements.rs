@@ -49,7 +49,7 @@ pub(super) struct Reader<'a> {
     /// The names that functions bind with `global`.
     pub globals: Vec<(String, TextRange)>,
     pub makes_globals: bool,
-    /// The decorators that add to `__all__`.
+    /// The functions that add to `__all__`.
     pub exporters: Vec<String>,
 }
 

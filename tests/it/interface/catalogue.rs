@@ -1,0 +1,32 @@
+//! The catalogue's examples are true.
+
+use opgate::findings::catalogue;
+
+use super::Trees;
+
+/// An example is Python, op YAML, or YAML then Python with an empty line between.
+fn files(example: &str, has_ops: bool) -> Vec<(&'static str, String)> {
+    let is_yaml = example.starts_with(['-', '#']);
+    let (yaml, python) =
+        if is_yaml { example.split_once("\n\n").unwrap_or((example, "")) } else { ("", example) };
+    let file = match yaml {
+        _ if yaml.contains("func: ") => "aten/src/ATen/native/native_functions.yaml",
+        _ if yaml.starts_with("# static_ops.yaml") => "paddle/phi/ops/yaml/legacy/static_ops.yaml",
+        _ => super::ops::OPS,
+    };
+    std::iter::once(("pkg/__init__.py", python.to_owned()))
+        .chain(has_ops.then(|| (file, yaml.to_owned())))
+        .collect()
+}
+
+#[test]
+fn each_example_gives_its_rule() {
+    let misses = catalogue::all().filter(|rule| !rule.id.starts_with("tensor-")).filter(|rule| {
+        let sides = [rule.before, rule.after].map(|example| files(example, !rule.id.starts_with("api-")));
+        let [base, head] = sides
+            .each_ref()
+            .map(|files| files.iter().map(|(path, text)| (*path, text.as_str())).collect::<Vec<_>>());
+        !Trees::new(&[], &base, &head).findings().iter().any(|finding| finding.rule == *rule)
+    });
+    assert_eq!(misses.map(|rule| rule.id).collect::<Vec<_>>(), [""; 0]);
+}

@@ -1,0 +1,117 @@
+//! Findings for pairs of trees, through the library.
+
+mod catalogue;
+mod commands;
+mod layouts;
+mod lazy;
+mod ops;
+mod paddle;
+mod python;
+mod specs;
+
+use opgate::config::sources::SourceSettings;
+use opgate::error::Result;
+use opgate::findings::{self, Comparison, Finding, Findings, SpecFiles};
+use opgate::git::{self, CommitId, Repo, Revision};
+use opgate::surface::Focus;
+
+type Files<'a> = &'a [(&'a str, &'a str)];
+
+/// Two whole trees, with what is `shared` under each. A text that starts with `-> ` makes a symlink.
+struct Trees {
+    dir: tempfile::TempDir,
+    commits: [CommitId; 2],
+    settings: SourceSettings,
+    specs: Option<[std::path::PathBuf; 2]>,
+}
+
+impl Trees {
+    fn new(shared: Files<'_>, base: Files<'_>, head: Files<'_>) -> Self {
+        let dir = tempfile::tempdir().unwrap();
+        let repo = git2::Repository::init_bare(dir.path()).unwrap();
+        let commit = |own: Files<'_>| {
+            let mut update = git2::build::TreeUpdateBuilder::new();
+            let files: std::collections::BTreeMap<_, _> = shared.iter().chain(own).copied().collect();
+            for (path, text) in files {
+                let (text, mode) = text
+                    .strip_prefix("-> ")
+                    .map_or((text, git2::FileMode::Blob), |target| (target, git2::FileMode::Link));
+                update.upsert(path, repo.blob(text.as_bytes()).unwrap(), mode).unwrap();
+            }
+            let empty = repo.find_tree(repo.treebuilder(None).unwrap().write().unwrap()).unwrap();
+            let tree = repo.find_tree(update.create_updated(&repo, &empty).unwrap()).unwrap();
+            let who = git2::Signature::now("test", "test@example.invalid").unwrap();
+            repo.commit(None, &who, &who, "tree", &tree, &[]).unwrap().to_string().parse().unwrap()
+        };
+        Self { commits: [commit(base), commit(head)], dir, settings: SourceSettings::default(), specs: None }
+    }
+
+    fn with_settings(self, yaml: &str) -> Self {
+        Self { settings: serde_yaml::from_str(yaml).unwrap(), ..self }
+    }
+
+    fn with_specs(self, base: &str, head: &str) -> Self {
+        let write = |name: &str, text: &str| {
+            std::fs::write(self.dir.path().join(name), text).unwrap();
+            self.dir.path().join(name)
+        };
+        Self { specs: Some([write("base.spec", base), write("head.spec", head)]), ..self }
+    }
+
+    fn with<T>(&self, sides: [usize; 2], run: impl FnOnce(Comparison<'_>) -> T) -> T {
+        let repo = Repo::open(self.dir.path()).unwrap();
+        let [base, head] = sides.map(|side| Revision::commit(&repo, self.commits[side]).unwrap());
+        let changes = git::changes(&base, &head).unwrap();
+        let specs =
+            self.specs.as_ref().map(|paths| SpecFiles { base: &paths[sides[0]], head: &paths[sides[1]] });
+        run(Comparison { base: &base, head: &head, changes: &changes, settings: &self.settings, specs })
+    }
+
+    fn compare(&self) -> Result<Findings> {
+        self.with([0, 1], findings::compare)
+    }
+
+    /// Also checks that reading everything finds the same, and that head against itself finds nothing.
+    #[track_caller]
+    fn findings(&self) -> Vec<Finding> {
+        let everything = |sides| {
+            self.with(sides, |comparison| findings::compare_with(comparison, Focus::Everything))
+                .unwrap()
+                .findings
+        };
+        let lazy = self.compare().unwrap().findings;
+        assert_eq!(lazy, everything([0, 1]), "reading little must find what reading everything does");
+        assert_eq!(everything([1, 1]), []);
+        for finding in &lazy {
+            assert_eq!(
+                finding.witness.is_some(),
+                finding.class() == findings::Class::Breaking,
+                "{finding:?}"
+            );
+        }
+        lazy
+    }
+
+    /// Each finding as its rule and subject, sorted.
+    #[track_caller]
+    fn found(&self) -> String {
+        let mut found: Vec<_> = self
+            .findings()
+            .iter()
+            .map(|finding| format!("{} {}", finding.rule.id, finding.subject))
+            .collect();
+        found.sort();
+        found.join(", ")
+    }
+}
+
+/// Checks rows of a file before, the file after, and what is found, and reports all that fail.
+#[track_caller]
+fn table(path: &str, shared: Files<'_>, rows: &[(&str, &str, &str)]) {
+    let check = |(old, new, wanted): &(&str, &str, &str)| {
+        let found = Trees::new(shared, &[(path, old)], &[(path, new)]).found();
+        (found != *wanted).then(|| format!("{old}\n---\n{new}\nwanted: {wanted}\n found: {found}\n"))
+    };
+    let failures: Vec<String> = rows.iter().filter_map(check).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}

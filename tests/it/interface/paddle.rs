@@ -1,0 +1,160 @@
+//! The Paddle preset: pairing, calls, `Tensor`, and functions bound in C++.
+
+use super::ops::{OPS, op};
+use super::{Trees, table};
+
+const INIT: &str = "python/paddle/__init__.py";
+const INFO: &str = "paddle/phi/ops/yaml/python_api_info.yaml";
+
+fn blur(params: &str, body: &str) -> String {
+    format!("__all__ = ['blur']\ndef blur({params}):\n    {body}\n")
+}
+
+#[test]
+fn conventions_that_are_no_drift() {
+    let ops = op("Tensor x, int axis = 0, bool is_test = false, Place place = {}", "")
+        + "- op : cast\n  args : (Tensor x, DataType dtype)\n";
+    let old = blur("x, axis=0, training=True", "pass");
+    table(
+        INIT,
+        &[(OPS, &ops)],
+        &[
+            (
+                &old,
+                &blur("x, axis=0, training=True, name=None, *, out=None", "pass"),
+                "api-param-added paddle.blur, api-param-added paddle.blur",
+            ),
+            (
+                &old,
+                &blur("x, axis=0, training=True, dtype=None", "_C_ops.cast(x, dtype)"),
+                "api-param-added paddle.blur",
+            ),
+            (
+                &old,
+                &blur("x, axis=0, training=True, dtype=None", "pass"),
+                "api-param-added paddle.blur, drift-params blur",
+            ),
+            (
+                &old,
+                &old.replace("def blur(x, axis", "@param_one_alias(['dim', 'axis'])\ndef blur(x, dim"),
+                "api-param-widened paddle.blur",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn each_table_pairs_with_its_own_modules() {
+    let drifts = |file: &str, module: &str, body: &str| {
+        let (file, module) =
+            (format!("paddle/phi/ops/yaml/{file}.yaml"), format!("python/paddle/{module}.py"));
+        let trees = Trees::new(
+            &[(INIT, ""), (&module, &blur("x", body))],
+            &[(&file, &op("Tensor x", ""))],
+            &[(&file, &op("Tensor y", ""))],
+        );
+        trees.found().contains("drift-params")
+    };
+    assert!(
+        drifts("ops", "linalg", "pass")
+            && drifts("fused_ops", "incubate", "pass")
+            && drifts("ops", "distributed", "_C_ops.blur(x)")
+    );
+    assert!(
+        !drifts("ops", "sparse", "pass")
+            && !drifts("sparse_ops", "linalg", "pass")
+            && !drifts("fused_ops", "linalg", "pass")
+    );
+    assert!(!drifts("ops", "distributed", "pass") && !drifts("inconsistent/static_ops", "linalg", "pass"));
+}
+
+#[test]
+fn direct_calls_must_fit() {
+    let caller =
+        |call: &str| format!("class _A:\n    def m(self, x, axis, size):\n        return _C_ops.{call}\n");
+    let fits = caller("blur(x, axis, size)");
+    table(
+        "python/paddle/_m.py",
+        &[(INIT, ""), (OPS, &op("Tensor x, int axis, int size = 1", ""))],
+        &[
+            (&fits, &caller("blur_(x, axis)"), "drift-call blur"),
+            (&fits, &caller("blur(x, size, axis)"), "drift-call blur"),
+            (&fits, &caller("blur(x, *rest)"), ""),
+            (&fits, &caller("never_an_op(x)"), ""),
+            (&caller("blur(x)"), &format!("\n{}", caller("blur(y)")), ""),
+        ],
+    );
+    table(
+        OPS,
+        &[(INIT, &fits)],
+        &[(&op("Tensor x, int axis, int size", ""), "", "drift-call blur, op-removed blur")],
+    );
+}
+
+#[test]
+fn tensor_methods_come_from_a_list() {
+    let tensor = |names: &str| format!("from .math import blur\ntensor_method_func = [{names}]");
+    let (math, list) = ("python/paddle/tensor/math.py", "python/paddle/tensor/__init__.py");
+    let init = (INIT, "from .tensor import blur\n__all__ = ['blur']");
+    let shared = [init, (list, &tensor("'blur'"))];
+    let findings =
+        Trees::new(&shared, &[(math, "def blur(x, axis): ...")], &[(math, "def blur(x, dim): ...")])
+            .findings();
+    assert_eq!(
+        findings.iter().map(|finding| finding.names.join(" ")).collect::<Vec<_>>(),
+        ["paddle.blur paddle.Tensor.blur"]
+    );
+    table(
+        list,
+        &[init, (math, "def blur(x): ...")],
+        &[(&tensor("'blur'"), &tensor(""), "api-removed paddle.Tensor.blur")],
+    );
+}
+
+#[test]
+fn a_function_that_moves_into_cpp_keeps_its_signature_and_aliases() {
+    let written = "__all__ = ['blur']\n@param_one_alias(['x', 'input'])\ndef blur(x, axis=0): ...";
+    let info =
+        |aliases: &str| format!("- op : blur\n  name : [paddle.blur]\n  args_alias : {{ {aliases} }}\n");
+    let moved = |signature: &str, aliases: &str| {
+        let docs = format!("add_doc_and_signature('blur', '', '''\ndef blur({signature}) -> Tensor\n''')");
+        let head = [
+            (INIT, "__all__ = ['blur']\nfrom paddle._C_ops import blur"),
+            ("python/paddle/_paddle_docs.py", &docs),
+            (INFO, &info(aliases)),
+        ];
+        let findings =
+            Trees::new(&[(OPS, &op("Tensor x, int axis = 0", ""))], &[(INIT, written)], &head).findings();
+        findings
+            .iter()
+            .filter(|finding| finding.class().needs_approval())
+            .map(|finding| finding.rule.id)
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    assert_eq!(moved("x, axis=0", "use_default_mapping : True"), "");
+    assert_eq!(moved("x, axis=0", "axis : [dim]"), "api-alias-removed");
+    assert_eq!(moved("x, axis=1", "x : [input]"), "api-default-changed drift-default");
+    assert_eq!(moved("x, axis=", "x : [input]"), "api-signature-unverified");
+}
+
+#[test]
+fn show_gives_both_sides_and_the_partners() {
+    let trees = Trees::new(
+        &[(OPS, &op("Tensor x", ""))],
+        &[(INIT, &blur("x", "pass"))],
+        &[(INIT, &blur("y", "pass"))],
+    );
+    let shown = trees.with([0, 1], |comparison| opgate::findings::show(comparison, "blur")).unwrap();
+    let lines: Vec<_> = shown
+        .iter()
+        .map(|one| format!("{}: {:?} {:?}", one.name, one.head.as_deref().unwrap(), one.pairs_with))
+        .collect();
+    assert_eq!(
+        lines,
+        [
+            r#"op blur: "blur(Tensor x) -> (Tensor out)" {"paddle.blur"}"#,
+            r#"paddle.blur: "def blur(y)" {"op blur"}"#
+        ]
+    );
+}

@@ -1,0 +1,414 @@
+//! Any Python package.
+
+use super::{Trees, table};
+
+const INIT: &str = "pkg/__init__.py";
+
+#[test]
+fn parameters() {
+    table(
+        INIT,
+        &[],
+        &[
+            ("def f(a, b): ...", "def f(b, a): ...", "api-param-moved pkg.f"),
+            ("def f(a, b=1): ...", "def f(a, c=0, b=1): ...", "api-param-added pkg.f, api-param-moved pkg.f"),
+            ("def f(a, b, c): ...", "def f(a, c): ...", "api-param-removed pkg.f"),
+            (
+                "def f(a, *rest): ...",
+                "def f(a, b=1, *rest): ...",
+                "api-param-added pkg.f, api-param-moved pkg.f",
+            ),
+            (
+                "def f(a, name=None): ...",
+                "def f(a, b=1, name=None): ...",
+                "api-param-added pkg.f, api-param-moved pkg.f",
+            ),
+            ("def f(*, a, b): ...", "def f(*, b, a): ...", ""),
+            ("def f(*, a=1): ...", "def f(*, b=1): ...", "api-param-renamed pkg.f"),
+            ("def f(a, b): ...", "def f(a, *, b): ...", "api-param-narrowed pkg.f"),
+            ("def f(a): ...", "def f(a, /): ...", "api-param-narrowed pkg.f"),
+            ("def f(a, /): ...", "def f(b): ...", "api-param-widened pkg.f"),
+            ("def f(a, *, b): ...", "def f(a, b): ...", "api-param-widened pkg.f"),
+            ("def f(a, **options): ...", "def f(a): ...", "api-param-removed pkg.f"),
+            (
+                "def f(a, b=1): ...",
+                "def f(a, **options): ...",
+                "api-param-added pkg.f, api-param-removed pkg.f",
+            ),
+            (
+                "def f(a): ...",
+                "def f(*args, **options): ...",
+                "api-param-added pkg.f, api-param-added pkg.f, api-param-unverified pkg.f",
+            ),
+            ("def f(a): ...", "def f(a, b=1): ...\ndef g(): ...", "api-added pkg.g, api-param-added pkg.f"),
+            ("def f(a): ...", "f = lambda a: a", ""),
+        ],
+    );
+}
+
+#[test]
+fn defaults_are_compared_by_value() {
+    table(
+        INIT,
+        &[("pkg/_c.py", "import re\nSIZE = 2 ** 10\nPATTERN = re.compile('a')")],
+        &[
+            ("def f(a=1024): ...", "from ._c import SIZE\ndef f(a=SIZE): ...", ""),
+            (
+                "def f(a=0x10, b='x', c=[1], d={'k': 1, 'j': 2}): ...",
+                "def f(a=16.0, b=\"x\", c=(1,), d=dict(j=2, k=1)): ...",
+                "",
+            ),
+            ("def f(a=float('inf')): ...", "import math\ndef f(a=math.inf): ...", ""),
+            ("_A = object()\ndef f(a=_A): ...", "_B = object()\ndef f(a=_B): ...", ""),
+            ("import numpy\ndef f(a=numpy.int8): ...", "import numpy as np\ndef f(a=np.int8): ...", ""),
+            (
+                "import numpy\ndef f(a=numpy.int8): ...",
+                "import numpy\ndef f(a=numpy.int16): ...",
+                "api-default-changed pkg.f",
+            ),
+            ("def f(a=1): ...", "import ext\ndef f(a=ext.ONE): ...", "api-param-unverified pkg.f"),
+            ("def f(a=1): ...", "def f(a=True): ...", "api-default-changed pkg.f"),
+            ("def f(a=9007199254740993): ...", "def f(a=9007199254740992): ...", "api-default-changed pkg.f"),
+            (
+                "from ._c import PATTERN as _P\ndef f(r=_P): ...",
+                "def f(r=None): ...",
+                "api-default-made-none pkg.f",
+            ),
+            (
+                "_A = 1\ndef f(a=_A): ...\n_A = 2",
+                "_A = 1\n_A = 2\ndef f(a=_A): ...",
+                "api-default-changed pkg.f",
+            ),
+            ("__version__ = '1'\nLIMIT = 3", "__version__ = '2'\nLIMIT = compute()", ""),
+        ],
+    );
+}
+
+#[test]
+fn annotations_are_compared_by_meaning() {
+    table(
+        INIT,
+        &[],
+        &[
+            (
+                "import typing as t\ndef f(a: t.Union[t.List[int], None]): ...",
+                "def f(a: 'None | list[int]'): ...",
+                "",
+            ),
+            ("def f(a: Literal['a', 'b']): ...", "_M = Literal['b'] | Literal['a']\ndef f(a: _M): ...", ""),
+            ("from x import Long as S\ndef f(a: S): ...", "import x\ndef f(a: x.Long): ...", ""),
+            ("def f(a: list[int]): ...", "def f(a: Sequence[int]): ...", "api-param-retyped pkg.f"),
+            ("def f():\n    'One two.'", "def f():\n    '''One\n    two.\n    '''", ""),
+        ],
+    );
+}
+
+#[test]
+fn what_is_public() {
+    let shared = [
+        ("pkg/a.py", "__all__ = ['x']\ndef x(): ...\ndef y(): ..."),
+        ("pkg/_i.py", "import os\ndef f(a): ..."),
+    ];
+    table(
+        INIT,
+        &shared,
+        &[
+            ("from .a import x", "", "api-removed pkg.x"),
+            ("from .a import *", "", "api-removed pkg.x"),
+            ("from ._i import *", "", "api-removed pkg.f"),
+            ("from os import path\nimport sys", "", ""),
+            ("from . import a", "", ""),
+            ("from . import _i as tools", "", "api-removed pkg.tools"),
+            ("import logging\nlog = logging.getLogger()\nT = TypeVar('T')\nfor i in []:\n    n = i", "", ""),
+            ("def f(): ...", "def f(): ...\ndel f", "api-removed pkg.f"),
+            ("if __name__ == '__main__':\n    def f(): ...", "", ""),
+            ("from ._i import f", "if TYPE_CHECKING:\n    from ._i import f", "api-removed pkg.f"),
+            ("from ._i import f", "if TYPE_CHECKING:\n    from ._i import f\ndef __getattr__(name): ...", ""),
+            ("def f(a): ...", "def __getattr__(name): ...", "api-signature-unverified pkg.f"),
+            ("def f(a): ...", "from ext import f", "api-signature-unverified pkg.f"),
+            (
+                "def f(a): ...",
+                "try:\n    from ._native import f\nexcept ImportError:\n    from ._i import f",
+                "",
+            ),
+            ("__all__ = ['f']\nfrom ext import f", "__all__ = ['f']\nfrom ext import f\nA = 1", ""),
+            (
+                "__all__ = ['f']\nfrom ext import f",
+                "__all__ = ['f']\nfrom other import f",
+                "api-signature-unverified pkg.f",
+            ),
+            ("__all__ = ['f']\ndef f(): ...", "__all__ = ['f']", "api-removed pkg.f"),
+        ],
+    );
+    table(
+        "pkg/m.py",
+        &[(INIT, ""), shared[0], shared[1]],
+        &[
+            ("from .a import x as x", "", "api-removed pkg.m.x"),
+            ("from .a import x", "", ""),
+            ("def f(a): ...", "from ._i import f", ""),
+            ("def f(a, b): ...", "from ._i import f", "api-param-removed pkg.m.f"),
+        ],
+    );
+}
+
+#[test]
+fn every_computed_form_of_all_is_followed() {
+    let shared = [("pkg/_a.py", "__all__ = ('f',)\ndef f(): ...")];
+    let forms = [
+        "__all__ = ['g'] + _a.__all__",
+        "__all__ = ['g', *_a.__all__]",
+        "__all__ = ['g']\n__all__ += _a.__all__",
+        "__all__ = ['g']\n__all__.extend(['f'])",
+        "__all__ = ['g', 'h']\n__all__.append(f.__name__)\n__all__.remove('h')",
+        "__all__: list[str] = sorted({'g'} | set(_a.__all__))",
+        "__all__ = 'f g'.split()",
+        "from ._a import __all__\n__all__ = list(__all__) + ['g']",
+        "__all__ = [name for name in dir() if not name.startswith('_') and name != 'h']",
+        "__all__ = ['g']\nfor _module in (_a,):\n    __all__ += _module.__all__",
+        "__all__ = ['g']\nfor _name, _ in {'f': 1}.items():\n    __all__.append(_name)",
+        "if g:\n    __all__ = ['g']\nelse:\n    __all__ = ['f']",
+        "__all__ = ['g']\ndef _all(module):\n    for n in module.__all__: __all__.append(n)\n_all(_a)",
+    ];
+    let module =
+        |form: &str| format!("from . import _a\nfrom ._a import *\ndef g(): ...\ndef h(): ...\n{form}");
+    let (plain, texts) = (module("__all__ = ['f', 'g']"), forms.map(module));
+    table(INIT, &shared, &texts.iter().map(|text| (plain.as_str(), text.as_str(), "")).collect::<Vec<_>>());
+}
+
+#[test]
+fn names_that_are_made_at_import_time() {
+    let made = |names: &str| format!("for _n in {names}:\n    globals()[_n] = _make(_n)");
+    let factory =
+        |params: &str| format!("def _make():\n    def inner({params}): ...\n    return inner\nf = _make()");
+    table(
+        INIT,
+        &[],
+        &[
+            (&made("['f', 'g']"), &made("['f']"), "api-removed pkg.g"),
+            ("def f(a): ...", &made("['f']"), "api-signature-unverified pkg.f"),
+            (&factory("a"), &factory("b"), "api-signature-unverified pkg.f"),
+            ("def f(a): ...", "from functools import partial\ndef _g(b, a): ...\nf = partial(_g, 1)", ""),
+            ("def f(a): ...", "import ext\ndef _g(a): ...\nf = ext.cache(_g)", ""),
+            ("def f(a): ...", "class _R:\n    def f(self, a): ...\n_r = _R()\nf = _r.f", ""),
+            ("def f(a): ...", "f = 3", "api-kind-changed pkg.f"),
+        ],
+    );
+}
+
+#[test]
+fn each_branch_of_a_condition_is_compared() {
+    let branches = |windows: &str, other: &str| {
+        format!("if sys.platform == 'win32':\n    def f({windows}): ...\nelse:\n    def f({other}): ...")
+    };
+    table(
+        INIT,
+        &[],
+        &[
+            (&branches("a", "a"), &branches("", "a"), "api-param-removed pkg.f"),
+            (&branches("a", "a"), &branches("a", ""), "api-param-removed pkg.f"),
+            (&branches("a", "a"), "def f(a): ...", ""),
+        ],
+    );
+}
+
+#[test]
+fn classes() {
+    let class = |body: &str| format!("class A:\n    {}", body.replace('\n', "\n    "));
+    let (getter, setter) = ("@property\ndef p(self): ...", "\n@p.setter\ndef p(self, v): ...");
+    table(
+        INIT,
+        &[],
+        &[
+            (&class("def m(self, a): ..."), &class("def m(this, a): ..."), ""),
+            (
+                &class("def m(self): ...\ndef _n(self): ...\ndef __repr__(self): ..."),
+                &class("pass"),
+                "api-removed pkg.A.m",
+            ),
+            (&class("def __len__(self): ..."), &class("pass"), "api-removed pkg.A.__len__"),
+            (&class("def __add__(self, a): ..."), &class("def __add__(self, b): ..."), ""),
+            (&class("@classmethod\ndef m(cls): ..."), &class("def m(self): ..."), "api-kind-changed pkg.A.m"),
+            (&class("@staticmethod\ndef m(a): ..."), &class("@classmethod\ndef m(cls, a): ..."), ""),
+            (&class(&format!("{getter}{setter}")), &class(getter), "api-setter-removed pkg.A.p"),
+            (&class("def __init__(self):\n    self.p = 1"), &class(&format!("{getter}{setter}")), ""),
+            (&class("def __init__(self):\n    self.p = 1"), &class("def _start(self):\n    self.p = 1"), ""),
+            (&class("def __new__(cls, a): ..."), &class("def __init__(self, a): ..."), ""),
+            (&class("class B:\n    def m(self): ..."), &class("class B: ..."), "api-removed pkg.A.B.m"),
+            ("def A(a): ...", &class("def __init__(self, a): ..."), ""),
+            (&class("pass"), "def A(): ...", "api-kind-changed pkg.A"),
+            (
+                "import ext\nclass A(ext.B):\n    def m(self): ...",
+                "import ext\nclass A(ext.B): ...",
+                "api-signature-unverified pkg.A.m",
+            ),
+            ("class E(Exception): ...", "class E(KeyError): ...", ""),
+            ("class _B: ...\nclass A(_B): ...", "class A: ...", ""),
+            ("class B: ...\nclass A(B): ...", "class B: ...\nclass A: ...", "api-base-removed pkg.A"),
+            ("class B: ...\nclass A(B): ...", "class C: ...\nB = C\nclass A(C): ...", "api-added pkg.C"),
+        ],
+    );
+}
+
+#[test]
+fn members_follow_the_resolution_order() {
+    let diamond = |bases: &str| {
+        format!(
+            "class _O:\n    def m(self): ...\nclass _L(_O): ...\nclass _R(_O):\n    def m(self, a): ...\nclass A({bases}): ..."
+        )
+    };
+    table(
+        INIT,
+        &[],
+        &[
+            (&diamond("_R"), &diamond("_L, _R"), ""),
+            (&diamond("_L, _R"), &diamond("_L"), "api-param-removed pkg.A.m"),
+        ],
+    );
+}
+
+#[test]
+fn generated_constructors_and_enums() {
+    let data = |fields: &str| format!("@dataclass\nclass A:\n    {}", fields.replace("; ", "\n    "));
+    let mode = |members: &str| format!("import enum\nclass M(enum.Enum):\n    {members}");
+    table(
+        INIT,
+        &[],
+        &[
+            (&data("a: int; b: int"), &data("b: int; a: int"), "api-param-moved pkg.A"),
+            (&data("a: int"), &data("a: int; b: int"), "api-added pkg.A.b, api-param-added-required pkg.A"),
+            (
+                &data("a: int = 1"),
+                &data("a: int = field(default=1); _b: int = field(init=False); _c: ClassVar[int]"),
+                "",
+            ),
+            (&data("a: int = 1"), &data("_: KW_ONLY; a: int = 1"), "api-param-narrowed pkg.A"),
+            (
+                &data("a: list = field(default_factory=list)"),
+                &data("a: list = field(default_factory=dict)"),
+                "api-default-changed pkg.A",
+            ),
+            (
+                "from collections import namedtuple\nA = namedtuple('A', 'a b')",
+                "from collections import namedtuple\nA = namedtuple('A', ['b', 'a'])",
+                "api-param-moved pkg.A",
+            ),
+            (
+                "import pydantic\nclass A(pydantic.BaseModel):\n    a: int = 1",
+                "import pydantic\nclass A(pydantic.BaseModel):\n    a: int",
+                "api-param-made-required pkg.A",
+            ),
+            (&mode("A = 1; B = 2"), &mode("A = enum.auto(); B = enum.auto()"), ""),
+            (
+                &mode("A = enum.auto()"),
+                &mode("B = enum.auto(); A = enum.auto()"),
+                "api-added pkg.M.B, api-enum-value-changed pkg.M.A",
+            ),
+            (&mode("A = 1; B = 2"), &mode("A = 1"), "api-removed pkg.M.B"),
+        ],
+    );
+}
+
+#[test]
+fn removing_what_was_deprecated_has_its_own_rule() {
+    table(
+        INIT,
+        &[],
+        &[
+            ("def f():\n    warnings.warn('no', DeprecationWarning)", "", "api-deprecated-removed pkg.f"),
+            ("def f():\n    '''F.\n\n    .. deprecated:: 1\n    '''", "", "api-deprecated-removed pkg.f"),
+            (
+                "def f(a):\n    if a:\n        warnings.warn('no', DeprecationWarning)",
+                "",
+                "api-removed pkg.f",
+            ),
+            ("def f(a):\n    '''F.\n\n    a\n        .. deprecated:: 1\n    '''", "", "api-removed pkg.f"),
+        ],
+    );
+}
+
+#[test]
+fn decorators_that_change_what_is_accepted() {
+    let helpers = "def swap(f):\n    def w(*a, **k):\n        k['x'] = k.pop('input')\n    return w\ndef inject(f):\n    def w(): ...\n    return w";
+    let with =
+        |decorator: &str| format!("from ._d import swap as _s, inject as _i\n{decorator}\ndef f(x): ...");
+    table(
+        INIT,
+        &[("pkg/_d.py", helpers)],
+        &[
+            (&with("@_s"), &with(""), "api-alias-removed pkg.f"),
+            (&with("@ParamAliasDecorator({'x': ['input']})"), &with("@_s"), ""),
+            (&with(""), &with("@_i"), "api-signature-unverified pkg.f"),
+            (&with(""), &with("@functools.cache"), ""),
+        ],
+    );
+    let trees =
+        Trees::new(&[], &[(INIT, "def f(old): ...")], &[(INIT, "@renamed(old='new')\ndef f(new): ...")]);
+    assert_eq!(
+        trees.with_settings("alias-decorators: { renamed: alias-to-real }").found(),
+        "api-param-widened pkg.f"
+    );
+}
+
+#[test]
+fn stubs_describe_what_source_does_not() {
+    table(
+        "pkg/_native.pyi",
+        &[(INIT, "from ._native import f")],
+        &[
+            ("def f(a, b): ...", "def f(a): ...", "api-param-removed pkg.f"),
+            (
+                "@overload\ndef f(a): ...\n@overload\ndef f(a, b): ...",
+                "def f(a, b=...): ...",
+                "api-overloads-changed pkg.f",
+            ),
+            (
+                "@overload\ndef f(a): ...\n@overload\ndef f(a, b): ...",
+                "def f(a): ...",
+                "api-overloads-changed pkg.f, api-signature-unverified pkg.f",
+            ),
+        ],
+    );
+    let lazy = [
+        (INIT, "__getattr__, __dir__, __all__ = lazy.attach_stub(__name__, __file__)"),
+        ("pkg/__init__.pyi", "from ._a import f as f"),
+    ];
+    table("pkg/_a.py", &lazy, &[("def f(a): ...", "def f(): ...", "api-param-removed pkg.f")]);
+}
+
+#[test]
+fn one_change_under_many_names_is_one_finding_with_a_call_that_worked() {
+    let shared =
+        [(INIT, "from .linalg import chol\ncholesky = chol"), ("pkg/more.py", "from . import chol as chol")];
+    let trees = Trees::new(
+        &shared,
+        &[("pkg/linalg.py", "def chol(x, upper=False): ...")],
+        &[("pkg/linalg.py", "\ndef chol(x, is_upper=False): ...")],
+    );
+    let [finding] = &trees.findings()[..] else { panic!("not one finding") };
+    assert_eq!(finding.names, ["pkg.chol", "pkg.cholesky", "pkg.linalg.chol", "pkg.more.chol"]);
+    assert_eq!(finding.witness.as_deref(), Some("pkg.chol(x, upper=...)"));
+    assert_eq!((finding.place.span.line, finding.place.span.column, finding.place.span.width), (2, 13, 8));
+    assert_eq!(finding.place.snippet.as_deref(), Some("def chol(x, is_upper=False): ..."));
+}
+
+#[test]
+fn what_cannot_be_read_is_unverified_once() {
+    let deep = format!("x = {}1", "1+".repeat(30_000));
+    let nested = format!("x = {}", "(".repeat(1_000_000));
+    let rows = ["-> other.py", "def f(:", &deep, &nested]
+        .map(|text| ("def f(a): ...", text, "api-file-unverified pkg/_a.py"));
+    table("pkg/_a.py", &[(INIT, "from ._a import *\nfrom ._a import f as g")], &rows);
+    table(
+        INIT,
+        &[("pkg/_bad.py", "def f(:")],
+        &[("def f(a): ...", "from ._bad import f", "api-signature-unverified pkg.f")],
+    );
+}
+
+#[test]
+fn constants_that_double_each_other_end() {
+    let doubling: String = (1..80).map(|n| format!("_c{n} = (_c{0}, _c{0})\n", n - 1)).collect();
+    let module = |more: &str| format!("_c0 = 1\n{doubling}def f(a=_c79{more}): ...");
+    table(INIT, &[], &[(&module(""), &module(", b=1"), "api-param-added pkg.f")]);
+}
