@@ -23,11 +23,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::error::{Context, Error, Result};
+use crate::error::{Error, Result};
 use output::Output;
-
-/// Syntax trees are walked and dropped recursively, so every thread gets this much room.
-const STACK_SIZE: usize = 64 << 20;
 
 /// An approval gate for the public interface of operator libraries and Python packages.
 #[derive(Debug, Parser)]
@@ -136,10 +133,7 @@ fn execute(Cli { command, log }: Cli, mut out: Output) -> Exit {
     log.start();
     let run = std::panic::AssertUnwindSafe(|| {
         let _stage = tracing::info_span!("total").entered();
-        // The work runs inside the pool, so that no part of it has the main thread's smaller stack.
-        let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build_global();
-        pool.context(|| "cannot start threads")?;
-        rayon::scope(|_| command.run(&mut out))
+        crate::threads::run(|| command.run(&mut out))
     });
     // A panic has printed its message.
     let exit = std::panic::catch_unwind(run).map_or(Exit::Undecided, report);

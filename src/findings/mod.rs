@@ -63,8 +63,7 @@ pub fn compare(comparison: Comparison<'_>) -> Result<Findings> {
 
 /// Reads at least what is in `focus`. Whatever that is, the findings are the same.
 pub fn compare_with(comparison: Comparison<'_>, focus: Focus) -> Result<Findings> {
-    // On one of the pool's threads, whose stacks are large enough for deep syntax trees.
-    rayon::scope(|_| {
+    crate::threads::run(|| {
         let surfaces = Surfaces::read(comparison, focus)?;
         let mut findings = between(&surfaces);
         findings.extend(tensors::compare(&comparison)?);

@@ -25,7 +25,7 @@ pub fn show(comparison: Comparison<'_>, name: &str) -> Result<Vec<Shown>> {
         .into_iter()
         .filter(|word| !word.is_empty())
         .for_each(|word| focus.add(word));
-    let surfaces = rayon::scope(|_| Surfaces::read(comparison, focus))?;
+    let surfaces = crate::threads::run(|| Surfaces::read(comparison, focus))?;
     let is_wanted =
         |full: &str| full.strip_suffix(name).is_some_and(|start| start.is_empty() || start.ends_with('.'));
     let mut shown: BTreeMap<(bool, String), Shown> = BTreeMap::new();

@@ -98,18 +98,18 @@ impl Speller<'_> {
                 Some(alias) if !expanding.contains(&name.id.as_str()) => {
                     self.union(alias, &[expanding, &[name.id.as_str()]].concat(), choices)
                 }
-                _ => drop(choices.insert(modern(self.names.original(&name.id)).to_owned())),
+                _ => _ = choices.insert(modern(self.names.original(&name.id)).to_owned()),
             },
-            Expr::Attribute(access) => drop(choices.insert(modern(&access.attr).to_owned())),
+            Expr::Attribute(access) => _ = choices.insert(modern(&access.attr).to_owned()),
             Expr::BinOp(binary) if binary.op == Operator::BitOr => {
                 self.union(&binary.left, expanding, choices);
                 self.union(&binary.right, expanding, choices);
             }
             Expr::StringLiteral(string) => match parse::expression(string.value.to_str()) {
                 Some(inner) => self.union(&inner, expanding, choices),
-                None => drop(choices.insert(string.value.to_str().to_owned())),
+                None => _ = choices.insert(string.value.to_str().to_owned()),
             },
-            Expr::List(list) => drop(choices.insert(format!("[{}]", spell_all(&list.elts)))),
+            Expr::List(list) => _ = choices.insert(format!("[{}]", spell_all(&list.elts))),
             Expr::Subscript(generic) => {
                 let arguments = generic
                     .slice
@@ -128,10 +128,10 @@ impl Speller<'_> {
                         none if none == "None" => none,
                         value => format!("Literal[{value}]"),
                     })),
-                    _ => drop(choices.insert(format!("{head}[{}]", spell_all(arguments)))),
+                    _ => _ = choices.insert(format!("{head}[{}]", spell_all(arguments))),
                 }
             }
-            other => drop(choices.insert(constant(other))),
+            other => _ = choices.insert(constant(other)),
         }
     }
 }

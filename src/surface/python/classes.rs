@@ -229,7 +229,7 @@ fn add_instance_attributes(class: &mut Class, lineage: &[Ancestor<'_>]) {
                         },
                     );
                 }
-                _ => drop(class.late_attributes.insert(name.clone())),
+                _ => _ = class.late_attributes.insert(name.clone()),
             }
         }
     }

@@ -199,8 +199,8 @@ fn bound_names<'a>(resolver: &Resolver<'a>, point: Point<'a>) -> Value {
                 names.extend(offer.names.iter().cloned());
                 is_open |= offer.gap.is_some();
             }
-            Bound::Delete => drop(names.remove(&found.binding.name)),
-            _ => drop(names.insert(found.binding.name.clone())),
+            Bound::Delete => _ = names.remove(&found.binding.name),
+            _ => _ = names.insert(found.binding.name.clone()),
         }
     }
     Value::List(

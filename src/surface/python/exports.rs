@@ -114,15 +114,15 @@ impl<'a> Resolver<'a> {
                         Bound::From { module: from, reexport, .. }
                             if *reexport || (is_package && is_own(from)) =>
                         {
-                            drop(names.insert(binding.name.clone()))
+                            _ = names.insert(binding.name.clone())
                         }
                         Bound::Import { reexport: true, .. } | Bound::Function(_) | Bound::Class(_) => {
-                            drop(names.insert(binding.name.clone()))
+                            _ = names.insert(binding.name.clone())
                         }
                         Bound::Assign { .. } if !is_machinery(binding) => {
-                            drop(names.insert(binding.name.clone()))
+                            _ = names.insert(binding.name.clone())
                         }
-                        Bound::Delete if binding.reach <= Reach::Likely => drop(names.remove(&binding.name)),
+                        Bound::Delete if binding.reach <= Reach::Likely => _ = names.remove(&binding.name),
                         _ => {}
                     }
                 }
@@ -200,7 +200,7 @@ impl<'a> Resolver<'a> {
                         offer.gap = offer.gap.max(more.gap.clone());
                     }
                     _ if found.binding.name.starts_with('_') || found.binding.reach == Reach::Never => {}
-                    _ => drop(offer.names.insert(found.binding.name.clone())),
+                    _ => _ = offer.names.insert(found.binding.name.clone()),
                 }
             }
         }

@@ -155,7 +155,11 @@ fn spread_within(files: &[&File], focus: &mut Focus) -> bool {
         }
         // One list of names made from another changes only by the names that are in focus already.
         let is_affected = |binding: &Binding, focus: &Focus| {
-            binding.depends_on(&|name| focus.has(name) && !(name == "__all__" && binding.name == name))
+            // A table of functions under their own names lists the same names whatever the functions are.
+            let is_fixed = is_listing(&binding.name)
+                && matches!(binding.value(), Some(Term::Operation("dict", parts)) if parts.iter().step_by(2).all(|key| matches!(key, Term::Literal(_))));
+            !is_fixed
+                && binding.depends_on(&|name| focus.has(name) && !(name == "__all__" && binding.name == name))
         };
         for binding in &summary.scope.bindings {
             if is_affected(binding, focus) {

@@ -82,7 +82,7 @@ fn a_malformed_op_is_an_error_with_its_place() {
         ("- op : blur\n".to_owned(), ":1:3:", "no `args`"),
         ("op : blur\n".to_owned(), ":1:1:", "expected a list"),
         (format!("- &a0 x\n{bomb}"), ":13:", "aliases expand"),
-        (format!("- {}", "[".repeat(100)), ":1:", "nests more than"),
+        (format!("{}x", "- ".repeat(100)), ":1:", "nests more than"),
     ] {
         let error = Trees::new(&[], &[(OPS, "")], &[(OPS, &text)]).compare().unwrap_err();
         assert!(

@@ -52,7 +52,7 @@ fn defaults_are_compared_by_value() {
         INIT,
         &[("pkg/_c.py", "import re\nSIZE = 2 ** 10\nPATTERN = re.compile('a')")],
         &[
-            ("def f(a=1024): ...", "from ._c import SIZE\ndef f(a=SIZE): ...", ""),
+            ("def f(a=1024): ...", "from ._c import SIZE as _S\ndef f(a=_S): ...", ""),
             (
                 "def f(a=0x10, b='x', c=[1], d={'k': 1, 'j': 2}): ...",
                 "def f(a=16.0, b=\"x\", c=(1,), d=dict(j=2, k=1)): ...",
