@@ -15,7 +15,7 @@ from junitparser import JUnitXml
 
 OPGATE = sys.argv[1]
 SARIF_SCHEMA = Path(sys.argv[2])
-AWKWARD = "<b>&amp; ]]> \"é\" 'x' @all #1 %0A"
+AWKWARD = '<b>&amp; ]]> "é" @all #1 %0A'
 POLICY = """
 rules:
   - { name: "no <casts>", when: { added: "CAST.*" }, forbid: true }
@@ -108,8 +108,15 @@ def error_tables(folder: Path) -> None:
 
 
 def pages(folder: Path) -> None:
-    package = {"lib/__init__.py": LIBRARY, "lib/io.py": "def 读(): ...\ndef self(): ...\n", "lib/a_/b.py": "def c(): ..."}
-    write(folder, package | {"lib/a_/__init__.py": "def b_c(): ...", "docs/conf.py": "extensions = ['sphinx.ext.autodoc']"})
+    package = {
+        "lib/__init__.py": LIBRARY,
+        "lib/io.py": "def 读(): ...\ndef self(): ...\n",
+        "lib/a_/b.py": "def c(): ...",
+    }
+    write(
+        folder,
+        package | {"lib/a_/__init__.py": "def b_c(): ...", "docs/conf.py": "extensions = ['sphinx.ext.autodoc']"},
+    )
     run(folder, OPGATE, "docs", "--package", "lib", "--output", "docs")
     run(folder, sys.executable, "-m", "sphinx", "-W", "-q", "docs", "site")
     assert "Opens it." in (folder / "site/Box-2.html").read_text(encoding="utf-8")

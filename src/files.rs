@@ -44,7 +44,9 @@ fn write(path: &Path, content: &[u8]) -> io::Result<bool> {
         return Ok(false);
     }
     let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
+    if !folder.is_dir() {
+        fs::create_dir_all(folder)?;
+    }
     // Opened like any new file, so that the umask decides its mode.
     let create = |path: &Path| OpenOptions::new().write(true).create_new(true).open(path);
     let mut new = tempfile::Builder::new().prefix(".opgate-").make_in(folder, create)?;

@@ -3,7 +3,7 @@
 use super::output::print_log;
 use super::{Exit, Output};
 use crate::error::{Error, Result};
-use crate::generate::Plan;
+use crate::generate::{Change, Plan};
 use crate::report::escape;
 
 #[derive(Debug, clap::Args)]
@@ -24,8 +24,10 @@ impl Mode {
         }
         let changes = plan.changes()?;
         out.write(&plan.printed)?;
-        for change in &changes {
-            if self.check { out.write(change.diff())? } else { change.apply()? }
+        if self.check {
+            changes.iter().try_for_each(|change| out.write(change.diff()))?;
+        } else {
+            Change::apply_all(&changes)?;
         }
         let removed = changes.iter().filter(|change| change.is_removal()).count();
         let files = match &changes[..] {

@@ -60,7 +60,6 @@ impl Plan {
         self.files.len()
     }
 
-    /// Removals come first: where case is ignored, a stale page may be the same file as a new one.
     /// It is an error when someone else's file is in the way.
     pub fn changes(&self) -> Result<Vec<Change<'_>>> {
         let removals = self.stale.par_iter().map(|path| {
@@ -93,7 +92,13 @@ impl Change<'_> {
         self.new.is_none()
     }
 
-    pub fn apply(&self) -> Result<()> {
+    /// Removals come first: where case is ignored, a stale page may be the same file as a new one.
+    pub fn apply_all(changes: &[Self]) -> Result<()> {
+        changes.iter().filter(|change| change.is_removal()).try_for_each(Self::apply)?;
+        changes.par_iter().filter(|change| !change.is_removal()).try_for_each(Self::apply)
+    }
+
+    fn apply(&self) -> Result<()> {
         match &self.new {
             Some((content, _)) => files::replace(self.path, content).map(drop),
             None => {

@@ -216,8 +216,10 @@ pub(super) fn title(finding: &Finding) -> String {
 
 /// What introduces a finding's witness.
 pub(super) fn witness_label(finding: &Finding) -> &'static str {
-    // With another default the call still runs.
-    if finding.rule.id.contains("default") { "this call is affected" } else { "this call now fails" }
+    // After other breaks, such as a new default, the call may still run.
+    let fails =
+        ["removed", "renamed", "required", "narrowed"].iter().any(|event| finding.rule.id.ends_with(event));
+    if fails { "this call now fails" } else { "this call is affected" }
 }
 
 /// The labelled lines under a finding's title, but for its help.

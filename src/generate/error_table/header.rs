@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::generate::c_source::{Token, comment_lines, tokens};
 
 pub(super) fn enums(path: &str, text: &str) -> Result<Vec<Enum>> {
-    let (mut enums, mut tokens) = (Vec::new(), tokens(text));
+    let (mut enums, mut tokens) = (Vec::new(), tokens(text).peekable());
     let mut name = None;
     while let Some((line, token)) = tokens.next() {
         match (token, name) {
@@ -15,7 +15,16 @@ pub(super) fn enums(path: &str, text: &str) -> Result<Vec<Enum>> {
             (Token::Word(word), Some(_)) => name = Some(word),
             (Token::Sign(b'{'), Some(found)) => {
                 let mut body = Body { path, ..Body::default() };
-                let closed = tokens.by_ref().any(|(line, token)| body.read(line, token));
+                let mut closed = false;
+                while !closed && let Some((line, token)) = tokens.next() {
+                    let before_name = matches!(tokens.peek(), Some(&(next, Token::Word(_))) if next == line);
+                    match token {
+                        Token::Comment(comment) => {
+                            body.comment(comment, line == body.last_line && !before_name)
+                        }
+                        _ => closed = body.read(line, token),
+                    }
+                }
                 let found = Enum { name: found.to_owned(), members: body.members };
                 if !closed && found.library().is_some() {
                     return Err(Error::new("this enum is never closed")
@@ -52,10 +61,6 @@ impl<'a> Body<'a> {
     /// Tells whether the enum has ended.
     fn read(&mut self, line: u32, token: Token<'a>) -> bool {
         match (token, &mut self.current) {
-            (Token::Comment(comment), _) => {
-                self.comment(line, comment);
-                return false;
-            }
             (Token::Sign(b'}'), _) => {
                 self.end_member();
                 return true;
@@ -77,9 +82,9 @@ impl<'a> Body<'a> {
         false
     }
 
-    /// A comment after a member's comma still belongs to it, on the same line or when marked with `<`.
-    fn comment(&mut self, line: u32, comment: &'a str) {
-        let trails = line == self.last_line || comment.get(3..4) == Some("<");
+    /// A comment after a member's comma still belongs to it, at the end of its line or when marked with `<`.
+    fn comment(&mut self, comment: &'a str, ends_line: bool) {
+        let trails = ends_line || comment.get(3..4) == Some("<");
         let words = comment_lines(comment).flat_map(str::split_whitespace);
         match self.members.last_mut() {
             Some(last) if trails && self.current.is_none() => {

@@ -7,11 +7,12 @@ use serde_json::{Value, json};
 
 use super::{acl, doxygen};
 use crate::config::detect::Sources;
-use crate::config::sources::{OpFormat, SourceSettings};
+use crate::config::sources::OpFormat;
 use crate::error::{Error, Result};
 use crate::findings::pairing::Pairing;
 use crate::generate::document::{self, code_cell};
 use crate::git::Revision;
+use crate::policy::ActivePolicy;
 use crate::report::escape;
 use crate::surface::ops::{Op, Ops, python_info};
 use crate::surface::python::{Python, Settings};
@@ -29,8 +30,9 @@ pub(super) struct Row {
 /// Forward ops, by name.
 pub(super) fn read(root: &Path) -> Result<Vec<Row>> {
     let tree = Revision::folder(root);
-    let settings = SourceSettings::default();
-    let sources = Sources::of(&tree, &settings)?;
+    let policy = ActivePolicy::find(&tree, None)?.unwrap_or_default().valid()?;
+    let settings = policy.sources();
+    let sources = Sources::of(&tree, settings)?;
     let native = python_info::read(&tree)?;
     let python_settings = Settings { alias_decorators: &settings.alias_decorators, native: &native };
     let ops = Ops::read(&tree, &sources.op_files)?;

@@ -11,7 +11,7 @@ fn project(files: &[(&str, &str)]) -> Project {
     project
 }
 
-pub fn library() -> Project {
+fn library() -> Project {
     project(&[
         ("lib/__init__.py", "raise SystemExit('never run')\nfrom .nn import conv\nLIMIT = 3\n"),
         (

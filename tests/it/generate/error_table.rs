@@ -88,6 +88,8 @@ fn a_header_gives_each_member_with_its_comment() {
         ["CUDA", 10000, "cudaErrorBase", "The last."],
     ]);
     assert_eq!(codes(&[HEADER]), expected);
+    let one_line = codes(&["enum e { cudaSuccess, /** Bad. */ cudaErrorBad };"]);
+    assert_eq!([&one_line[0][3], &one_line[1][3]], ["", "Bad."]);
     assert_eq!(codes(&[&format!("\u{feff}{}", HEADER.replace('\n', " \r\n"))]), expected);
 }
 

@@ -2,6 +2,7 @@
 
 mod docs;
 mod error_table;
+mod examples;
 mod op_table;
 mod op_yaml;
 

@@ -90,12 +90,16 @@ fn page(table: &str) -> String {
     format!("/**\n  <table>\n  </table>\n{table}\n*/\n")
 }
 
-pub fn library() -> Project {
+pub fn add_library(project: &Project, root: &str) {
+    project.write(&format!("{root}/{LIST}"), OPERATORS);
+    project.write(&format!("{root}/{NEON}"), HEADER);
+    project.write(&format!("{root}/{CL}"), HEADER.replace("NEBlur", "CLBlur"));
+    project.write(&format!("{root}/{PAGE}"), page("<table>\n</table>\n"));
+}
+
+fn library() -> Project {
     let project = Project::new();
-    project.write(LIST, OPERATORS);
-    project.write(NEON, HEADER);
-    project.write(CL, HEADER.replace("NEBlur", "CLBlur"));
-    project.write(PAGE, page("<table>\n</table>\n"));
+    add_library(&project, ".");
     project
 }
 

@@ -49,6 +49,15 @@ fn each_op_is_shown_with_its_functions_and_whether_they_agree() {
 }
 
 #[test]
+fn the_policy_can_name_the_sources() {
+    let project = Project::new();
+    project.write("defs/mine.yaml", OPS);
+    project.write("mine/__init__.py", PYTHON);
+    project.write(".opgate.yml", "sources: { ops: [{ format: paddle, files: [defs/*.yaml] }] }");
+    project.opgate(&["op-table"]).exits(0).says("| `mine.copy` |");
+}
+
+#[test]
 fn markdown_and_doxygen_keep_text_in_its_cell() {
     let project = library();
     let markdown = project.opgate(&["op-table"]).exits(0).says(r"\|</td>");
