@@ -37,9 +37,8 @@ fn trigger(name: &str, payload: &Value) -> Result<Trigger> {
         Ok(Trigger::Queue(QueueGroup { branch, head: commit(head)?, base }))
     };
     match name {
-        "pull_request" | "pull_request_target" | "pull_request_review" | "pull_request_review_comment" => {
-            pull("/pull_request/number")
-        }
+        // Gitea has more of these than GitHub, such as `pull_request_approved`.
+        _ if name.starts_with("pull_request") => pull("/pull_request/number"),
         "issue_comment" if payload["issue"].is_object() && payload["issue"]["pull_request"].is_null() => {
             Ok(Trigger::Nothing("the comment is not on a pull request".to_owned()))
         }

@@ -27,7 +27,7 @@ pub(super) struct Args {
     /// The repository; a bare one needs --head
     #[arg(long, value_name = "DIR", default_value = ".")]
     repo: PathBuf,
-    /// The target branch [default: that of upstream, else of origin, else the local one]
+    /// The target branch [default: the pull request's in CI, else the default branch of upstream, else of origin, else the local one]
     #[arg(long, value_name = "REV")]
     base: Option<String>,
     /// The change [default: the work tree, with uncommitted edits]
@@ -94,7 +94,7 @@ fn permission(text: &str) -> Result<(Login, Permission), &'static str> {
 impl Args {
     pub fn run(self, out: &mut Output) -> Result<Exit> {
         let repo = Repo::open(&self.repo)?;
-        let target_name = self.base.map_or_else(|| repo.default_branch(), Ok)?;
+        let target_name = self.base.map_or_else(|| super::ci::target(&repo), Ok)?;
         let target = repo.resolve(&target_name)?;
         if self.head.is_none() && repo.work_dir().is_none() {
             return Err(Error::new("a bare repository has no work tree").help("name the change with --head"));

@@ -3,6 +3,7 @@
 mod api;
 mod check;
 mod check_api_yaml;
+mod ci;
 mod completions;
 mod docs;
 mod error_table;

@@ -3,37 +3,36 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use secrecy::SecretString;
-use url::Url;
-
 use super::output::{print_error, print_log};
 use super::{Exit, Output};
 use crate::bot::outputs::Step;
 use crate::bot::{self, Options, Run, Trigger, event};
 use crate::error::{Context, Error, Result};
-use crate::forge::Forge;
-use crate::forge::github::{Addresses, GitHub};
+use crate::forge::ci::{Build, variable};
+use crate::forge::gitea::Gitea;
+use crate::forge::github::GitHub;
+use crate::forge::gitlab::GitLab;
+use crate::forge::{Flags, Forge, Kind, Located, locate};
 use crate::report::{self, Format, escape};
 use crate::verdict::Outcome;
 
-/// The first that is set is used.
-const TOKEN_VARIABLES: [&str; 4] = ["OPGATE_TOKEN", "INPUT_TOKEN", "GITHUB_TOKEN", "GH_TOKEN"];
-
 /// Check a pull request with its real reviews, and post the status and comments
 #[derive(Debug, clap::Args)]
-#[command(after_help = "The token is read from OPGATE_TOKEN, INPUT_TOKEN, GITHUB_TOKEN or GH_TOKEN.
+#[command(after_help = "The token is read from OPGATE_TOKEN, or else from the forge's own variable:
+GITHUB_TOKEN or GH_TOKEN, GITLAB_TOKEN, GITEA_TOKEN or FORGEJO_TOKEN.
 
 Examples:
   opgate review --exit-zero
-  opgate review --repository acme/widgets --pr 12 --dry-run")]
+  opgate review --repository acme/widgets --pr 12 --dry-run
+  opgate review --forge gitlab --server-url https://git.example.com --repository acme/widgets --pr 12")]
 pub(super) struct Args {
-    /// The pull request [default: the one that the workflow's event is about]
+    /// The pull request [default: the one that the CI build is for]
     #[arg(long, value_name = "N")]
     pr: Option<u64>,
     /// Check every open pull request that has changed since it was last checked
     #[arg(long, conflicts_with = "pr")]
     sweep: bool,
-    /// [default: $GITHUB_REPOSITORY]
+    /// [default: the CI build's, or $GITHUB_REPOSITORY]
     #[arg(long, value_name = "OWNER/NAME")]
     repository: Option<String>,
     /// The policy file's path in the target branch
@@ -51,13 +50,16 @@ pub(super) struct Args {
     /// How to print the verdict
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// [default: $GITHUB_API_URL, or github.com's]
+    /// `gitea` is for Forgejo too [default: the CI build's, or github]
+    #[arg(long, value_enum, help_heading = "Connection")]
+    forge: Option<Kind>,
+    /// [default: the CI build's, $GITHUB_API_URL, or github.com's]
     #[arg(long, value_name = "URL", help_heading = "Connection")]
     api_url: Option<String>,
     /// [default: $GITHUB_GRAPHQL_URL, or github.com's]
     #[arg(long, value_name = "URL", help_heading = "Connection")]
     graphql_url: Option<String>,
-    /// Where commits are fetched from [default: $GITHUB_SERVER_URL, or github.com]
+    /// Where commits are fetched from [default: the CI build's, $GITHUB_SERVER_URL, or github.com]
     #[arg(long, value_name = "URL", help_heading = "Connection")]
     server_url: Option<String>,
     /// How long one request may take
@@ -80,9 +82,15 @@ impl Args {
         };
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
         let started = runtime.context(|| "cannot start threads")?.block_on(async {
-            let (trigger, forge) = (self.trigger()?, self.github()?);
-            let is_sweep = trigger == Trigger::Sweep;
-            Ok((bot::run(&forge, trigger, &options).await, is_sweep, forge.files_url()))
+            let build = Build::detect(&variable);
+            let trigger = self.trigger(build.as_ref())?;
+            Ok(match locate(&self.flags(), build.as_ref(), &variable)? {
+                Located::GitHub { addresses, repository, token } => {
+                    run_on(GitHub::new(addresses, &repository, token, self.timeout)?, trigger, &options).await
+                }
+                Located::GitLab(site) => run_on(GitLab::new(site)?, trigger, &options).await,
+                Located::Gitea(site) => run_on(Gitea::new(site)?, trigger, &options).await,
+            })
         });
         let (run, is_sweep, files_url) =
             started.unwrap_or_else(|error| (Run { errors: vec![error], ..Run::default() }, false, None));
@@ -99,28 +107,34 @@ impl Args {
         })
     }
 
-    fn trigger(&self) -> Result<Trigger> {
+    fn trigger(&self, build: Option<&Build>) -> Result<Trigger> {
         match (self.pr, variable("GITHUB_EVENT_NAME")) {
             (Some(number), _) => Ok(Trigger::Pull(number)),
             _ if self.sweep => Ok(Trigger::Sweep),
             (None, Some(name)) => {
                 event::read(&name, variable("GITHUB_EVENT_PATH").map(PathBuf::from).as_deref())
             }
-            (None, None) => Err(Error::new("this is not a run for a pull request")
-                .help("name one with --pr and --repository, or use `opgate check` offline")),
+            (None, None) => match build {
+                Some(&Build { pull: Some(number), .. }) => Ok(Trigger::Pull(number)),
+                Some(Build { scheduled: true, .. }) => Ok(Trigger::Sweep),
+                Some(build) => Err(Error::new(build.not_a_pull()).help(
+                    "run this step only for those, name one with --pr, or check them all with --sweep",
+                )),
+                None => Err(Error::new("this is not a run for a pull request")
+                    .help("name one with --pr and --repository, or use `opgate check` offline")),
+            },
         }
     }
 
-    fn github(&self) -> Result<GitHub> {
-        let repository = self.repository.clone().or_else(|| variable("GITHUB_REPOSITORY"));
-        let repository = repository
-            .ok_or_else(|| Error::new("no repository is named").help("pass --repository OWNER/NAME"))?;
-        let addresses = Addresses {
-            api: address(&self.api_url, "GITHUB_API_URL")?,
-            graphql: address(&self.graphql_url, "GITHUB_GRAPHQL_URL")?,
-            server: address(&self.server_url, "GITHUB_SERVER_URL")?,
-        };
-        GitHub::new(addresses, &repository, token()?, self.timeout)
+    fn flags(&self) -> Flags {
+        Flags {
+            forge: self.forge,
+            repository: self.repository.clone(),
+            api: self.api_url.clone(),
+            graphql: self.graphql_url.clone(),
+            server: self.server_url.clone(),
+            timeout: self.timeout,
+        }
     }
 
     fn print(&self, run: &Run, out: &mut Output) -> Result<()> {
@@ -165,35 +179,10 @@ impl Args {
     }
 }
 
-/// An Action's inputs arrive empty when they are not given.
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
-}
-
-/// The message leaves the value out, since an address can hold a password.
-fn address(flag: &Option<String>, name: &str) -> Result<Option<Url>> {
-    let parse = |text: String| {
-        let url = text.parse::<Url>().ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        url.filter(|url| url.username().is_empty() && url.password().is_none()).ok_or_else(|| {
-            Error::new(format!("{name}, or its flag, is not a web address"))
-                .help("write it as https://HOST/PATH, with no user or password")
-        })
-    };
-    flag.clone().or_else(|| variable(name)).map(parse).transpose()
-}
-
-fn token() -> Result<Option<SecretString>> {
-    let Some((name, token)) = TOKEN_VARIABLES.into_iter().find_map(|name| Some((name, variable(name)?)))
-    else {
-        tracing::warn!("there is no token in GITHUB_TOKEN, so nothing can be posted");
-        return Ok(None);
-    };
-    if !token.bytes().all(|byte| byte.is_ascii_graphic()) {
-        return Err(
-            Error::new(format!("{name} is not a token")).help("it may hold only ASCII, with no spaces")
-        );
-    }
-    Ok(Some(token.into()))
+/// The run, whether it was a sweep, and where its files are shown.
+async fn run_on(forge: impl Forge, trigger: Trigger, options: &Options) -> (Run, bool, Option<String>) {
+    let is_sweep = trigger == Trigger::Sweep;
+    (bot::run(&forge, trigger, options).await, is_sweep, forge.files_url())
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

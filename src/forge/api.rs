@@ -5,7 +5,7 @@ use std::time::Duration;
 use backon::Retryable;
 use http::{Method, StatusCode};
 use secrecy::{ExposeSecret, SecretString};
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use tokio::sync::Semaphore;
 use url::Url;
@@ -17,7 +17,7 @@ use crate::report::escape;
 /// Requests in flight at once. Forges count more as abuse.
 const MAX_IN_FLIGHT: usize = 8;
 /// A list with more pages than this is taken for a loop.
-const MAX_PAGES: usize = 1000;
+pub(super) const MAX_PAGES: usize = 1000;
 /// GitHub's advice for a secondary rate limit that names no time.
 const SECONDARY_LIMIT_PAUSE: Duration = Duration::from_secs(60);
 
@@ -79,14 +79,15 @@ impl<T: Transport> Api<T> {
     ) -> Answer<Vec<P>> {
         let mut pages = Vec::new();
         while pages.len() < MAX_PAGES {
-            let (page, next) = self.request(&Method::GET, &url, None, Repeat::Harmless).await?;
+            let (page, next) =
+                self.read(&url, |reply| Ok((json(reply)?, next_page(&url, reply.headers())))).await?;
             let next = next.filter(|_| !enough(&page));
             pages.push(page);
             // Only the query is taken, so that no link can lead the token to another host.
             let Some(next) = next else { return Ok(pages) };
             url.set_query(next.query());
         }
-        Err(Failure::new(FailureKind::Broken, format!("{} has over {MAX_PAGES} pages", url.path())))
+        Err(endless(&url))
     }
 
     pub async fn send<R: DeserializeOwned>(
@@ -96,18 +97,37 @@ impl<T: Transport> Api<T> {
         body: Option<&Value>,
         repeat: Repeat,
     ) -> Answer<R> {
-        Ok(self.request(&method, url, body, repeat).await?.0)
+        self.request(&method, url, body, repeat, json).await
     }
 
-    async fn request<R: DeserializeOwned>(
+    /// A change that does no harm when it is repeated.
+    pub async fn update(&self, method: Method, url: &Url, body: &Value) -> Answer<()> {
+        self.send::<IgnoredAny>(method, url, Some(body), Repeat::Harmless).await.map(drop)
+    }
+
+    /// What is gone already counts as deleted.
+    pub async fn delete(&self, url: &Url) -> Answer<()> {
+        match self.send::<IgnoredAny>(Method::DELETE, url, None, Repeat::Harmless).await {
+            Err(failure) if failure.kind != FailureKind::Missing => Err(failure),
+            _ => Ok(()),
+        }
+    }
+
+    /// For a reply that is not JSON, or whose headers matter.
+    pub async fn read<R>(&self, url: &Url, read: impl Fn(&http::Response<String>) -> Answer<R>) -> Answer<R> {
+        self.request(&Method::GET, url, None, Repeat::Harmless, read).await
+    }
+
+    async fn request<R>(
         &self,
         method: &Method,
         url: &Url,
         body: Option<&Value>,
         repeat: Repeat,
-    ) -> Answer<(R, Option<Url>)> {
+        read: impl Fn(&http::Response<String>) -> Answer<R>,
+    ) -> Answer<R> {
         let attempt = || async {
-            self.attempt(method, url, body).await.map_err(|failure| {
+            self.attempt(method, url, body).await.and_then(|reply| read(&reply)).map_err(|failure| {
                 let cause = match &self.token {
                     Some(token) => failure.message.replace(token.expose_secret(), "***"),
                     None => failure.message,
@@ -130,23 +150,34 @@ impl<T: Transport> Api<T> {
             .await
     }
 
-    async fn attempt<R: DeserializeOwned>(
+    async fn attempt(
         &self,
         method: &Method,
         url: &Url,
         body: Option<&Value>,
-    ) -> Answer<(R, Option<Url>)> {
+    ) -> Answer<http::Response<String>> {
         let _slot = self.slots.acquire().await;
         let reply = self.transport.send(method, url, body).await.map_err(|error| unanswered(&*error))?;
         if !reply.status().is_success() {
             return Err(turned_down(&reply));
         }
-        let text = if reply.status() == StatusCode::NO_CONTENT { "null" } else { reply.body() };
-        let value = serde_json::from_str(text).map_err(|error| {
-            Failure::new(FailureKind::Broken, format!("the reply cannot be read: {error}"))
-        })?;
-        Ok((value, next_page(url, reply.headers())))
+        Ok(reply)
     }
+}
+
+pub(super) fn json<R: DeserializeOwned>(reply: &http::Response<String>) -> Answer<R> {
+    let text = if reply.status() == StatusCode::NO_CONTENT { "null" } else { reply.body() };
+    serde_json::from_str(text)
+        .map_err(|error| Failure::new(FailureKind::Broken, format!("the reply cannot be read: {error}")))
+}
+
+pub(super) fn endless(url: &Url) -> Failure {
+    Failure::new(FailureKind::Broken, format!("{} has over {MAX_PAGES} pages", url.path()))
+}
+
+pub(super) fn with_query(mut url: Url, pairs: &[(&str, &str)]) -> Url {
+    url.query_pairs_mut().extend_pairs(pairs);
+    url
 }
 
 fn unanswered(error: &(dyn std::error::Error + 'static)) -> Failure {
@@ -176,7 +207,9 @@ fn turned_down(reply: &http::Response<String>) -> Failure {
     if !said.is_empty() && !message.ends_with(said) {
         message += &format!(": {said}");
     }
-    if let Some(errors) = body.get("errors") {
+    // GitLab gives details under the other two names.
+    let details = [&body["errors"], &body["error"]].into_iter().find(|details| !details.is_null());
+    if let Some(errors) = details.or(body.get("message").filter(|message| !message.is_string())) {
         message += &format!(" {errors}");
     }
     Failure { kind, message, pause }
@@ -185,6 +218,13 @@ fn turned_down(reply: &http::Response<String>) -> Failure {
 fn next_page(current: &Url, headers: &http::HeaderMap) -> Option<Url> {
     let values = headers.get_all(http::header::LINK).into_iter().filter_map(|value| value.to_str().ok());
     let mut links = values.flat_map(|value| value.split('<')).filter_map(|link| link.split_once('>'));
-    let (target, _) = links.find(|(_, about)| about.replace('"', "").contains("rel=next"))?;
-    current.join(target).ok()
+    if let Some((target, _)) = links.find(|(_, about)| about.replace('"', "").contains("rel=next")) {
+        return current.join(target).ok();
+    }
+    // GitLab's other way to say it.
+    let page = headers.get("x-next-page")?.to_str().ok().filter(|page| !page.is_empty())?;
+    let mut next = current.clone();
+    let kept = current.query_pairs().filter(|(name, _)| name != "page");
+    next.query_pairs_mut().clear().extend_pairs(kept).append_pair("page", page);
+    Some(next)
 }

@@ -3,15 +3,23 @@
 //! A client reports facts and carries out single writes. What to ask and what to write is the bot's business.
 
 mod api;
+pub mod ci;
 mod diff;
 mod failure;
+pub mod gitea;
 pub mod github;
+pub mod gitlab;
+mod link;
+mod locate;
+mod site;
 mod types;
 
 use std::collections::BTreeSet;
 
 pub use diff::{Anchor, Diff};
 pub use failure::{Answer, Failure, FailureKind};
+pub use locate::{Flags, Kind, Located, locate};
+pub use site::Site;
 pub use types::{Comment, InlineComment, Pull, Pulls, Review, Seen, State, Status, Write};
 
 use crate::error::Result;

@@ -39,6 +39,16 @@ pub enum Pulls<'a> {
     At(CommitId),
 }
 
+impl Pulls<'_> {
+    pub(super) fn includes(self, pull: &Pull) -> bool {
+        match self {
+            Self::All => true,
+            Self::Into(branch) => pull.target == branch,
+            Self::At(head) => pull.head == head,
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Review {
     pub id: u64,

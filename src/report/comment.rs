@@ -10,6 +10,9 @@ use crate::verdict::{FiredRule, Trigger, Verdict};
 /// GitHub's limit on the description of a commit status, in characters.
 pub const MAX_STATUS_LENGTH: usize = 140;
 
+/// How the status of a run that could not decide begins.
+pub const UNDECIDED: &str = "Could not decide";
+
 /// The body of a comment on the place of a finding or a matched line. It holds no line number, commit or
 /// approval, so it stays true for as long as its trigger does.
 pub fn inline_comment(verdict: &Verdict, rule: &FiredRule, trigger: &Trigger) -> String {
@@ -42,7 +45,7 @@ pub fn status_description(verdict: &Verdict) -> String {
 
 /// The status of a run that could not decide.
 pub fn error_status(error: &Error) -> String {
-    status(&format!("Could not decide: {error}"))
+    status(&format!("{UNDECIDED}: {error}"))
 }
 
 fn status(text: &str) -> String {

@@ -14,7 +14,9 @@ mod sarif;
 mod text;
 mod words;
 
-pub use comment::{MAX_STATUS_LENGTH, error_comment, error_status, inline_comment, status_description};
+pub use comment::{
+    MAX_STATUS_LENGTH, UNDECIDED, error_comment, error_status, inline_comment, status_description,
+};
 pub use json::json_value;
 pub use markdown::{Summary, summary};
 pub use words::{counted, totals};

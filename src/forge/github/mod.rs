@@ -2,7 +2,7 @@
 
 mod client;
 mod history;
-mod wire;
+pub(super) mod wire;
 mod write;
 
 use std::collections::BTreeSet;
@@ -13,7 +13,8 @@ use octocrab::Octocrab;
 use secrecy::SecretString;
 use url::Url;
 
-use super::api::Api;
+use super::api::{Api, with_query};
+use super::locate::{is_name, not_a_repository};
 use super::{Answer, Comment, Diff, Failure, FailureKind, Forge, Pull, Pulls, Review, Status, Write};
 use crate::error::{Error, Result};
 use crate::git::{CommitId, Remote};
@@ -60,16 +61,10 @@ impl GitHub {
         token: Option<SecretString>,
         timeout: Duration,
     ) -> Result<Self> {
-        let is_name = |part: &str| {
-            !matches!(part, "" | "." | "..")
-                && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-        };
         let Some((owner, name)) =
             repository.split_once('/').filter(|&(owner, name)| is_name(owner) && is_name(name))
         else {
-            return Err(
-                Error::new(format!("`{repository}` is not a repository")).help("write it as OWNER/NAME")
-            );
+            return Err(not_a_repository(repository));
         };
         let Addresses { api, graphql, server } = addresses.or_github_com();
         let root = api.ok_or_else(|| {
@@ -103,11 +98,6 @@ impl GitHub {
     }
 }
 
-fn with_query(mut url: Url, pairs: &[(&str, &str)]) -> Url {
-    url.query_pairs_mut().extend_pairs(pairs);
-    url
-}
-
 impl Forge for GitHub {
     fn remote(&self) -> Result<Remote> {
         let url =
@@ -126,9 +116,7 @@ impl Forge for GitHub {
         if let Some(branch) = self.default_branch.get() {
             return Ok(branch.clone());
         }
-        let repository: wire::Repository = self.api.get(&self.url("")).await?;
-        let unnamed = || Failure::new(FailureKind::Broken, "GitHub did not name the default branch");
-        repository.default_branch.ok_or_else(unnamed)
+        self.api.get::<wire::Repository>(&self.url("")).await?.into_default_branch()
     }
 
     async fn branch_tip(&self, branch: &str) -> Answer<CommitId> {

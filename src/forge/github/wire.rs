@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use crate::forge::{self, Seen, State};
+use crate::forge::{self, Answer, Failure, FailureKind, Seen, State};
 use crate::git::CommitId;
 use crate::policy::{Login, Permission, ReviewState, Team};
 
@@ -39,6 +39,13 @@ pub struct User {
 #[derive(Deserialize)]
 pub struct Repository {
     pub default_branch: Option<String>,
+}
+
+impl Repository {
+    pub fn into_default_branch(self) -> Answer<String> {
+        self.default_branch
+            .ok_or_else(|| Failure::new(FailureKind::Broken, "the forge did not name the default branch"))
+    }
 }
 
 #[derive(Deserialize)]
@@ -175,6 +182,8 @@ impl Access {
 pub struct Status {
     pub id: Option<u64>,
     pub context: String,
+    /// The second name is Gitea's.
+    #[serde(alias = "status")]
     state: String,
     description: Option<String>,
     target_url: Option<String>,

@@ -1,12 +1,11 @@
 //! Each write as GitHub takes it.
 
 use http::Method;
-use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::{GitHub, wire};
 use crate::forge::api::Repeat;
-use crate::forge::{Answer, Comment, FailureKind, InlineComment, Pull, Write};
+use crate::forge::{Answer, Comment, InlineComment, Pull, Write};
 use crate::policy::{Login, Team};
 use crate::report::escape;
 
@@ -45,11 +44,7 @@ pub(super) async fn carry_out(github: &GitHub, write: &Write<'_>) -> Answer<Opti
             edit(github, &format!("issues/comments/{}", comment.id), body).await?
         }
         Write::Delete { comment, .. } => {
-            let url = github.url(&format!("issues/comments/{}", comment.id));
-            match github.api.send::<IgnoredAny>(Method::DELETE, &url, None, Repeat::Harmless).await {
-                Err(failure) if failure.kind != FailureKind::Missing => return Err(failure),
-                _ => {}
-            }
+            github.api.delete(&github.url(&format!("issues/comments/{}", comment.id))).await?
         }
         Write::EditInline { pull, comment, body, resolve } => {
             edit(github, &format!("pulls/comments/{}", comment.id), body).await?;
@@ -82,12 +77,7 @@ async fn create(github: &GitHub, path: &str, body: &Value) -> Answer<Option<Logi
 }
 
 async fn edit(github: &GitHub, path: &str, body: &str) -> Answer<()> {
-    let body = json!({ "body": body });
-    github
-        .api
-        .send::<IgnoredAny>(Method::PATCH, &github.url(path), Some(&body), Repeat::Harmless)
-        .await
-        .map(drop)
+    github.api.update(Method::PATCH, &github.url(path), &json!({ "body": body })).await
 }
 
 fn on_line(InlineComment { anchor, body }: &InlineComment) -> Value {
