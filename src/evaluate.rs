@@ -217,7 +217,7 @@ impl Run<'_> {
         // A release that has the change in it cannot tell what the change broke.
         let committed = head.commit_id().filter(|&head| head != base);
         for tag in policy.release_tags(tags.iter().map(String::as_str)) {
-            let commit = repo.resolve(&format!("refs/tags/{tag}"))?;
+            let commit = repo.tagged(tag)?;
             if !committed.map_or(Ok(false), |head| repo.contains(commit, head))? {
                 return Ok(Some((tag.to_owned(), commit)));
             }

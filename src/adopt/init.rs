@@ -3,13 +3,16 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use serde_json::json;
+
 use super::codeowners::{CodeOwners, Group};
+use super::releases::Releases;
 use crate::config::detect::Sources;
 use crate::config::sources::SourceSettings;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::git::Repo;
-use crate::policy::{self, Login, POLICY_PATHS};
+use crate::policy::{Login, POLICY_PATHS};
 use crate::report::escape;
 
 const WORKFLOW: &str = ".github/workflows/opgate.yml";
@@ -44,14 +47,18 @@ pub fn init(repo: &Repo, workflows: Option<Workflows>) -> Result<String> {
 
     let tree = super::work_tree(repo, root)?;
     let sources = Sources::of(&tree, &SourceSettings::default())?;
-    let (owners, tags) = (CodeOwners::find(&tree)?, repo.tag_names()?);
-    let draft = Draft::new(&sources, &owners, &tags);
+    let owners = CodeOwners::find(&tree)?;
+    let draft = Draft::new(&sources, &owners, Releases::find(repo)?);
 
     let mut lines: Vec<_> = sources.describe().iter().map(|source| format!("Found {source}")).collect();
     let usual = POLICY_PATHS[usize::from(workflows == Workflows::None && !exists(".github"))];
     let existing = POLICY_PATHS.into_iter().find(|path| exists(path));
-    if let (None, Some((_, tag))) = (existing, &draft.released) {
-        lines.push(format!("Found the release {tag}: a break counts only if its subject is in it"));
+    match &draft.releases {
+        Releases::Found { highest, .. } if existing.is_none() => {
+            lines.push(format!("Found the release {highest}: a break counts only if its subject is in it"));
+        }
+        Releases::Unclear(why) if existing.is_none() => lines.push(format!("Left `released` unset: {why}")),
+        _ => {}
     }
     let policy_path = existing.unwrap_or(usual);
     lines.push(write_new(root, policy_path, &draft.text())?);
@@ -80,15 +87,14 @@ fn write_new(root: &Path, path: &str, text: &str) -> Result<String> {
 struct Draft<'a> {
     sources: &'a Sources,
     owners: &'a CodeOwners,
-    /// The glob, and the highest tag that it matches.
-    released: Option<(String, &'a str)>,
+    releases: Releases,
     groups: Vec<Group<'a>>,
     /// How many of the first groups own a source.
     owning: usize,
 }
 
 impl<'a> Draft<'a> {
-    fn new(sources: &'a Sources, owners: &'a CodeOwners, tags: &'a [String]) -> Self {
+    fn new(sources: &'a Sources, owners: &'a CodeOwners, releases: Releases) -> Self {
         let file_in =
             |path: &str| if path.ends_with(".py") { path.to_owned() } else { format!("{path}/__init__.py") };
         let packages = sources.packages.iter().map(|package| file_in(&package.path));
@@ -97,7 +103,7 @@ impl<'a> Draft<'a> {
         let mut groups = owners.groups();
         groups.sort_by_key(|group| !owning.contains(group.owners));
         let owning = groups.iter().take(MAX_GROUPS).filter(|group| owning.contains(group.owners)).count();
-        Self { sources, owners, released: released(tags), groups, owning }
+        Self { sources, owners, releases, groups, owning }
     }
 
     fn text(&self) -> String {
@@ -105,23 +111,17 @@ impl<'a> Draft<'a> {
             "# Who must approve which changes. `opgate validate` checks this file, and `opgate replay` tries it on history.\n\
              version: 1\n\n",
         );
-        text += &match self.sources.describe().as_slice() {
-            [] => {
-                "# No source was found. Name yours:\n# sources:\n#   python: [path/to/package]\n".to_owned()
-            }
-            found => {
-                let found: String =
-                    found.iter().map(|source| format!("#   {}\n", escape::line(source))).collect();
-                format!(
-                    "# The sources are detected on each run; `sources` overrides that. Found today:\n{found}"
-                )
-            }
+        text += match self.sources.is_empty() {
+            true => "# No source was found. Name yours:\n",
+            false => "# Sources are detected on each run. To name them yourself:\n",
         };
+        text += "# sources:\n#   python: [path/to/package]\n";
         text += "\n# A break counts only if its subject was in the highest such tag.\n";
-        text += &self
-            .released
-            .as_ref()
-            .map_or("# released: \"v*\"\n".to_owned(), |(glob, _)| format!("released: \"{glob}\"\n"));
+        text += &match &self.releases {
+            Releases::Found { globs, .. } if globs.len() == 1 => format!("released: {}\n", json!(globs[0])),
+            Releases::Found { globs, .. } => format!("released: {}\n", json!(globs)),
+            _ => "# released: \"v*\"\n".to_owned(),
+        };
         text += "\n# For a sole maintainer, whose changes nobody else can approve:\n# self-approve: [your-login]\n\n";
         text + &self.groups_text() + "\n" + &self.rules_text()
     }
@@ -185,35 +185,6 @@ impl<'a> Draft<'a> {
         .flatten()
         .collect()
     }
-}
-
-/// A glob for the version tags, and the highest of them. Tags under several names, as in a repository of
-/// several projects, give none: comparing with another project's release would let breaks through.
-fn released(tags: &[String]) -> Option<(String, &str)> {
-    let prefix_of = |tag: &'_ String| {
-        let (prefix, version) = tag.split_at(tag.find(|char: char| char.is_ascii_digit())?);
-        let after_major = version.trim_start_matches(|char: char| char.is_ascii_digit()).strip_prefix('.')?;
-        let is_plain =
-            prefix.chars().all(|char| char.is_ascii_alphabetic() || matches!(char, '-' | '_' | '.' | '/'));
-        (is_plain && after_major.starts_with(|char: char| char.is_ascii_digit())).then(|| prefix.to_owned())
-    };
-    let mut prefixes: BTreeSet<_> = tags.iter().filter_map(prefix_of).collect();
-    if prefixes.contains("v") || prefixes.contains("") {
-        prefixes.retain(|prefix| matches!(prefix.as_str(), "v" | ""));
-    }
-    let is_release = |tag: &&String| prefix_of(tag).is_some_and(|prefix| prefixes.contains(&prefix));
-    let glob = match Vec::from_iter(&prefixes).as_slice() {
-        [prefix]
-            if tags.iter().filter(|tag| tag.starts_with(*prefix)).all(|tag| is_release(&tag))
-                && !prefix.is_empty() =>
-        {
-            format!("{prefix}*")
-        }
-        [prefix] => format!("{prefix}[0-9]*.*"),
-        _ if prefixes.contains("") => "{v,}[0-9]*.*".to_owned(),
-        _ => return None,
-    };
-    Some((glob, *policy::highest_first(tags.iter().filter(is_release).map(String::as_str)).first()?))
 }
 
 fn list<'n>(names: impl IntoIterator<Item = &'n str>) -> String {

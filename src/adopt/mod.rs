@@ -2,6 +2,7 @@
 
 mod codeowners;
 mod init;
+mod releases;
 mod replay;
 mod validate;
 

@@ -22,8 +22,8 @@ pub struct PolicyFile {
     pub version: Option<u32>,
     /// What to read, where detection is not enough.
     pub sources: Option<SourceSettings>,
-    /// A glob of release tags. A break counts only if its subject also breaks against the highest.
-    pub released: Option<String>,
+    /// Globs of release tags. A break counts only if its subject also breaks against the highest.
+    pub released: Option<List<String>>,
     /// Authors who count as approving their own changes.
     pub self_approve: Option<List<String>>,
     /// Named lists of people.

@@ -20,6 +20,16 @@ impl Repo {
         Ok(names.iter_bytes().filter_map(|name| String::from_utf8(name.to_vec()).ok()).collect())
     }
 
+    pub fn tagged(&self, tag: &str) -> Result<CommitId> {
+        self.resolve(&format!("refs/tags/{tag}"))
+    }
+
+    /// In seconds since 1970, as the committer's clock had it.
+    pub fn commit_time(&self, commit: CommitId) -> Result<i64> {
+        let found = self.handle()?.find_commit(commit.0);
+        Ok(found.git(|| format!("cannot read commit {}", commit.short()))?.time().seconds())
+    }
+
     /// The branch that a revision such as `origin/main` names, without the remote.
     pub fn branch_name(&self, revision: &str) -> Option<String> {
         let reference = self.handle().ok()?.revparse_ext(revision).ok()?.1?.resolve().ok()?;

@@ -23,5 +23,5 @@ pub use evidence::Evidence;
 pub use firing::{Firing, fire};
 pub use metadata::Metadata;
 pub use people::{Directory, Login, Permission, Review, ReviewState, Reviewed, Team};
-pub use release::{highest_first, unreleased};
+pub use release::{highest_first, is_preview, unreleased};
 pub use rules::{Effect, Rule};

@@ -23,6 +23,11 @@ pub fn highest_first<'t>(tags: impl IntoIterator<Item = &'t str>) -> Vec<&'t str
     tags
 }
 
+/// Whether a tag is of a release candidate, a beta or the like.
+pub fn is_preview(tag: &str) -> bool {
+    pieces(tag).iter().any(|piece| *piece < Piece::End)
+}
+
 fn pieces(tag: &str) -> Vec<Piece> {
     let version = tag.trim_start_matches(|char: char| !char.is_ascii_digit());
     let version = version.split('+').next().unwrap_or(version).to_ascii_lowercase();

@@ -9,6 +9,7 @@ mod gate;
 mod generate;
 mod git;
 mod interface;
+mod policy;
 mod report;
 mod shipping;
 mod stand_in;

@@ -1,13 +1,9 @@
 //! The examples of docs/tensors.md, docs/syntax.md and docs/action.md.
 
 use crate::support::npy::{counting, floats, npz};
-use crate::support::{Project, Run, clean_command};
+use crate::support::{Project, Run, blocks, clean_command};
 
 const TENSORS: &str = include_str!("../../docs/tensors.md");
-
-fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
-    page.split("```").skip(1).step_by(2).filter_map(move |block| block.strip_prefix(language))
-}
 
 fn conv(last: f32) -> Vec<u8> {
     floats(&[2, 4], &[0.0625, -0.5, 0.0, 2.0, 1.0, 1.0, 1.0, last])

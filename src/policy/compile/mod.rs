@@ -55,7 +55,7 @@ impl Compiler<'_> {
         let sources = file.sources.unwrap_or_default();
         self.sources(&sources, outline.key("sources"));
         self.define_groups(&file.groups.unwrap_or_default(), outline.key("groups"));
-        let released = file.released.and_then(|tags| self.globs(&[tags], outline.key("released"), None));
+        let released = file.released.and_then(|tags| self.globs(&tags.0, outline.key("released"), None));
         let self_approve = self.logins(file.self_approve.as_ref(), outline.key("self-approve"));
 
         let (mut rules, mut names) = (Vec::new(), BTreeSet::new());
