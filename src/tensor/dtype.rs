@@ -126,7 +126,7 @@ impl DType {
             2 => with_numbers!(self, bytes, u16, |numbers| numbers.map(u128::from).next()),
             4 => with_numbers!(self, bytes, u32, |numbers| numbers.map(u128::from).next()),
             8 => with_numbers!(self, bytes, u64, |numbers| numbers.map(u128::from).next()),
-            _ => with_numbers!(self, bytes, u128, |numbers| numbers.last()),
+            _ => with_numbers!(self, bytes, u128, |numbers| { numbers }.next()),
         };
         bits.unwrap_or_default()
     }
