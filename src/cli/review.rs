@@ -24,7 +24,7 @@ GITHUB_TOKEN or GH_TOKEN, GITLAB_TOKEN, GITEA_TOKEN or FORGEJO_TOKEN.
 Examples:
   opgate review --exit-zero
   opgate review --repository acme/widgets --pr 12 --dry-run
-  opgate review --forge gitlab --server-url https://git.example.com --repository acme/widgets --pr 12")]
+  opgate review --forge gitlab --server-url https://git.example --repository acme/ops --pr 12")]
 pub(super) struct Args {
     /// The pull request [default: the one that the CI build is for]
     #[arg(long, value_name = "N")]
