@@ -15,7 +15,9 @@ pub(super) struct Budget {
 
 impl Budget {
     pub fn compile(&mut self, pattern: &str) -> Result<Regex> {
-        for size in SIZES {
+        // A failed try costs as much time as a successful one, so the small sizes wait until room is short.
+        let skipped = if self.spent < MAX_TOTAL / 4 { 2 } else { 0 };
+        for size in SIZES.into_iter().skip(skipped) {
             self.spent += size;
             if self.spent > MAX_TOTAL {
                 let message = format!("together, the regexes need more than {} MiB", MAX_TOTAL >> 20);
