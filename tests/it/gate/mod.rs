@@ -2,7 +2,10 @@
 
 #[macro_use]
 mod scenarios;
+mod ci_systems;
+mod gitea;
 mod github;
+mod gitlab;
 
 use crate::support::{Project, Run};
 

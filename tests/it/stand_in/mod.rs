@@ -4,4 +4,5 @@
 
 pub mod git;
 pub mod github;
+pub mod gitlab;
 pub mod http;
