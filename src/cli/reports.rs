@@ -18,11 +18,20 @@ pub(super) struct Reports(Vec<(Format, Option<PathBuf>)>);
 impl Reports {
     /// Files come first, so that no verdict is printed by a run that then fails.
     pub fn write(&self, verdict: &Verdict, out: &mut Output) -> Result<()> {
+        self.write_files(verdict)?;
+        self.printed().map_or(Ok(()), |format| out.write(report::render(verdict, format, out.wants_colour())))
+    }
+
+    pub fn write_files(&self, verdict: &Verdict) -> Result<()> {
         for (format, file) in self.0.iter().filter_map(|(format, file)| Some((format, file.as_ref()?))) {
             files::replace(file, report::render(verdict, *format, false))?;
         }
-        let mut printed = self.0.iter().filter(|(_, file)| file.is_none());
-        printed.try_for_each(|(format, _)| out.write(report::render(verdict, *format, out.wants_colour())))
+        Ok(())
+    }
+
+    /// The one that goes to standard output.
+    pub fn printed(&self) -> Option<Format> {
+        self.0.iter().find(|(_, file)| file.is_none()).map(|(format, _)| *format)
     }
 }
 

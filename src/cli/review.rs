@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::output::{print_error, print_log};
+use super::reports::Reports;
 use super::{Exit, Output};
 use crate::bot::outputs::Step;
 use crate::bot::{self, Options, Run, Trigger, event};
@@ -47,9 +48,8 @@ pub(super) struct Args {
     /// Exit with 0 once the verdict is posted as a status, even if approval is missing
     #[arg(long)]
     exit_zero: bool,
-    /// How to print the verdict
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    #[command(flatten)]
+    reports: Reports,
     /// `gitea` is for Forgejo too [default: the CI build's, or github]
     #[arg(long, value_enum, help_heading = "Connection")]
     forge: Option<Kind>,
@@ -138,7 +138,11 @@ impl Args {
     }
 
     fn print(&self, run: &Run, out: &mut Output) -> Result<()> {
-        let is_text = self.format == Format::Text;
+        if let Some(Ok(verdict)) = run.worst() {
+            self.reports.write_files(verdict)?;
+        }
+        let format = self.reports.printed().unwrap_or_default();
+        let is_text = format == Format::Text;
         let mut account: String = run.notes.iter().map(|note| format!("Nothing to do: {note}.\n")).collect();
         for write in &run.writes {
             if self.dry_run {
@@ -172,7 +176,7 @@ impl Args {
         // The other formats hold one verdict.
         let annotates = is_text && run.read_only && variable("GITHUB_EVENT_NAME").is_some();
         if let Some(Ok(verdict)) = run.worst().filter(|_| annotates || !is_text) {
-            out.write(report::render(verdict, if annotates { Format::Github } else { self.format }, false))?;
+            out.write(report::render(verdict, if annotates { Format::Github } else { format }, false))?;
         }
         run.errors.iter().for_each(print_error);
         Ok(())

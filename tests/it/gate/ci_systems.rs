@@ -123,4 +123,5 @@ fn the_manual_s_jobs_are_yaml_and_their_commands_run() {
         let run = Run::of(scene.host.command().envs(variables(&build)).args(flags.split_whitespace()));
         run.exits(i32::from(!flags.contains("--exit-zero") && !flags.contains("--sweep")));
     }
+    assert!(scene.host.runner.path().join("opgate.json").exists());
 }

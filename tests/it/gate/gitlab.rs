@@ -17,7 +17,7 @@ scenarios!(OnGitLab);
 pub struct OnGitLab {
     project: Project,
     pub gitlab: GitLab,
-    runner: tempfile::TempDir,
+    pub runner: tempfile::TempDir,
 }
 
 impl OnGitLab {
