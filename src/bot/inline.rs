@@ -13,7 +13,7 @@ use crate::verdict::{Requirement, Trigger, Verdict};
 /// How many are open at once. The summary has the rest.
 const MAX_OPEN: usize = 30;
 
-const REVIEW: &str = "These lines fire a rule. The summary comment says what is needed.";
+const REVIEW: &str = "A rule applies to these lines. The summary comment says what to do.";
 
 /// Something that a rule objects to, at a place.
 struct Remark<'v> {

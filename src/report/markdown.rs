@@ -3,7 +3,7 @@
 use super::escape::{self, clip, code, markdown};
 use super::words::{self, QUOTED};
 use crate::error::Error;
-use crate::findings::{Finding, Place, Side};
+use crate::findings::{Class, Finding, Place, Side};
 use crate::verdict::{FiredRule, JudgedFinding, Outcome, Requirement, Trigger, Verdict};
 
 /// In a bounded report, so many findings are shown in full, and the rest take a line each.
@@ -27,7 +27,7 @@ pub struct Summary<'a> {
 pub fn summary(verdict: &Verdict, options: &Summary<'_>) -> String {
     let writer = Writer { verdict, options };
     let limit = options.limit.unwrap_or(usize::MAX);
-    let footer = options.footer.map(|footer| format!(" {footer}")).unwrap_or_default();
+    let footer = options.footer.map(|footer| format!("\n\n{footer}")).unwrap_or_default();
     let scope = Some(markdown(&words::scope(verdict))).filter(|scope| scope.len() < limit / 8);
     let end = format!("\n---\n\n{}. {}{footer}\n", words::tally(verdict), scope.unwrap_or_default());
     let mut page =
@@ -61,17 +61,27 @@ fn opening(verdict: &Verdict) -> String {
             "✅ This change has the approvals it needs",
             "nothing. They last through a rebase, and through commits that add nothing new to approve.",
         ),
-        Outcome::NeedsApproval => (
-            "⏳ This change needs approval",
-            "if you meant to make the changes listed here, ask the people named below for an approving review. \
-             If you did not, undo them and push again.",
-        ),
+        Outcome::NeedsApproval => return choice(verdict),
         Outcome::Forbidden if verdict.policy_errors.is_empty() => {
             ("⛔ This change cannot be merged as it is", "take out what is forbidden below, and push again.")
         }
         Outcome::Forbidden => ("⛔ The policy file has errors", "correct these errors, and push again."),
     };
     format!("### {title}\n\n**What to do:** {advice}\n")
+}
+
+/// The two ways on from a change that needs approval.
+fn choice(verdict: &Verdict) -> String {
+    let waiting = verdict.requirements.iter().filter(|fired| !fired.satisfied);
+    let breaks = waiting.flat_map(|fired| &fired.rule.triggers).any(|trigger| {
+        matches!(trigger, Trigger::Finding(index) if verdict.findings[*index].finding.class() == Class::Breaking)
+    });
+    format!(
+        "### ⏳ This change needs approval{}\n\n\
+         - **If you meant it:** get an approving review from the people named below.\n\
+         - **If you did not:** undo or avoid what is listed below, and push again.\n",
+        if breaks { ": it can break callers' code" } else { "" }
+    )
 }
 
 /// Whole blocks are added while they fit, so that no cut falls inside a code span.
@@ -180,8 +190,8 @@ impl Writer<'_> {
         });
         page.section("\n#### What changed\n\n", blocks);
         let fold = format!(
-            "\n<details><summary>{} with no need of approval</summary>\n\n",
-            words::counted(free.len(), "finding")
+            "\n<details><summary>{} that nobody has to approve</summary>\n\n",
+            words::counted(free.len(), if gated.is_empty() { "change" } else { "other change" })
         );
         if page.section(&fold, free.iter().map(|(judged, _)| self.finding_line(judged))) {
             page.text += "\n</details>\n";
@@ -252,7 +262,7 @@ pub(super) fn finding_details(finding: &Finding) -> String {
         );
     }
     let (help, id) = (markdown(finding.rule.help), finding.rule.id);
-    text + &format!("  - To avoid this: {help} (see `opgate explain {id}`)\n\n")
+    text + &format!("  - **To avoid this:** {help} (`/opgate explain {id}`)\n\n")
 }
 
 pub(super) fn error_item(error: &Error) -> String {

@@ -36,16 +36,18 @@ fn the_summary_says_what_is_needed_from_whom_and_why_an_approval_lapsed() {
 #[test]
 fn a_summary_of_thousands_of_findings_keeps_its_limit_the_rule_and_the_totals() {
     let verdict = large(5000);
+    let listed =
+        |text: &str| text.matches("\n- **breaking").count() + text.matches("\n- **compatible").count();
     for limit in [1000, 4000, 65_000] {
         let text = report::summary(&verdict, &Summary { limit: Some(limit), ..Summary::default() });
         assert!(text.len() <= limit && text.len() > limit * 2 / 3, "{} of {limit}", text.len());
         assert!(text.contains("10000 findings: 5000 breaking, 5000 compatible"));
         assert!(text.contains("1 person with write access"));
-        let shown = text.matches("\n- **").count();
+        let shown = listed(&text);
         assert!(text.contains(&format!("… and {} more.", 10_000 - shown)), "{text}");
         assert_eq!(text.matches("<details>").count(), text.matches("</details>").count());
     }
-    assert_eq!(render(&verdict, Format::Markdown, false).matches("\n- **").count(), 10_000);
+    assert_eq!(listed(&render(&verdict, Format::Markdown, false)), 10_000);
 }
 
 #[test]
