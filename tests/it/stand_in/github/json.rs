@@ -61,8 +61,16 @@ pub fn repository(state: &State) -> Value {
 }
 
 pub fn pull(state: &State, pull: &Pull) -> Value {
-    let branch = |name: &str, commit: Oid| json!({ "ref": name, "label": name, "sha": commit.to_string(), "user": user("acme"), "repo": repository(state) });
-    let label = |name: &String| padded(json!({ "name": name }), "#id node_id url description color ?default -archived_at -archived_by");
+    let branch = |name: &str, commit: Oid| {
+        let sha = commit.to_string();
+        json!({ "ref": name, "label": name, "sha": sha, "user": user("acme"), "repo": repository(state) })
+    };
+    let label = |name: &String| {
+        padded(
+            json!({ "name": name }),
+            "#id node_id url description color ?default -archived_at -archived_by",
+        )
+    };
     let team = |slug: &str| {
         let names =
             "#id node_id url html_url members_url repositories_url name permission -description -parent";
