@@ -80,6 +80,20 @@ impl OnGitea {
         );
     }
 
+    /// As a step of Gitea Actions.
+    fn run_on(&self, name: &str, pull: u64) -> Run {
+        let event = self.runner.path().join("event.json");
+        std::fs::write(&event, json!({ "pull_request": { "number": pull } }).to_string()).unwrap();
+        let mut command = opgate_in(self.runner.path());
+        command.envs([
+            ("GITEA_ACTIONS", "true"),
+            ("GITHUB_ACTIONS", "true"),
+            ("GITEA_TOKEN", &self.cast.token),
+        ]);
+        command.envs([("GITHUB_SERVER_URL", server::url()), ("GITHUB_REPOSITORY", self.repository())]);
+        Run::of(command.env("GITHUB_EVENT_NAME", name).env("GITHUB_EVENT_PATH", event).arg("review"))
+    }
+
     fn reviews(&self, pull: u64) -> Vec<Value> {
         list(&self.path(&format!("pulls/{pull}/reviews")))
     }
@@ -135,23 +149,8 @@ impl Host for OnGitea {
         self.act(login, "POST", &format!("issues/{pull}/comments"), json!({ "body": text }));
     }
 
-    /// As a step of Gitea Actions.
     fn review(&self, pull: u64) -> Run {
-        let event = self.runner.path().join("event.json");
-        std::fs::write(&event, json!({ "pull_request": { "number": pull } }).to_string()).unwrap();
-        let mut command = opgate_in(self.runner.path());
-        command.envs([
-            ("GITEA_ACTIONS", "true"),
-            ("GITHUB_ACTIONS", "true"),
-            ("GITEA_TOKEN", &self.cast.token),
-        ]);
-        command.envs([("GITHUB_SERVER_URL", server::url()), ("GITHUB_REPOSITORY", self.repository())]);
-        Run::of(
-            command
-                .env("GITHUB_EVENT_NAME", "pull_request_target")
-                .env("GITHUB_EVENT_PATH", event)
-                .arg("review"),
-        )
+        self.run_on("pull_request_target", pull)
     }
 
     fn posted(&self, number: u64) -> Posted {
@@ -193,4 +192,15 @@ fn what_was_merged_in_from_the_target_is_no_part_of_the_change() {
     }
     scene.host.push(scene.pull, "change");
     scene.is("success");
+}
+
+#[test]
+#[ignore = "needs .ci/gitea"]
+fn a_schedule_picks_up_an_approval_and_then_has_nothing_to_do() {
+    let scene = Scene::<OnGitea>::new(&[CAST]);
+    scene.is("pending");
+    scene.approve("ada");
+    scene.host.run_on("schedule", 0).exits(0);
+    assert_eq!(scene.host.posted(scene.pull).state(), "success");
+    scene.host.run_on("schedule", 0).exits(0).says("has not changed");
 }
