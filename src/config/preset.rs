@@ -11,6 +11,9 @@ pub const PADDLE_PYTHON_INFO: &str = "paddle/phi/ops/yaml/python_api_info.yaml";
 pub const PADDLE_DEFAULT_ALIASES: [(&str, &str); 4] =
     [("x", "input"), ("y", "other"), ("axis", "dim"), ("keepdims", "keepdim")];
 
+/// Stubs that the build generates. A checkout has none, so they are left out of a wheel too.
+pub const PADDLE_GENERATED: [&str; 2] = ["paddle/tensor/tensor.pyi", "paddle/_typing/libs/"];
+
 /// The module through which Python calls ops.
 pub const OP_MODULE: &str = "_C_ops";
 /// The class whose methods pair with ops.
@@ -22,7 +25,8 @@ pub const TENSOR_METHODS: [(&str, &str); 2] =
 pub const NATIVE_SIGNATURES: (&str, &str) = ("paddle._paddle_docs", "add_doc_and_signature");
 
 /// Functions here share names with unrelated ops, so they pair only with ops that they call.
-pub const PADDLE_UNRELATED_MODULES: [&str; 2] = ["paddle.distributed.", "paddle.vision.transforms."];
+pub const PADDLE_UNRELATED_MODULES: [&str; 3] =
+    ["paddle.compat.", "paddle.distributed.", "paddle.vision.transforms."];
 /// Parameters that need no counterpart between an op and its function.
 pub const UNPAIRED_PARAMS: [&str; 3] = ["name", "out", "place"];
 /// An op's parameter, and the function's that stands for it.
@@ -31,7 +35,10 @@ pub const PAIRED_PARAMS: [(&str, &str); 1] = [("is_test", "training")];
 pub const PYTORCH_OPS: &str = "aten/src/ATen/native/native_functions.yaml";
 
 /// Each op type with one that accepts all of its values.
-pub const WIDER_TYPES: [(&str, &str); 10] = [
+pub const WIDER_TYPES: [(&str, &str); 13] = [
+    ("int", "float"),
+    ("int", "double"),
+    ("int64_t", "double"),
     ("int", "int64_t"),
     ("int", "SymInt"),
     ("bool", "SymBool"),

@@ -7,10 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::catalogue::api;
 use super::object::{Difference, Pair};
-use super::signature::Convention;
 use super::{Finding, Place, Side};
 use crate::surface::api::{Api, Kind, Object, Receiver, Storage, last_part, parent};
-use crate::surface::python::{self, Unreadable};
+use crate::surface::python::Unreadable;
 
 /// A public name with what it stands for on each side.
 struct Slot<'a> {
@@ -34,14 +33,18 @@ pub(super) fn compare(base: &Api, head: &Api) -> Vec<Finding> {
     let slots = slots(base, head);
     let renames = renames(&slots);
     let successors: BTreeSet<&str> = renames.values().map(|slot| slot.name.as_str()).collect();
+    let classes = head
+        .objects
+        .iter()
+        .filter(|(name, object)| object.class().is_some() && last_part(name) != object.name);
+    let class_aliases = classes.map(|(name, object)| (last_part(name), object.name.as_str())).collect();
     let mut compared = FxHashMap::default();
     let mut merged: BTreeMap<_, (Vec<&Slot<'_>>, Difference)> = BTreeMap::new();
     for slot in &slots {
         let differences = match (slot.old, slot.new) {
             (Some(old), Some(new)) => {
-                let convention =
-                    if python::is_paddle(&slot.name) { Convention::TrailingName } else { Convention::Plain };
-                let compare = || Pair { old, new, convention, head }.differences();
+                let package = slot.name.split('.').next().unwrap_or_default();
+                let compare = || Pair { old, new, package, class_aliases: &class_aliases }.differences();
                 compared.entry((Arc::as_ptr(old), Arc::as_ptr(new))).or_insert_with(compare).clone()
             }
             (Some(old), None) => {

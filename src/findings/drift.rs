@@ -118,8 +118,7 @@ impl<'a> Drift<'a> {
         let had = self.base.functions_of(old);
         let adopted = successor.map(|new| self.head.functions_of(new)).unwrap_or_default();
         let remains = |function: &&Function<'_>| {
-            self.head.functions().any(|other| other.name == function.name)
-                && !adopted.iter().any(|other| other.name == function.name)
+            self.head.has_function(&function.name) && !adopted.iter().any(|other| other.name == function.name)
         };
         let remaining: Vec<&Function<'_>> = had.into_iter().filter(remains).collect();
         let function = remaining.first()?;

@@ -1,10 +1,13 @@
 //! What changed in one function, class or attribute that exists on both sides.
 
+use std::collections::BTreeSet;
+
 use super::catalogue::{Rule, api};
 use super::signature::{self, Change, Convention, Event};
 use super::{Fingerprint, Place, Side};
-use crate::surface::api::{Api, Callable, Class, Kind, Object, Receiver, last_part};
-use crate::surface::{Signature, Site, Type};
+use crate::surface::api::{Callable, Class, Kind, Object, Receiver};
+use crate::surface::python::is_paddle;
+use crate::surface::{Param, Signature, Site, Type, Value};
 
 /// A finding before it has its names, which several public names may share.
 #[derive(Debug, Clone)]
@@ -64,8 +67,10 @@ fn plain_usage(object: &Object) -> String {
 pub(super) struct Pair<'a> {
     pub old: &'a Object,
     pub new: &'a Object,
-    pub convention: Convention,
-    pub head: &'a Api,
+    /// The first part of its public name.
+    pub package: &'a str,
+    /// Each class at head that has a public name other than its own, as that name and its own.
+    pub class_aliases: &'a BTreeSet<(&'a str, &'a str)>,
 }
 
 impl Pair<'_> {
@@ -103,6 +108,10 @@ impl Pair<'_> {
         );
         found.extend(self.descriptions());
         found
+    }
+
+    fn convention(&self) -> Convention {
+        if is_paddle(self.package) { Convention::TrailingName } else { Convention::Plain }
     }
 
     fn difference(&self, rule: Rule, message: impl Into<String>) -> Difference {
@@ -169,7 +178,7 @@ impl Pair<'_> {
         }
         match (&old.signature, &new.signature) {
             (Some(before), Some(after)) if old.origin == new.origin => {
-                let changes = signature::compare(before, after, self.convention).into_iter();
+                let changes = signature::compare(before, after, self.convention()).into_iter();
                 let changes = changes.filter(|change| {
                     !(old.annotations_only || new.annotations_only) || change.event == Event::Retyped
                 });
@@ -197,7 +206,7 @@ impl Pair<'_> {
                 .map_or_else(|| object.overloads.iter().map(|(form, _)| form).collect(), |own| vec![own])
         }
         let accepts = |old, new| {
-            !signature::compare(old, new, self.convention)
+            !signature::compare(old, new, self.convention())
                 .iter()
                 .any(|change| change.breaks() && change.event != Event::DefaultChanged)
         };
@@ -206,9 +215,18 @@ impl Pair<'_> {
     }
 
     fn of_param(&self, change: &Change<'_>, before: &Signature) -> Difference {
+        // Two names in the package's own native part may be one value, as when an enum's member is renamed.
+        let is_native = |param: Option<&Param>| {
+            let value = param.and_then(|param| Some(&param.default.as_ref()?.value));
+            matches!(value, Some(Value::Unknown(dotted)) if dotted.split('.').next() == Some(self.package))
+        };
+        let is_doubtful =
+            change.event == Event::DefaultChanged && is_native(change.old) && is_native(change.new);
+        let change =
+            &Change { event: if is_doubtful { Event::DefaultUnknown } else { change.event }, ..*change };
         let rule = match change.event {
             Event::Removed => api::PARAM_REMOVED,
-            Event::Absorbed | Event::DefaultUnknown => api::PARAM_UNVERIFIED,
+            Event::Absorbed(_) | Event::DefaultUnknown => api::PARAM_UNVERIFIED,
             Event::Renamed => api::PARAM_RENAMED,
             Event::Moved(_) => api::PARAM_MOVED,
             Event::Added => api::PARAM_ADDED,
@@ -229,12 +247,8 @@ impl Pair<'_> {
 
     fn ancestry(&self, old: &Class, new: &Class) -> Vec<Difference> {
         // A base that was renamed, and whose old name is an alias, is still the base.
-        let is_aliased = |lost: &str| {
-            self.head
-                .objects
-                .iter()
-                .any(|(name, object)| last_part(name) == lost && new.ancestors.contains_key(&object.name))
-        };
+        let is_aliased =
+            |lost: &str| new.ancestors.keys().any(|kept| self.class_aliases.contains(&(lost, kept)));
         let lost = old.ancestors.iter().filter(|(name, is_public)| {
             **is_public && !new.ancestors.contains_key(*name) && !is_aliased(name)
         });

@@ -144,7 +144,7 @@ impl Pair<'_> {
     fn of_param(&self, change: &Change<'_>) -> Finding {
         let types = change.old.zip(change.new).and_then(|(old, new)| old.ty.as_ref().zip(new.ty.as_ref()));
         let rule = match change.event {
-            Event::Removed | Event::Absorbed => op::PARAM_REMOVED,
+            Event::Removed | Event::Absorbed(_) => op::PARAM_REMOVED,
             Event::Renamed | Event::AliasRemoved(_) => op::PARAM_RENAMED,
             Event::Moved(_) => op::PARAM_MOVED,
             Event::Added => op::PARAM_ADDED,

@@ -70,6 +70,12 @@ impl<'a> Pairing<'a> {
         self.by_last_name.values().flatten()
     }
 
+    pub fn has_function(&self, name: &str) -> bool {
+        self.by_last_name
+            .get(last_part(name))
+            .is_some_and(|functions| functions.iter().any(|function| function.name == name))
+    }
+
     pub fn functions_of(&self, op: &Op) -> Vec<&Function<'a>> {
         self.functions_as(op, op.table)
     }

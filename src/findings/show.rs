@@ -39,9 +39,7 @@ pub fn show(comparison: Comparison<'_>, name: &str) -> Result<Vec<Shown>> {
         };
         // A bare name would otherwise match the methods of whichever classes happen to have been read.
         let is_meant = |full: &str| {
-            name.contains('.')
-                || pairing.api.objects.contains_key(full)
-                || pairing.functions().any(|function| function.name == full)
+            name.contains('.') || pairing.api.objects.contains_key(full) || pairing.has_function(full)
         };
         for (full, object) in
             pairing.api.flatten().into_iter().filter(|(full, _)| is_wanted(full) && is_meant(full))

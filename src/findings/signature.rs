@@ -4,6 +4,9 @@ use rustc_hash::FxHashMap;
 
 use crate::surface::{Kind, Param, Signature, Value};
 
+/// Each finding holds both whole signatures, so those past this many add nothing but size.
+const MAX_OF_A_KIND: usize = 64;
+
 /// What happened to one parameter.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Change<'a> {
@@ -15,8 +18,8 @@ pub(super) struct Change<'a> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Event<'a> {
     Removed,
-    /// Removed, but `*args` or `**kwargs` takes whatever was passed for it.
-    Absorbed,
+    /// Removed, but `*args` or `**kwargs` takes whatever was passed for it. With how many more went the same way.
+    Absorbed(usize),
     Renamed,
     /// With how many more parameters moved too.
     Moved(usize),
@@ -50,6 +53,10 @@ pub(super) fn compare<'a>(old: &'a Signature, new: &'a Signature, convention: Co
         let events = after.map_or_else(|| vec![loss(at, before, new)], |after| events(before, after));
         changes.extend(events.into_iter().map(|event| Change { event, old: Some(before), new: after }));
     }
+    let absorbed: Vec<_> = changes.extract_if(.., |change| change.event == Event::Absorbed(0)).collect();
+    changes.extend(
+        absorbed.first().map(|first| Change { event: Event::Absorbed(absorbed.len() - 1), ..*first }),
+    );
     let mut is_new = vec![true; new.params.len()];
     successors.iter().flatten().for_each(|&to| is_new[to] = false);
     for (after, _) in new.params.iter().zip(&is_new).filter(|(_, is_new)| **is_new) {
@@ -60,6 +67,11 @@ pub(super) fn compare<'a>(old: &'a Signature, new: &'a Signature, convention: Co
         });
     }
     changes.extend(moves(old, new, &successors, &is_new, convention));
+    let mut counts: FxHashMap<_, usize> = FxHashMap::default();
+    changes.retain(|change| {
+        *counts.entry(std::mem::discriminant(&change.event)).and_modify(|count| *count += 1).or_insert(1)
+            <= MAX_OF_A_KIND
+    });
     changes
 }
 
@@ -104,7 +116,7 @@ fn loss<'a>(at: usize, param: &Param, new: &Signature) -> Event<'a> {
         .is_some_and(|start| start <= at);
     let absorbed =
         (by_position || !param.kind.by_position()) && (new.has(Kind::VarKeyword) || !param.kind.by_keyword());
-    if absorbed && !param.kind.is_variadic() { Event::Absorbed } else { Event::Removed }
+    if absorbed && !param.kind.is_variadic() { Event::Absorbed(0) } else { Event::Removed }
 }
 
 fn events<'a>(old: &'a Param, new: &'a Param) -> Vec<Event<'a>> {
@@ -206,7 +218,10 @@ impl Change<'_> {
         let (old, new) = (name(self.old), name(self.new));
         match self.event {
             Event::Removed => format!("`{old}` is gone"),
-            Event::Absorbed => {
+            Event::Absorbed(more @ 1..) => format!(
+                "`{old}` and {more} more are gone, and whether `*args` or `**kwargs` still honours them cannot be seen"
+            ),
+            Event::Absorbed(_) => {
                 format!("`{old}` is gone, and whether `*args` or `**kwargs` still honours it cannot be seen")
             }
             Event::Renamed => format!("`{old}` is now `{new}`"),

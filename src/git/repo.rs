@@ -117,12 +117,14 @@ impl Repo {
 #[expect(unsafe_code, reason = "libgit2's options are process-wide")]
 pub(super) fn configure() {
     static ONCE: Once = Once::new();
-    // SAFETY: this runs once, before any thread has opened a repository.
+    // SAFETY: this runs once, before any thread has opened a repository. With these arguments no call can fail.
     ONCE.call_once(|| unsafe {
         // Objects were hashed when they were fetched. Hashing again costs more than inflating.
         git2::opts::strict_hash_verification(false);
+        // By default a folder of over 100 files is inflated again for each look into it.
+        let _ = git2::opts::set_cache_object_limit(git2::ObjectType::Tree, 64 << 20);
         // Git refuses another user's repository because its config can name programs to run. libgit2 runs
-        // none for what we do, and CI mounts the workspace under another uid. Setting a flag cannot fail.
+        // none for what we do, and CI mounts the workspace under another uid.
         let _ = git2::opts::set_verify_owner_validation(false);
     });
 }

@@ -123,7 +123,7 @@ impl<'r> Revision<'r> {
     pub fn entry(&self, path: &str) -> Result<Option<Entry>> {
         let mut found = self.root();
         for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
-            match self.list(&found)?.into_iter().find(|child| child.name() == part) {
+            match self.child(&found, part)? {
                 Some(child) => found = child,
                 None => return Ok(None),
             }
@@ -131,16 +131,33 @@ impl<'r> Revision<'r> {
         Ok(Some(found))
     }
 
+    fn child(&self, folder: &Entry, name: &str) -> Result<Option<Entry>> {
+        let prefix = prefix_of(folder);
+        match self.store {
+            // A name with a backslash may be one that `path_text` escaped.
+            Store::Commit { repo, .. }
+                if folder.is_folder()
+                    && !name.contains('\\')
+                    && self.edits_under(&prefix).next().is_none() =>
+            {
+                Ok(find_tree(repo, folder)?.get_name(name).map(|child| tree_entry(&prefix, &child)))
+            }
+            _ => Ok(self.list(folder)?.into_iter().find(|child| child.name() == name)),
+        }
+    }
+
     /// What a folder holds, and nothing for any other entry.
     pub fn list(&self, folder: &Entry) -> Result<Vec<Entry>> {
         if !folder.is_folder() {
             return Ok(Vec::new());
         }
-        let prefix = if folder.path.is_empty() { String::new() } else { format!("{}/", folder.path) };
+        let prefix = prefix_of(folder);
         let stored = match &self.store {
             Store::Folder(root) => list_on_disk(&root.join(&folder.path), &prefix)?,
             Store::Commit { .. } if folder.id == ObjectId::UNHASHED => Vec::new(),
-            Store::Commit { repo, .. } => list_tree(repo, folder, &prefix)?,
+            Store::Commit { repo, .. } => {
+                find_tree(repo, folder)?.iter().map(|child| tree_entry(&prefix, &child)).collect()
+            }
         };
         if self.edits_under(&prefix).next().is_none() {
             return Ok(stored);
@@ -229,15 +246,23 @@ fn fetch_it(error: Error) -> Error {
     )
 }
 
-fn list_tree(repo: &Repo, folder: &Entry, prefix: &str) -> Result<Vec<Entry>> {
-    let tree = repo.handle()?.find_tree(folder.id.0).git(|| format!("cannot list the folder `{prefix}`"));
-    let tree = tree.map_err(fetch_it)?;
-    let entries = tree.iter().map(|child| Entry {
+fn prefix_of(folder: &Entry) -> String {
+    if folder.path.is_empty() { String::new() } else { format!("{}/", folder.path) }
+}
+
+fn find_tree<'r>(repo: &'r Repo, folder: &Entry) -> Result<git2::Tree<'r>> {
+    repo.handle()?
+        .find_tree(folder.id.0)
+        .git(|| format!("cannot list the folder `{}/`", folder.path))
+        .map_err(fetch_it)
+}
+
+fn tree_entry(prefix: &str, child: &git2::TreeEntry<'_>) -> Entry {
+    Entry {
         path: [prefix, &path_text(child.name_bytes())].concat(),
         id: ObjectId(child.id()),
         mode: Mode::from_bits(child.filemode()),
-    });
-    Ok(entries.collect())
+    }
 }
 
 /// Escapes what is not UTF-8, so that two such names stay two.

@@ -11,5 +11,5 @@ mod value;
 mod yaml;
 
 pub use focus::Focus;
-pub use signature::{Aside, Default, Kind, Param, Signature, Site, Type};
+pub use signature::{Aside, Default, Kind, MAX_PARAMS, Param, Signature, Site, Type};
 pub use value::Value;

@@ -6,6 +6,9 @@ use std::sync::Arc;
 use super::value::Value;
 use crate::text::Span;
 
+/// The most parameters that one op or function may have.
+pub const MAX_PARAMS: usize = 1000;
+
 /// Position or spelling: kept for reports, and equal to any other, so that `==` compares meaning.
 #[derive(Debug, Clone, Copy, std::default::Default)]
 pub struct Aside<T>(pub T);

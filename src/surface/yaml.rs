@@ -91,6 +91,11 @@ impl<'a> Node<'a> {
     }
 }
 
+struct Parsed<'a> {
+    entries: Vec<Node<'a>>,
+    has_anchors: bool,
+}
+
 /// A YAML file whose top is a list.
 pub struct ListFile<'a> {
     pub path: &'a str,
@@ -108,22 +113,20 @@ impl<'a> ListFile<'a> {
         Error::new(message).at(self.path, span.line, span.column)
     }
 
-    /// At least the entries whose text is `wanted`. The others are not parsed, where the layout allows that.
-    pub fn entries(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<Node<'a>>> {
-        let pieces = pieces(self.text);
-        let parsed = pieces.filter(|piece| wanted(&self.text[piece.clone()])).map(|piece| self.parse(piece));
-        // A piece fails alone if it uses another's anchor. The whole file then tells whether there is a fault.
-        match parsed.collect::<Result<Vec<_>>>() {
-            Ok(entries) => Ok(entries.concat()),
-            Err(_) => self.all_entries(),
+    /// The entries of some of the file's `pieces`. `None` if one does not stand alone: it is invalid, or has an anchor or alias.
+    pub fn entries_of(&self, pieces: impl Iterator<Item = Range<usize>>) -> Option<Vec<Node<'a>>> {
+        let mut entries = Vec::new();
+        for piece in pieces {
+            entries.extend(self.parse(piece).ok().filter(|parsed| !parsed.has_anchors)?.entries);
         }
+        Some(entries)
     }
 
     pub fn all_entries(&self) -> Result<Vec<Node<'a>>> {
-        self.parse(0..self.text.len())
+        Ok(self.parse(0..self.text.len())?.entries)
     }
 
-    fn parse(&self, piece: Range<usize>) -> Result<Vec<Node<'a>>> {
+    fn parse(&self, piece: Range<usize>) -> Result<Parsed<'a>> {
         let invalid =
             |offset: usize, message: String| self.error(offset, message).help("correct the YAML there");
         let mut open: Vec<(Node<'a>, usize)> = Vec::new();
@@ -189,11 +192,11 @@ impl<'a> ListFile<'a> {
                 }
             }
         }
-        Ok(entries)
+        Ok(Parsed { entries, has_anchors: !anchors.is_empty() })
     }
 }
 
-/// Cuts a file before each `- ` at the start of a line.
+/// Cuts a file before each `- ` at the start of a line. Where every piece stands alone, they hold the file's entries.
 pub fn pieces(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut start = 0;
     let ends = memchr::memmem::find_iter(text.as_bytes(), b"\n- ").map(|at| at + 1).chain([text.len()]);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::config::sources::OpFormat;
 use crate::error::{Error, Result};
 use crate::surface::yaml::{ListFile, Node};
-use crate::surface::{Aside, Default, Kind, Param, Signature, Site, Type, Value, lists};
+use crate::surface::{Aside, Default, Kind, MAX_PARAMS, Param, Signature, Site, Type, Value, lists};
 
 /// The file that ops are being read from.
 pub(super) struct Source<'a> {
@@ -30,6 +30,9 @@ impl Source<'_> {
         };
         let items = lists::bracketed(list, '(')
             .ok_or_else(|| invalid("the arguments' brackets or quotes do not match".into()))?;
+        if items.len() > MAX_PARAMS {
+            return Err(invalid(format!("there are more than {MAX_PARAMS} arguments")));
+        }
         let (mut params, mut kind) = (Vec::new(), Kind::PositionalOrKeyword);
         // YAML has folded the text, so each name is looked for in the file, after the one before it.
         let written = &self.yaml.text[node.range.clone()];

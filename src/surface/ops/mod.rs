@@ -22,7 +22,8 @@ pub struct Op {
     pub declaration: Declaration,
     pub format: OpFormat,
     pub table: Table,
-    /// For a backward op, the op that it differentiates.
+    pub role: Role,
+    /// For a backward op, the op that it differentiates, if it says.
     pub forward: Option<Declaration>,
     pub backward: Option<String>,
     /// Each input with the output that overwrites it.
@@ -35,6 +36,12 @@ pub struct Op {
     pub implementation: BTreeMap<String, String>,
     /// Where each key's value is.
     pub keys: Aside<BTreeMap<String, Site>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Forward,
+    Backward,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -60,6 +67,7 @@ impl Op {
             declaration,
             format: file.format,
             table: file.table,
+            role: Role::Forward,
             forward: None,
             backward: None,
             inplace: BTreeSet::new(),
@@ -79,7 +87,7 @@ impl Op {
     }
 
     pub fn is_backward(&self) -> bool {
-        self.forward.is_some()
+        self.role == Role::Backward
     }
 
     /// Where `key` is written, or else the op's name.

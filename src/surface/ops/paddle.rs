@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::arguments::{Source, is_name_letter};
-use super::{Declaration, Op, Output};
+use super::{Declaration, Op, Output, Role};
 use crate::config::detect::OpFile;
 use crate::error::Result;
 use crate::surface::yaml::{Content, Node};
@@ -21,8 +21,9 @@ pub(super) fn read(source: &Source<'_>, file: &OpFile, entry: &Node<'_>) -> Resu
     };
     let (name_node, name) = required(if is_backward { "backward_op" } else { "op" })?;
     let (args_node, args) = required("args")?;
-    let forward = is_backward
-        .then(|| required("forward").and_then(|(node, text)| forward(source, node, text)))
+    let forward = keys
+        .remove("forward")
+        .map(|node| forward(source, node, node.text().unwrap_or_default()))
         .transpose()?;
 
     let mut declaration = Declaration {
@@ -48,6 +49,7 @@ pub(super) fn read(source: &Source<'_>, file: &OpFile, entry: &Node<'_>) -> Resu
     }
 
     let mut op = Op::new(declaration, file);
+    op.role = if is_backward { Role::Backward } else { Role::Forward };
     op.forward = forward;
     op.backward = keys.remove("backward").and_then(Node::text).map(str::to_owned);
     op.inplace = pairs(source, keys.remove("inplace"))?;

@@ -1,9 +1,10 @@
-//! The ops of two revisions: all of the files that changed, and of the others only the ops that are asked for.
+//! The ops of two revisions: the entries that changed, and of the others only those that are asked for.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::ops::Range;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::Op;
 use crate::config::detect::OpFile;
@@ -11,24 +12,26 @@ use crate::config::preset::Table;
 use crate::error::{Error, Result};
 use crate::git::{Entry, Revision};
 use crate::surface::Focus;
-use crate::surface::yaml::ListFile;
+use crate::surface::yaml::{self, ListFile};
 
 /// The ops of one revision, by name. One name can stand in several tables.
 #[derive(Debug, Clone, Default)]
-pub struct Ops(BTreeMap<String, Vec<Arc<Op>>>);
+pub struct Ops(BTreeMap<String, Vec<Op>>);
 
 impl Ops {
     /// Every op of these files.
     pub fn read(revision: &Revision<'_>, files: &[OpFile]) -> Result<Self> {
         let mut ops = Self::default();
         for file in files {
-            ops.extend(read_whole(revision, file, revision.entry(&file.path)?.as_ref())?);
+            if let Some(entry) = revision.entry(&file.path)? {
+                ops.extend(super::parse(file, &text_of(revision, &entry)?)?);
+            }
         }
         Ok(ops)
     }
 
     pub fn named(&self, name: &str) -> impl Iterator<Item = &Op> {
-        self.0.get(name).into_iter().flatten().map(Arc::as_ref)
+        self.0.get(name).into_iter().flatten()
     }
 
     /// The op of this name in the first of `tables` that has one.
@@ -37,10 +40,10 @@ impl Ops {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Op> {
-        self.0.values().flatten().map(Arc::as_ref)
+        self.0.values().flatten()
     }
 
-    fn extend(&mut self, ops: impl IntoIterator<Item = Arc<Op>>) {
+    fn extend(&mut self, ops: impl IntoIterator<Item = Op>) {
         for op in ops {
             let namesakes = self.0.entry(op.name().to_owned()).or_default();
             namesakes.push(op);
@@ -57,77 +60,132 @@ pub struct OpRevisions<'a> {
     pub changed: BTreeSet<String>,
     /// The files that cannot be read at base, each with the reason. Their ops count as unchanged.
     pub repaired: Vec<(&'a OpFile, Error)>,
-    unread: Vec<(&'a OpFile, Entry)>,
+    unread: Vec<Unread<'a>>,
+}
+
+/// Entries that are the same on both sides.
+enum Unread<'a> {
+    File(&'a OpFile, &'a Entry),
+    /// The text at base and at head, each with those of its pieces that the other has too.
+    Pieces(&'a OpFile, [(String, Vec<Range<usize>>); 2]),
+}
+
+/// The ops at base and at head of the entries that differ in one file.
+struct Difference<'a> {
+    old: Result<Vec<Op>>,
+    new: Vec<Op>,
+    unread: Option<Unread<'a>>,
 }
 
 impl<'a> OpRevisions<'a> {
-    /// Reads the files that differ. One that is invalid at head is an error.
+    /// Reads the entries that differ. A changed file that is invalid at head is an error.
     pub fn read_changed(base: &Revision<'_>, head: &Revision<'_>, files: &'a [OpFile]) -> Result<Self> {
         let _stage = tracing::info_span!("changed ops").entered();
         let mut this = Self::default();
         let mut differing = Vec::new();
         for file in files {
-            match file.entries.clone() {
-                (Some(old), Some(new)) if old == new => this.unread.push((file, new)),
+            match &file.entries {
+                (Some(old), Some(new)) if old == new => this.unread.push(Unread::File(file, new)),
                 _ => differing.push(file),
             }
         }
-        let read = |file: &'a OpFile| {
-            let (old, new) = &file.entries;
-            // Only the parsing may fail at base: a missing blob is an error on either side.
-            let old = old.as_ref().map(|entry| base.size(entry).map(|_| entry)).transpose()?;
-            let (old, new) =
-                rayon::join(|| read_whole(base, file, old), || read_whole(head, file, new.as_ref()));
-            Ok((file, old, new?))
-        };
-        for (file, old, new) in differing.into_par_iter().map(read).collect::<Result<Vec<_>>>()? {
+        let differences =
+            differing.par_iter().map(|file| difference(base, head, file)).collect::<Result<Vec<_>>>()?;
+        for (file, Difference { old, new, unread }) in differing.into_iter().zip(differences) {
             this.base.extend(old.unwrap_or_else(|error| {
                 this.repaired.push((file, error));
                 new.clone()
             }));
             this.head.extend(new);
+            this.unread.extend(unread);
         }
-        let placed = |ops: &Ops, name: &str| -> Vec<_> {
-            ops.0
-                .get(name)
-                .into_iter()
-                .flatten()
-                .map(|op| (op.declaration.site.path.clone(), op.clone()))
-                .collect()
+        let placed = |ops: &'_ Ops, name: &str| {
+            ops.named(name).map(|op| op.declaration.site.path.clone()).collect::<Vec<_>>()
         };
-        let names = this.base.0.keys().chain(this.head.0.keys());
-        this.changed =
-            names.filter(|name| placed(&this.base, name) != placed(&this.head, name)).cloned().collect();
+        let differs = |name: &&String| {
+            !this.base.named(name).eq(this.head.named(name))
+                || placed(&this.base, name) != placed(&this.head, name)
+        };
+        this.changed = this.base.0.keys().chain(this.head.0.keys()).filter(differs).cloned().collect();
         Ok(this)
     }
 
-    /// Adds, from the files that did not change, at least the ops that mention a name in `focus`.
+    /// Adds, of the entries that did not change, at least those that mention a name in `focus`.
     pub fn read_rest(&mut self, head: &Revision<'_>, focus: &Focus) -> Result<()> {
         if focus.is_empty() || self.unread.is_empty() {
             return Ok(());
         }
         let _stage = tracing::info_span!("other ops").entered();
         let search = focus.search();
-        let read = |(file, entry): &(&OpFile, Entry)| {
-            let text = text_of(head, entry)?;
-            if !search.matches(text.as_bytes()) {
+        let mentioned = |file: &OpFile, text: &str, pieces: &mut dyn Iterator<Item = Range<usize>>| {
+            let mut wanted = pieces.filter(|piece| search.matches(text[piece.clone()].as_bytes())).peekable();
+            if wanted.peek().is_none() {
                 return Ok(Vec::new());
             }
-            let yaml = ListFile::new(&file.path, &text);
-            super::read(file, &yaml, &yaml.entries(|piece| search.matches(piece.as_bytes()))?)
+            let yaml = ListFile::new(&file.path, text);
+            super::read(file, &yaml, &yaml.entries_of(wanted).map_or_else(|| yaml.all_entries(), Ok)?)
         };
-        for ops in std::mem::take(&mut self.unread).par_iter().map(read).collect::<Result<Vec<_>>>()? {
-            let shared: Vec<_> = ops.into_iter().map(Arc::new).collect();
-            self.base.extend(shared.iter().cloned());
-            self.head.extend(shared);
+        let read = |unread: &Unread<'_>| match unread {
+            Unread::File(file, entry) => {
+                let text = text_of(head, entry)?;
+                let ops = mentioned(file, &text, &mut yaml::pieces(&text))?;
+                Ok([ops.clone(), ops])
+            }
+            Unread::Pieces(file, sides) => {
+                let [old, new] =
+                    sides.each_ref().map(|(text, pieces)| mentioned(file, text, &mut pieces.iter().cloned()));
+                Ok([old?, new?])
+            }
+        };
+        for [old, new] in std::mem::take(&mut self.unread).par_iter().map(read).collect::<Result<Vec<_>>>()? {
+            self.base.extend(old);
+            self.head.extend(new);
         }
         Ok(())
     }
 }
 
-fn read_whole(revision: &Revision<'_>, file: &OpFile, entry: Option<&Entry>) -> Result<Vec<Arc<Op>>> {
-    let Some(entry) = entry else { return Ok(Vec::new()) };
-    Ok(super::parse(file, &text_of(revision, entry)?)?.into_iter().map(Arc::new).collect())
+fn difference<'a>(base: &Revision<'_>, head: &Revision<'_>, file: &'a OpFile) -> Result<Difference<'a>> {
+    // Only the content may be at fault at base: a missing blob is an error on either side.
+    file.entries.0.iter().try_for_each(|entry| base.size(entry).map(drop))?;
+    let text = |revision, entry: &Option<Entry>| {
+        entry.as_ref().map_or(Ok(String::new()), |entry| text_of(revision, entry))
+    };
+    let (old, new) = (text(base, &file.entries.0), text(head, &file.entries.1)?);
+    if let Ok(old) = &old {
+        let [(old_own, old_shared), (new_own, new_shared)] =
+            [(old, &new), (&new, old)].map(|(text, other)| split(text, other));
+        let (old_yaml, new_yaml) = (ListFile::new(&file.path, old), ListFile::new(&file.path, &new));
+        // All of head is checked, so that a file which is not YAML never passes.
+        let stands_alone = |pieces: &[Range<usize>]| new_yaml.entries_of(pieces.iter().cloned()).is_some();
+        if new_shared.par_chunks(32).all(stands_alone)
+            && let Some((before, after)) =
+                old_yaml.entries_of(old_own.into_iter()).zip(new_yaml.entries_of(new_own.into_iter()))
+            && let Ok(before) = super::read(file, &old_yaml, &before)
+        {
+            let after = super::read(file, &new_yaml, &after)?;
+            return Ok(Difference {
+                old: Ok(before),
+                new: after,
+                unread: Some(Unread::Pieces(file, [(old.clone(), old_shared), (new.clone(), new_shared)])),
+            });
+        }
+    }
+    Ok(Difference {
+        old: old.and_then(|old| super::parse(file, &old)),
+        new: super::parse(file, &new)?,
+        unread: None,
+    })
+}
+
+/// The pieces of `text` that `other` lacks, and those that it has too.
+fn split(text: &str, other: &str) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
+    let mut available: FxHashMap<&str, usize> = FxHashMap::default();
+    yaml::pieces(other).for_each(|piece| *available.entry(&other[piece]).or_default() += 1);
+    yaml::pieces(text).partition(|piece| {
+        let count = available.get_mut(&text[piece.clone()]).filter(|count| **count > 0);
+        count.map(|count| *count -= 1).is_none()
+    })
 }
 
 fn text_of(revision: &Revision<'_>, entry: &Entry) -> Result<String> {

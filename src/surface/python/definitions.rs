@@ -84,6 +84,7 @@ impl Reader<'_> {
                 Param { ty, ..Param::new(parameter.name.as_str(), kind, self.site(parameter.name.range())) };
             (param, default.map(|default| self.expression(default)))
         };
+        self.longest_header.set(self.longest_header.get().max((all.len(), all.start())));
         let mut params = Vec::with_capacity(all.len());
         for (group, kind, then) in [
             (&all.posonlyargs, Kind::PositionalOnly, None),

@@ -152,7 +152,7 @@ impl<'a> Resolver<'a> {
         let wildcards = wildcards
             .filter(|found| found.binding.reach != Reach::Never)
             .filter_map(|found| self.offer(found).gap.clone());
-        wildcards.chain(scope.named("__getattr__").map(|_| None)).max()
+        self.gaps.get(module, || wildcards.chain(scope.named("__getattr__").map(|_| None)).max()).flatten()
     }
 
     pub fn offer(&self, wildcard: Found<'a>) -> Arc<Offer> {

@@ -1,7 +1,7 @@
 //! A revision's modules by name. A file that two revisions share is read and summarised once.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
@@ -20,45 +20,51 @@ pub(super) struct File {
     pub location: Location,
     /// Whether the change touches it, so that a fault in it is reported.
     pub changed: bool,
-    content: OnceLock<Result<Vec<u8>>>,
+    /// Held from loading until it is summarised.
+    content: Mutex<Option<Result<Vec<u8>>>>,
     summary: OnceLock<Result<Summary>>,
 }
 
 impl File {
     pub fn new(entry: Entry, location: Location, changed: bool) -> Arc<Self> {
-        Arc::new(Self { entry, location, changed, content: OnceLock::new(), summary: OnceLock::new() })
+        Arc::new(Self { entry, location, changed, content: Mutex::new(None), summary: OnceLock::new() })
     }
 
-    /// Must come before `summary`. An error here is the repository's, not the file's.
-    pub fn load(&self, revision: &Revision<'_>) -> Result<&[u8]> {
-        if self.content.get().is_none() {
-            let refuse = |why: String| Err(Error::new(why).in_file(&self.entry.path));
-            let content = if !self.entry.is_file() {
-                refuse("it is a link or a submodule, and those are never followed".to_owned())
-            } else if self.changed && revision.size(&self.entry)? > parse::MAX_FILE_SIZE as u64 {
-                refuse(format!("the file is over the limit of {} MiB for Python", parse::MAX_FILE_SIZE >> 20))
-            } else {
-                Ok(revision.read(&self.entry)?)
-            };
-            self.content.get_or_init(|| content);
+    /// Loads the file, which must come before `summary`, and summarises it at once if its text is `wanted`.
+    /// Tells whether it is summarised. An error here is the repository's: the file's own is kept as its summary.
+    pub fn load(&self, revision: &Revision<'_>, wanted: impl FnOnce(&[u8]) -> bool) -> Result<bool> {
+        if self.summary.get().is_some() {
+            return Ok(true);
         }
-        Ok(self.bytes())
+        let mut content = self.content.lock().unwrap_or_else(PoisonError::into_inner);
+        if content.is_none() {
+            *content = Some(self.read(revision)?);
+        }
+        let is_wanted =
+            wanted(content.as_ref().and_then(|content| content.as_deref().ok()).unwrap_or_default());
+        drop(content);
+        Ok(is_wanted.then(|| self.summary()).is_some())
     }
 
-    pub fn bytes(&self) -> &[u8] {
-        self.content.get().and_then(|content| content.as_deref().ok()).unwrap_or_default()
+    fn read(&self, revision: &Revision<'_>) -> Result<Result<Vec<u8>>> {
+        if !self.entry.is_file() {
+            return Ok(Err(Error::new("it is a link or a submodule, and those are never followed")
+                .in_file(&self.entry.path)));
+        }
+        if self.changed
+            && let Err(error) = parse::check_size(&self.entry.path, revision.size(&self.entry)?)
+        {
+            return Ok(Err(error));
+        }
+        revision.read(&self.entry).map(Ok)
     }
 
     pub fn summary(&self) -> Result<&Summary, &Error> {
         let summarize = || {
             let path = &self.entry.path;
-            let bytes = self
-                .content
-                .get()
-                .ok_or_else(|| Error::new("it was not loaded").in_file(path))?
-                .as_ref()
-                .map_err(Error::clone)?;
-            statements::summarize(path, &self.location, text::decode(path, bytes)?)
+            let content = self.content.lock().unwrap_or_else(PoisonError::into_inner).take();
+            let bytes = content.ok_or_else(|| Error::new("it was not loaded").in_file(path))??;
+            statements::summarize(path, &self.location, text::decode(path, &bytes)?)
         };
         self.summary.get_or_init(summarize).as_ref()
     }

@@ -19,9 +19,6 @@ use crate::git::Revision;
 use crate::surface::api::last_part;
 use crate::surface::{Focus, Value};
 
-/// A file can pass on a name without having it in its text: by a star import, another's `__all__`, or `dir(module)`.
-const PASSES_NAMES_ON: &str = r"(?-u)import[\s\\]*\*|[^\n]__all__|\bdir\(\w";
-
 /// Adds what differs between two versions of a file.
 pub(super) fn add_differences(old: Option<&Arc<File>>, new: Option<&Arc<File>>, focus: &mut Focus) {
     let (Some(Ok(before)), Some(Ok(after)), Some(file)) =
@@ -115,20 +112,20 @@ fn touch_module(file: &File, focus: &mut Focus) {
 /// Loads all `files`, and widens `focus` until nothing outside it depends on anything inside.
 /// Returns the files that can have a name in it, summarised.
 pub(super) fn spread<'f>(files: Vec<(&'f File, &Revision<'_>)>, focus: &mut Focus) -> Result<Vec<&'f File>> {
-    let passes_names_on = regex::bytes::Regex::new(PASSES_NAMES_ON).ok();
     let (mut unseen, mut seen): (_, Vec<&File>) = (files, Vec::new());
-    // Nearly every file has this word, and those that matter are found by the pattern above.
+    // Nearly every file has this word, and `passes_names_on` finds those where it matters.
     let mut searched = Focus::Names(BTreeSet::from(["__all__".to_owned()]));
     let mut is_first = true;
     loop {
         let search = focus.search_beyond(&searched);
         let look = |(file, revision): &(&'f File, &Revision<'_>)| {
-            let text = file.load(revision)?;
-            let is_seen = file.changed
-                || search.matches(text)
-                || (is_first && passes_names_on.as_ref().is_none_or(|pattern| pattern.is_match(text)));
-            // Summarised here, where files are handled in parallel. A fault is kept with the file.
-            Ok(is_seen.then(|| file.summary()).is_some())
+            file.load(revision, |text| match *focus {
+                // Whatever else is needed is summarised when a name leads there.
+                Focus::Everything => {
+                    !location::is_paddle(&file.location.module) || may_matter_in_paddle(text)
+                }
+                Focus::Names(_) => search.matches(text) || (is_first && passes_names_on(text)),
+            })
         };
         let mut found = unseen.par_iter().map(look).collect::<Result<Vec<bool>>>()?.into_iter();
         seen.extend(unseen.extract_if(.., |_| found.next() == Some(true)).map(|(file, _)| file));
@@ -171,4 +168,29 @@ fn spread_within(files: &[&File], focus: &mut Focus) -> bool {
         }
     }
     *focus != before
+}
+
+/// What follows each `word` in a text, without its white space.
+fn after<'t>(text: &'t [u8], word: &'static str) -> impl Iterator<Item = impl Iterator<Item = u8> + 't> {
+    let rest = move |at: usize| {
+        text[at + word.len()..].iter().copied().filter(|byte| !byte.is_ascii_whitespace() && *byte != b'\\')
+    };
+    memchr::memmem::find_iter(text, word).map(rest)
+}
+
+/// Whether a file can export a name that is not in its text: by a star import, another's `__all__`, or `dir(module)`.
+fn passes_names_on(text: &[u8]) -> bool {
+    let has = |word| after(text, word).next().is_some();
+    let mut lists =
+        after(text, "__all__").map(|mut rest| matches!(rest.next(), Some(b'=' | b':'))).peekable();
+    let is_computed = lists.peek().is_some()
+        && (lists.any(|is_assigned| !is_assigned) || (has("\ndef __getattr__") && has("dir(")));
+    is_computed || after(text, "import").any(|mut rest| rest.next() == Some(b'*'))
+}
+
+/// In Paddle a file can have a finding only if it exports something or calls an op.
+fn may_matter_in_paddle(text: &[u8]) -> bool {
+    let is_empty = |next: Vec<u8>| next.starts_with(b"=[]") && !next.ends_with(b"+");
+    after(text, "__all__").any(|rest| !is_empty(rest.take(4).collect()))
+        || after(text, preset::OP_MODULE).next().is_some()
 }

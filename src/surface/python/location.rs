@@ -19,6 +19,13 @@ impl Location {
         if rest.is_empty() {
             return Some(Self { module: package.name.clone(), is_package: false, is_stub });
         }
+        if is_stub
+            && preset::PADDLE_GENERATED
+                .iter()
+                .any(|generated| format!("{}{rest}", package.name).starts_with(generated))
+        {
+            return None;
+        }
         let mut parts: Vec<&str> =
             rest.strip_prefix('/').or(package.path.is_empty().then_some(rest))?.split('/').collect();
         let file = parts.pop()?;

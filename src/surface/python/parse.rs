@@ -7,24 +7,31 @@ use ruff_python_parser::{Mode, lexer};
 use crate::error::{Error, Result};
 use crate::text::Lines;
 
-pub(super) const MAX_FILE_SIZE: usize = 6 << 20;
-/// A tree is no deeper than its text is long, so shorter text needs no check.
+const MAX_FILE_SIZE: u64 = 6 << 20;
 const MAX_DEPTH: usize = 20_000;
+/// The parser grows its stack as it needs, and text of this length cannot make it need too much.
+const SAFE_TO_PARSE: usize = 256 << 10;
+
+pub(super) fn check_size(path: &str, size: u64) -> Result<()> {
+    let error = || {
+        Error::new(format!("the file is over the limit of {} MiB for Python", MAX_FILE_SIZE >> 20))
+            .in_file(path)
+    };
+    if size > MAX_FILE_SIZE { Err(error()) } else { Ok(()) }
+}
 
 pub(super) fn module(path: &str, text: &str) -> Result<Suite> {
-    if text.len() > MAX_FILE_SIZE {
-        return Err(Error::new(format!(
-            "the file is over the limit of {} MiB for Python",
-            MAX_FILE_SIZE >> 20
-        ))
-        .in_file(path));
-    }
-    if may_nest_too_deeply(text) {
-        return Err(
-            Error::new(format!("an expression may nest more than {MAX_DEPTH} levels deep")).in_file(path)
-        );
+    check_size(path, text.len() as u64)?;
+    let too_deep =
+        || Err(Error::new(format!("an expression may nest more than {MAX_DEPTH} levels deep")).in_file(path));
+    let mut lexer = lexer::lex(text, Mode::Module);
+    if text.len() > SAFE_TO_PARSE && may_nest_too_deeply(std::iter::repeat_with(|| lexer.next_token())) {
+        return too_deep();
     }
     let parsed = ruff_python_parser::parse_unchecked_source(text, PySourceType::Python);
+    if may_nest_too_deeply(parsed.tokens().iter().map(|token| token.kind())) {
+        return too_deep();
+    }
     let Some(error) = parsed.errors().first() else { return Ok(parsed.into_suite()) };
     let span = Lines::new(text).span(error.location.into());
     Err(Error::new(format!("invalid Python: {}", error.error)).at(path, span.line, span.column))
@@ -39,16 +46,12 @@ pub(super) fn expression(text: &str) -> Option<Expr> {
 }
 
 /// Bounds the depth by the operators and open brackets since the last comma at each level.
-fn may_nest_too_deeply(text: &str) -> bool {
-    if text.len() <= MAX_DEPTH {
-        return false;
-    }
-    let mut lexer = lexer::lex(text, Mode::Module);
+fn may_nest_too_deeply(mut tokens: impl Iterator<Item = TokenKind>) -> bool {
     // The depth at each open bracket, and at each `lambda`, whose parameters have commas of their own.
     let (mut floors, mut depth): (Vec<(usize, usize)>, usize) = (Vec::new(), 0);
     let mut floor = 0;
     loop {
-        match lexer.next_token() {
+        match tokens.next().unwrap_or(TokenKind::EndOfFile) {
             TokenKind::EndOfFile => return false,
             TokenKind::Newline if floors.is_empty() => (floor, depth) = (0, 0),
             TokenKind::Comma => depth = floor,

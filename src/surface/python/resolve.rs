@@ -1,11 +1,12 @@
 //! Following a name through imports and aliases to where it is defined.
 
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::exports::{Listed, Offer};
+use super::exports::{Gap, Listed, Offer};
 use super::files::{File, Module, Modules};
 use super::hierarchy::Ancestor;
 use super::summary::{Binding, Bound, Class, Reach, Scope, Summary, WILDCARD};
@@ -19,6 +20,7 @@ use crate::surface::api::Object;
 const MAX_DEPTH: usize = 2000;
 /// How many definitions of one name, for different platforms, are kept.
 const MAX_TARGETS: usize = 8;
+const FEW_WILDCARDS: usize = 32;
 
 /// Answers questions about one revision, parsing files as it comes to them.
 pub(super) struct Resolver<'a> {
@@ -29,6 +31,8 @@ pub(super) struct Resolver<'a> {
     pub ancestors: Memo<Arc<[Ancestor<'a>]>>,
     pub objects: Memo<Arc<Object>>,
     pub members: Memo<Option<Arc<Object>>>,
+    pub gaps: Memo<Option<Gap>>,
+    wildcards: Memo<Arc<FxHashMap<String, Vec<usize>>>>,
     depth: Cell<usize>,
 }
 
@@ -139,9 +143,18 @@ type Seen<'a> = FxHashSet<(usize, String)>;
 
 impl<'a> Resolver<'a> {
     pub fn new(modules: &'a Modules, settings: Settings<'a>) -> Self {
-        let (listed, offers, ancestors, objects, members) =
-            (Memo::new(), Memo::new(), Memo::new(), Memo::new(), Memo::new());
-        Self { modules, settings, listed, offers, ancestors, objects, members, depth: Cell::new(0) }
+        Self {
+            modules,
+            settings,
+            listed: Memo::new(),
+            offers: Memo::new(),
+            ancestors: Memo::new(),
+            objects: Memo::new(),
+            members: Memo::new(),
+            gaps: Memo::new(),
+            wildcards: Memo::new(),
+            depth: Cell::new(0),
+        }
     }
 
     /// Runs a step that may recurse. `None` past the limit.
@@ -186,8 +199,7 @@ impl<'a> Resolver<'a> {
         }
         let mut found = self.in_scope(end, name, Reach::Unlikely, seen);
         let stub = module.stub.as_deref().filter(|_| module.source.is_some()).and_then(Point::end_of);
-        let mut bindings = end.summary.scope.named(name).chain(end.summary.scope.named(WILDCARD));
-        let has_hints = stub.is_some() || bindings.any(|binding| binding.reach == Reach::Never);
+        let has_hints = stub.is_some() || end.summary.scope.has_hints;
         let is_vague = !found.iter().any(Target::is_definition) && found.iter().any(Target::is_vague);
         if has_hints && (is_vague || (found.is_empty() && self.gap(module).is_some())) {
             let hints: Vec<_> = [Some(end), stub]
@@ -226,10 +238,13 @@ impl<'a> Resolver<'a> {
                 || scope.bindings[at].reach == Reach::Always && point.file.location.is_stub
         });
         let mut candidates = own[floor.unwrap_or(0)..].to_vec();
-        let wildcards = visible(scope.positions(WILDCARD))
-            .iter()
-            .filter(|&&at| name != "__all__" && floor.is_none_or(|floor| at > own[floor]));
-        candidates.extend(wildcards.filter(|&&at| self.offer(point.found(at)).names.contains(name)));
+        if name != "__all__" {
+            candidates.extend(self.wildcards_offering(
+                point,
+                name,
+                floor.map_or(0, |floor| own[floor])..before,
+            ));
+        }
         candidates.sort_unstable();
 
         let mut found: Vec<(Reach, Vec<Target<'a>>)> = Vec::new();
@@ -248,6 +263,34 @@ impl<'a> Resolver<'a> {
         }
         found.sort_by_key(|(reach, _)| *reach);
         found.into_iter().flat_map(|(_, targets)| targets).take(MAX_TARGETS).collect()
+    }
+
+    /// The positions in `range` of the wildcards that bind `name`. Asking each would be quadratic in a long list of them.
+    fn wildcards_offering(&self, point: Point<'a>, name: &str, range: Range<usize>) -> Vec<usize> {
+        let scope = point.scope().0;
+        let all = scope.positions(WILDCARD);
+        let within =
+            &all[all.partition_point(|&at| at < range.start)..all.partition_point(|&at| at < range.end)];
+        let index = || {
+            let mut index: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+            for &at in all {
+                self.offer(point.found(at))
+                    .names
+                    .iter()
+                    .for_each(|name| index.entry(name.clone()).or_default().push(at));
+            }
+            Arc::new(index)
+        };
+        match (within.len() > FEW_WILDCARDS).then(|| self.wildcards.get(scope, index)).flatten() {
+            Some(index) => {
+                index.get(name).into_iter().flatten().copied().filter(|at| range.contains(at)).collect()
+            }
+            None => within
+                .iter()
+                .copied()
+                .filter(|&at| self.offer(point.found(at)).names.contains(name))
+                .collect(),
+        }
     }
 
     fn follow(&self, found: Found<'a>, name: &str, seen: &mut Seen<'a>) -> Vec<Target<'a>> {

@@ -48,9 +48,7 @@ impl<'a> PythonRevisions<'a> {
                 return Ok(None);
             };
             let file = File::new(entry.clone(), location, true);
-            file.load(revision)?;
-            // Summarised here, where files are handled in parallel. A fault is kept with the file.
-            let _ = file.summary();
+            file.load(revision, |_| true)?;
             Ok(Some(file))
         };
         let both = |change: &FileChange| {
@@ -143,5 +141,13 @@ impl<'a> PythonRevisions<'a> {
             worlds[free][1].extend(new);
         }
         Ok(worlds)
+    }
+}
+
+/// Freeing the summaries of a large package takes as long as comparing them, and nothing has to wait for it.
+impl Drop for PythonRevisions<'_> {
+    fn drop(&mut self) {
+        let store = std::mem::take(&mut self.store);
+        rayon::spawn(move || drop(store));
     }
 }

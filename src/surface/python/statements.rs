@@ -1,9 +1,10 @@
 //! Summarising a file: its statements become bindings, in order.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use ruff_python_ast::{self as ast, Expr, Stmt};
-use ruff_text_size::{Ranged, TextRange};
+use ruff_text_size::{Ranged, TextRange, TextSize};
 
 use super::annotation::LocalNames;
 use super::definitions::{self, Attributes};
@@ -11,9 +12,9 @@ use super::location::Location;
 use super::summary::{Binding, Bound, Expression, Function, Reach, Scope, Summary, WILDCARD};
 use super::term::Term;
 use super::{body, branches, parse};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::surface::api::{OpCall, parent};
-use crate::surface::{Aside, Site};
+use crate::surface::{Aside, MAX_PARAMS, Site};
 use crate::text::Lines;
 
 /// Longer source text is cut, since it is only shown.
@@ -24,6 +25,14 @@ pub(super) fn summarize(path: &str, location: &Location, text: &str) -> Result<S
     let mut reader = Reader::new(path.into(), location, text, &suite);
     let mut block = Block::default();
     reader.statements(&suite, &mut block);
+
+    let (count, start) = reader.longest_header.get();
+    if count > MAX_PARAMS {
+        let line = reader.site(TextRange::empty(start)).span.line;
+        return Err(
+            Error::new(format!("a function has more than {MAX_PARAMS} parameters")).at_line(path, line)
+        );
+    }
 
     block.reach = Reach::Unlikely;
     for (name, range) in std::mem::take(&mut reader.globals) {
@@ -51,6 +60,8 @@ pub(super) struct Reader<'a> {
     pub makes_globals: bool,
     /// The functions that add to `__all__`.
     pub exporters: Vec<String>,
+    /// The most parameters that a function has, and where.
+    pub longest_header: Cell<(usize, TextSize)>,
 }
 
 /// A module or a class body while it is read.
@@ -109,6 +120,7 @@ impl<'a> Reader<'a> {
             globals: Vec::new(),
             makes_globals: false,
             exporters: Vec::new(),
+            longest_header: Cell::default(),
         }
     }
 

@@ -22,6 +22,8 @@ pub(super) struct Summary {
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Scope {
     pub bindings: Vec<Binding>,
+    /// Whether any binding is for type checkers only.
+    pub has_hints: bool,
     positions: Aside<FxHashMap<String, Vec<usize>>>,
 }
 
@@ -123,6 +125,7 @@ pub(super) struct Class {
 impl Scope {
     pub fn push(&mut self, binding: Binding) {
         self.positions.0.entry(binding.name.clone()).or_default().push(self.bindings.len());
+        self.has_hints |= binding.reach == Reach::Never;
         self.bindings.push(binding);
     }
 

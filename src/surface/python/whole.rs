@@ -3,10 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::files::{Modules, Store};
 use super::listing::Names;
 use super::resolve::Resolver;
-use super::{Settings, lazy, location};
+use super::{Settings, location};
 use crate::config::layout::{self, Package};
 use crate::error::{Context, Error, Result};
 use crate::git::Revision;
@@ -35,7 +37,8 @@ impl<'a> Python<'a> {
         for package in packages {
             modules.extend(store.package(revision, package)?);
         }
-        lazy::spread(modules.files().map(|file| (&**file, revision)).collect(), &mut Focus::Everything)?;
+        let files: Vec<_> = modules.files().collect();
+        files.into_par_iter().try_for_each(|file| file.load(revision, |_| true).map(drop))?;
         Ok(Self { modules, settings })
     }
 

@@ -40,21 +40,31 @@ pub(super) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
 }
 
 impl<'a> Line<'a> {
-    pub fn fields(self, path: &str) -> Result<Fields<'a>> {
-        self.split().ok_or_else(|| {
-            Error::new("this is not a spec line")
-                .at_line(path, self.number)
-                .help("expected `NAME (ArgSpec(...), ('document', 'HASH'))`; generate the spec again")
-        })
+    /// What is between the brackets of `ArgSpec(...)`, and the hash.
+    pub fn frame(self, path: &str) -> Result<(&'a str, &'a str)> {
+        let split = || {
+            let (spec, document) = self.rest.strip_prefix('(')?.strip_suffix(')')?.trim().rsplit_once('(')?;
+            let spec = spec.trim_end().strip_suffix(',')?.strip_prefix("ArgSpec(")?.strip_suffix(')')?;
+            Some((spec, unquote(document.strip_suffix(')')?.split_once(',')?.1)?))
+        };
+        split().ok_or_else(|| self.malformed(path))
     }
 
-    fn split(self) -> Option<Fields<'a>> {
-        let (spec, document) = self.rest.strip_prefix('(')?.strip_suffix(')')?.trim().rsplit_once('(')?;
-        let [_, hash] = lists::items(document.strip_suffix(')')?)?[..] else { return None };
-        let spec = spec.trim_end().strip_suffix(',')?.strip_prefix("ArgSpec")?;
+    pub fn fields(self, path: &str) -> Result<Fields<'a>> {
+        let (spec, hash) = self.frame(path)?;
+        Self::split(spec, hash).ok_or_else(|| self.malformed(path))
+    }
+
+    fn malformed(self, path: &str) -> Error {
+        Error::new("this is not a spec line")
+            .at_line(path, self.number)
+            .help("expected `NAME (ArgSpec(...), ('document', 'HASH'))`; generate the spec again")
+    }
+
+    fn split(spec: &'a str, hash: &'a str) -> Option<Fields<'a>> {
         let mut fields =
-            Fields { hash: Some(unquote(hash)?).filter(|hash| !hash.starts_with('*')), ..Fields::default() };
-        for field in lists::bracketed(spec, '(')? {
+            Fields { hash: Some(hash).filter(|hash| !hash.starts_with('*')), ..Fields::default() };
+        for field in lists::items(spec)? {
             let (key, value) = field.split_once('=').map(|(key, value)| (key.trim(), value.trim()))?;
             let list = |open| if value == "None" { Some(Vec::new()) } else { lists::bracketed(value, open) };
             let names = || list('[')?.into_iter().map(unquote).collect::<Option<Vec<_>>>();
@@ -70,7 +80,10 @@ impl<'a> Line<'a> {
                 _ => return None,
             }
         }
-        (fields.defaults.len() <= fields.args.as_ref().map_or(0, Vec::len)).then_some(fields)
+        let positional = fields.args.as_ref().map_or(0, Vec::len);
+        let most =
+            (positional + fields.kwonlyargs.len()).max(fields.annotations.as_ref().map_or(0, Vec::len));
+        (fields.defaults.len() <= positional && most <= surface::MAX_PARAMS).then_some(fields)
     }
 
     pub fn object(self, path: &Arc<str>) -> Result<Object> {

@@ -21,7 +21,7 @@ pub struct SpecRevisions {
 }
 
 impl SpecRevisions {
-    /// Reads both files and checks every line.
+    /// Reads both files. Every line must have the frame of a spec line, and one that differs is checked in full.
     pub fn read(base: &Path, head: &Path) -> Result<Self> {
         let _stage = tracing::info_span!("specs").entered();
         let paths = [base, head].map(|path| Arc::<str>::from(path.display().to_string()));
@@ -34,7 +34,8 @@ impl SpecRevisions {
         let left: Vec<&Line<'_>> = old.iter().filter(|line| differs(line, &new_by_name)).collect();
         let came: Vec<&Line<'_>> = new.iter().filter(|line| differs(line, &old_by_name)).collect();
         left.iter().try_for_each(|line| line.fields(&paths[0]).map(drop))?;
-        new.iter().try_for_each(|line| line.fields(&paths[1]).map(drop))?;
+        came.iter().try_for_each(|line| line.fields(&paths[1]).map(drop))?;
+        new.iter().try_for_each(|line| line.frame(&paths[1]).map(drop))?;
 
         // A spec has only the first of an object's names. The same object has the same line, or at least the same last name.
         let added = || came.iter().rev().filter(|line| !old_by_name.contains_key(line.name));

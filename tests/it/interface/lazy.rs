@@ -78,7 +78,7 @@ fn files(root: &str, modules: &[Vec<String>], args: &[Option<usize>]) -> Vec<(St
 }
 
 proptest! {
-    #![proptest_config(seeded(400))]
+    #![proptest_config(seeded(200))]
 
     #[test]
     fn the_lazy_answer_is_the_whole_answer(

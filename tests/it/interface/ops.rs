@@ -26,6 +26,7 @@ fn arguments_types_and_defaults() {
             ),
             (&one("int n"), &one("Scalar(int64_t) n"), "op-param-widened blur"),
             (&one("int[] n"), &one("IntArray n"), "op-param-widened blur"),
+            (&one("int n"), &one("float n"), "op-param-widened blur"),
             (&one("int64_t n"), &one("int n"), "op-param-retyped blur"),
             (&one("Tensor m"), &op("Tensor x, Tensor m", "optional : m"), "op-param-widened blur"),
         ],
@@ -92,6 +93,24 @@ fn a_malformed_op_is_an_error_with_its_place() {
             "{error}"
         );
     }
+}
+
+#[test]
+fn an_edit_to_an_anchor_reaches_its_aliases() {
+    let ops = |args: &str| {
+        format!(
+            "- op : a\n  args : &shared ({args})\n- op : b\n  args : *shared\n- backward_op : c\n  args : ()\n"
+        )
+    };
+    table(OPS, &[], &[(&ops("Tensor x"), &ops("Tensor y"), "op-param-renamed a, op-param-renamed b")]);
+}
+
+#[test]
+fn invalid_yaml_anywhere_in_a_changed_file_is_an_error() {
+    let file = |args: &str| op(args, "") + "- op : [oops\n";
+    let error =
+        Trees::new(&[], &[(OPS, &file("Tensor x"))], &[(OPS, &file("Tensor y"))]).compare().unwrap_err();
+    assert!(error.message.starts_with("invalid YAML"), "{error}");
 }
 
 #[test]

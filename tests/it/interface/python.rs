@@ -67,6 +67,11 @@ fn defaults_are_compared_by_value() {
                 "api-default-changed pkg.f",
             ),
             ("def f(a=1): ...", "import ext\ndef f(a=ext.ONE): ...", "api-param-unverified pkg.f"),
+            (
+                "from ._native import K\ndef f(a=K.OLD): ...",
+                "from ._native import K\ndef f(a=K.NEW): ...",
+                "api-param-unverified pkg.f",
+            ),
             ("def f(a=1): ...", "def f(a=True): ...", "api-default-changed pkg.f"),
             ("def f(a=9007199254740993): ...", "def f(a=9007199254740992): ...", "api-default-changed pkg.f"),
             (

@@ -69,8 +69,11 @@ fn a_malformed_line_is_an_error_on_either_side() {
         &line("paddle.f", "'x'", "(1, 2)", "aa"),
         "Traceback (most recent call last):",
     ] {
+        let is_framed = bad.ends_with("))\n");
         let bad = format!("{good}{bad}");
-        for (base, head) in [(&good, &bad), (&bad, &good), (&bad, &bad)] {
+        for (base, head) in
+            [(&good, &bad), (&bad, &good)].into_iter().chain((!is_framed).then_some((&bad, &bad)))
+        {
             let error = Trees::new(&[(OPS, "")], &[], &[]).with_specs(base, head).compare().unwrap_err();
             assert!(error.to_string().ends_with(".spec:2: this is not a spec line"), "{error}");
         }

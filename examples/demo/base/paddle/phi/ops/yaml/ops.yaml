@@ -1,0 +1,5 @@
+- op : blur
+  args : (Tensor x, int axis = 0)
+  output : Tensor(out)
+  kernel :
+    func : blur
