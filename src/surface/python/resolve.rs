@@ -307,6 +307,14 @@ impl<'a> Resolver<'a> {
             Bound::Delete => Vec::new(),
             Bound::Function(_) | Bound::Class(_) => vec![Target::Binding(found)],
             _ if !seen.insert((std::ptr::from_ref(found.binding).addr(), name.to_owned())) => Vec::new(),
+            // `from . import x` in a package sees the package only as far as it has run.
+            Bound::From { module, name, .. }
+                if *module == found.point.file.location.module
+                    && self.in_scope(found.point, name, Reach::Unlikely, seen).is_empty()
+                    && let Some(inner) = self.modules.get(&format!("{module}.{name}")) =>
+            {
+                vec![Target::Module(inner)]
+            }
             Bound::From { module, name, .. } => import(module, name, seen),
             Bound::Star { module } => import(module, name, seen),
             Bound::Assign { value: Some(value), .. } => match &value.term {
@@ -353,7 +361,14 @@ impl<'a> Resolver<'a> {
                     .into_iter()
                     .map(|(point, least)| self.in_scope(point, name, least, seen))
                     .find(|found| !found.is_empty());
-                found.unwrap_or_else(|| vec![Target::Outside(format!("builtins.{name}"), point.file.site())])
+                // Importing a submodule binds its name in the package.
+                let submodule = || {
+                    let inner = self.modules.get(&format!("{}.{name}", point.file.location.module))?;
+                    Some(vec![Target::Module(inner)])
+                };
+                found
+                    .or_else(submodule)
+                    .unwrap_or_else(|| vec![Target::Outside(format!("builtins.{name}"), point.file.site())])
             }
             Term::Attribute(owner, name) => {
                 // The same chain may rightly pass the owner again, but a cycle through it must end.

@@ -185,3 +185,15 @@ fn class_options_go_by_whole_parts_of_the_prefix_with_paddles_built_in() {
         .exits(0);
     assert_eq!(options("dygraph"), "members: a, b undoc-members:");
 }
+
+#[test]
+fn a_package_lists_the_names_of_submodules_as_python_binds_them() {
+    let init = "from . import rnn\nfrom .ops import *\n__all__ = rnn.__all__ + ops.__all__\nfrom .rnn import *\ndef extra(): ...";
+    let project = project(&[
+        ("lib/__init__.py", init),
+        ("lib/rnn.py", "__all__ = ['rnn']\ndef rnn(): ..."),
+        ("lib/ops.py", "__all__ = ['add']\ndef add(): ..."),
+    ]);
+    docs(&project, "--package lib --module_name \"\" --output out --to_multiple_files").exits(0);
+    assert_eq!(written(&project), ["add.rst", "rnn.rst"]);
+}
