@@ -12,7 +12,7 @@ use crate::surface::python::{Python, Settings};
 
 /// List a package's public API, without importing it
 ///
-/// A public module that cannot be parsed is named on stderr, and the exit status is then 2.
+/// A file that it needs and cannot parse is named on stderr, and the exit status is then 2.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  opgate api src/mylib --rev v1.2.0 --format jsonl")]
 pub(super) struct Args {

@@ -226,7 +226,7 @@ pub(super) fn witness_label(finding: &Finding) -> &'static str {
 pub(super) fn details(finding: &Finding) -> Vec<(&'static str, String)> {
     let other_names = (finding.names.len() > 1).then(|| list(&finding.names[1..], 10));
     [
-        ("also public as", other_names),
+        (if finding.class() == Class::Drift { "paired with" } else { "also public as" }, other_names),
         ("before", finding.before.clone()),
         ("after", finding.after.clone()),
         (witness_label(finding), finding.witness.clone()),

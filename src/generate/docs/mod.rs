@@ -47,7 +47,7 @@ pub fn plan(request: &Request) -> Result<Plan> {
     let mut pages = Pages::new(plan, options.collect());
     match &request.selection {
         Some(selection) => selected(&package, selection, request.output.clone(), &mut pages)?,
-        None => pages.whole_package(&package.name, package.public_modules(), &request.output)?,
+        None => pages.whole_package(&package.name, package.public_modules()?, &request.output)?,
     }
     if pages.is_empty() {
         let error = Error::new("there is no public function or class to document");

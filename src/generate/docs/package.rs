@@ -34,10 +34,6 @@ pub(super) enum ItemKind {
 impl Package {
     pub fn open(folder: &Path) -> Result<Self> {
         let python = Python::read_folder(folder, Settings::default())?;
-        // Its names would look removed, and their pages stale.
-        if let Some(&fault) = python.faults().first() {
-            return Err(fault.clone());
-        }
         let path = folder.canonicalize().context(|| format!("cannot open {}", folder.display()))?;
         let path = if path.is_file() { path.with_extension("") } else { path };
         let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
@@ -52,16 +48,17 @@ impl Package {
     }
 
     pub fn module(&self, name: &str) -> Result<Module> {
-        let found = self.python.exports([name]).pop().flatten();
+        let found = self.python.whole(self.python.exports([name]))?.pop().flatten();
         found.map(Module::from).ok_or_else(|| Error::new(format!("there is no module `{name}`")))
     }
 
-    pub fn public_modules(&self) -> Vec<Module> {
+    pub fn public_modules(&self) -> Result<Vec<Module>> {
         let is_inside = |name: &&str| {
             name.strip_prefix(&self.name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
         let exports = self.python.exports(self.python.public_modules().filter(is_inside));
-        exports.into_iter().flatten().map(Module::from).collect()
+        // The names of a file that cannot be read would look removed, and their pages stale.
+        Ok(self.python.whole(exports)?.into_iter().flatten().map(Module::from).collect())
     }
 }
 

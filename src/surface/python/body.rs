@@ -70,10 +70,11 @@ impl<'a> Visitor<'a> for Body<'a> {
                 }
                 _ => {}
             },
-            Expr::Attribute(access) if access.ctx == ExprContext::Store => {
-                if self.receiver.is_some_and(|receiver| is_name(&access.value, receiver)) {
-                    self.attributes.push((access.attr.as_str(), access.attr.range()));
-                }
+            Expr::Attribute(access)
+                if access.ctx == ExprContext::Store
+                    && self.receiver.is_some_and(|receiver| is_name(&access.value, receiver)) =>
+            {
+                self.attributes.push((access.attr.as_str(), access.attr.range()));
             }
             Expr::Subscript(index) if index.ctx == ExprContext::Store => {
                 self.makes_globals |= is_globals(&index.value)

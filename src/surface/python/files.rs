@@ -69,6 +69,11 @@ impl File {
         self.summary.get_or_init(summarize).as_ref()
     }
 
+    /// Why it cannot be read, if it was needed and cannot be.
+    pub fn fault(&self) -> Option<&Error> {
+        self.summary.get()?.as_ref().err()
+    }
+
     pub fn site(&self) -> Site {
         Site { path: self.entry.path.as_str().into(), span: Span { line: 1, column: 1, width: 0 } }
     }

@@ -190,7 +190,11 @@ fn passes_names_on(text: &[u8]) -> bool {
 
 /// In Paddle a file can have a finding only if it exports something or calls an op.
 fn may_matter_in_paddle(text: &[u8]) -> bool {
+    may_list_names(text) || after(text, preset::OP_MODULE).next().is_some()
+}
+
+/// Whether a file can have an `__all__` that is not empty.
+pub(super) fn may_list_names(text: &[u8]) -> bool {
     let is_empty = |next: Vec<u8>| next.starts_with(b"=[]") && !next.ends_with(b"+");
     after(text, "__all__").any(|rest| !is_empty(rest.take(4).collect()))
-        || after(text, preset::OP_MODULE).next().is_some()
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::files::{Modules, Store};
+use super::files::{Module, Modules, Store};
 use super::listing::Names;
 use super::resolve::Resolver;
-use super::{Settings, location};
+use super::{Settings, lazy, location};
 use crate::config::layout::{self, Package};
 use crate::error::{Context, Error, Result};
 use crate::git::Revision;
@@ -17,6 +17,7 @@ use crate::surface::api::{Api, Object};
 
 pub struct Python<'a> {
     modules: Modules,
+    public: Vec<String>,
     settings: Settings<'a>,
 }
 
@@ -37,9 +38,28 @@ impl<'a> Python<'a> {
         for package in packages {
             modules.extend(store.package(revision, package)?);
         }
-        let files: Vec<_> = modules.files().collect();
-        files.into_par_iter().try_for_each(|file| file.load(revision, |_| true).map(drop))?;
-        Ok(Self { modules, settings })
+        // The other files are summarised when a name leads there.
+        let is_public = |module: &&Module| -> Result<Option<String>> {
+            let is_public = location::is_public(&module.name);
+            let mut may_export = is_public && module.files().next().is_none();
+            for file in module.files() {
+                let is_listed = |text: &[u8]| {
+                    !location::is_paddle(&module.name)
+                        || file.location.is_package
+                        || lazy::may_list_names(text)
+                };
+                may_export |= file.load(revision, |text| is_public && is_listed(text))?;
+            }
+            Ok(may_export.then(|| module.name.clone()))
+        };
+        let public = modules
+            .0
+            .values()
+            .collect::<Vec<_>>()
+            .par_iter()
+            .filter_map(|module| is_public(module).transpose())
+            .collect::<Result<_>>()?;
+        Ok(Self { modules, public, settings })
     }
 
     /// Reads a package or a module on disk, in a repository or not. Paths in the result start at the folder that holds it.
@@ -66,31 +86,26 @@ impl<'a> Python<'a> {
         Self::read(&revision, &packages, settings)
     }
 
-    /// What is wrong with each public module that cannot be read. Names from a private one are merely of unknown kind.
+    /// What is wrong with each file that the answers so far needed and could not read. Its names were of unknown kind.
     pub fn faults(&self) -> Vec<&Error> {
-        self.modules
-            .files()
-            .filter(|file| file.entry.is_file() && location::is_public(&file.location.module))
-            .filter_map(|file| file.summary().err())
-            .collect()
+        self.modules.files().filter(|file| file.entry.is_file()).filter_map(|file| file.fault()).collect()
+    }
+
+    /// `answer`, unless a file that it needed cannot be read.
+    pub fn whole<T>(&self, answer: T) -> Result<T> {
+        self.faults().first().map_or(Ok(answer), |&fault| Err(fault.clone()))
     }
 
     /// The names of the modules that callers are meant to import.
     pub fn public_modules(&self) -> impl Iterator<Item = &str> {
-        self.modules.0.keys().map(String::as_str).filter(|name| location::is_public(name))
+        self.public.iter().map(String::as_str)
     }
 
     pub fn api(&self) -> Api {
         let _stage = tracing::info_span!("resolving").entered();
         let resolver = Resolver::new(&self.modules, self.settings);
         let names = resolver.public_names(self.public_modules(), &Focus::Everything);
-        let calls = self
-            .modules
-            .files()
-            .filter_map(|file| file.summary().ok())
-            .flat_map(|summary| summary.op_calls.iter().cloned());
-        let mut api =
-            Api { op_calls: calls.collect(), ..resolver.api(&names, &Names::new(), &Focus::Everything) };
+        let mut api = resolver.api(&names, &Names::new(), &Focus::Everything);
         for (module, names) in
             names.iter().filter_map(|(module, names)| Some((self.modules.get(module)?, names)))
         {
@@ -105,9 +120,11 @@ impl<'a> Python<'a> {
 
     /// The exports of each of these modules, which need not be public. A dotted name may pass through imports,
     /// as `pkg.io` does after `from .core import io`. `None` where it names no module.
-    pub fn exports<'n>(&self, modules: impl IntoIterator<Item = &'n str>) -> Vec<Option<ModuleExports>> {
-        let resolver = Resolver::new(&self.modules, self.settings);
-        let find = |dotted: &str| {
+    pub fn exports<'s, 'n>(
+        &'s self,
+        modules: impl IntoIterator<Item = &'n str>,
+    ) -> Vec<Option<ModuleExports>> {
+        let find = |resolver: &mut Resolver<'s>, dotted: &str| {
             let mut parts = dotted.split('.');
             let first = self.modules.get(parts.next()?);
             let through_imports = || {
@@ -127,6 +144,7 @@ impl<'a> Python<'a> {
                     .and_then(|listed| Some(listed.uncertain.as_ref()?.1.clone())),
             })
         };
-        modules.into_iter().map(find).collect()
+        let names: Vec<&str> = modules.into_iter().collect();
+        names.into_par_iter().map_init(|| Resolver::new(&self.modules, self.settings), find).collect()
     }
 }
