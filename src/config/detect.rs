@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::layout::{self, Package};
 use super::preset::{self, Table};
 use super::sources::{OpFormat, OpSourceSettings, SourceSettings};
-use crate::error::{Context, Error, Result};
+use super::{GlobKind, Globs};
+use crate::error::{Error, Result};
 use crate::git::{Entry, FileChange, Revision};
 
 #[derive(Debug, Clone, Default)]
@@ -130,20 +131,19 @@ fn op_files(
         }
         gather(preset::PYTORCH_OPS, OpFormat::Pytorch, &|_| Some(Table::Main))?;
     }
-    for (format, pattern) in
-        settings.into_iter().flatten().flat_map(|ops| ops.files.iter().map(|files| (ops.format, files)))
-    {
-        let relative = pattern.trim_start_matches("./").trim_start_matches('/');
-        let glob = globset::GlobBuilder::new(relative).literal_separator(true).build();
-        let glob = glob.context(|| format!("the op source `{pattern}` is no glob"))?.compile_matcher();
-        let fixed: Vec<&str> =
-            relative.split('/').take_while(|part| !part.contains(['*', '?', '[', '{', '\\'])).collect();
-        let table_of = |path: &str| {
-            let table = Table::of_paddle_file(path).filter(|_| format == OpFormat::Paddle);
-            glob.is_match(path).then_some(table.unwrap_or(Table::Main))
-        };
-        if !gather(&fixed.join("/"), format, &table_of)? {
-            return Err(matches_nothing("op", pattern));
+    for ops in settings.into_iter().flatten() {
+        let wanted = Globs::new(&ops.files, GlobKind::Paths)?;
+        for pattern in ops.files.iter().filter(|pattern| !pattern.starts_with('!')) {
+            let own = Globs::new([pattern], GlobKind::Paths)?;
+            let fixed: Vec<&str> =
+                pattern.split('/').take_while(|part| !part.contains(['*', '?', '[', '{', '\\'])).collect();
+            let table_of = |path: &str| {
+                let table = Table::of_paddle_file(path).filter(|_| ops.format == OpFormat::Paddle);
+                (own.is_match(path) && wanted.is_match(path)).then_some(table.unwrap_or(Table::Main))
+            };
+            if !gather(&fixed.join("/"), ops.format, &table_of)? {
+                return Err(matches_nothing("op", pattern));
+            }
         }
     }
     Ok(files.into_values().collect())

@@ -10,6 +10,7 @@ mod generate;
 mod git;
 mod interface;
 mod policy;
+mod project;
 mod report;
 mod shipping;
 mod stand_in;

@@ -1,0 +1,97 @@
+//! The project's own promises: its README and manual, and the direction of its imports.
+
+use std::path::{Path, PathBuf};
+
+use crate::support::{Project, Run, blocks, clean_command};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+fn files(folder: &Path) -> Vec<PathBuf> {
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
+}
+
+fn demo_repository() -> Project {
+    let (project, base) = (Project::new(), Path::new(ROOT).join("examples/demo/base"));
+    for file in files(&base) {
+        project.write(file.strip_prefix(&base).unwrap().to_str().unwrap(), std::fs::read(&file).unwrap());
+    }
+    project.commit(&[]);
+    project
+}
+
+#[test]
+fn the_demo_shows_a_break_and_its_approval() {
+    let mut demo = clean_command("sh", Path::new(ROOT));
+    let run = Run::of(demo.arg("examples/demo.sh").env("OPGATE", env!("CARGO_BIN_EXE_opgate"))).exits(0);
+    run.says("Needs approval: @api-owner")
+        .says("paddle.blur(x, axis=...)")
+        .says("drift[")
+        .says("Passed: approved by");
+}
+
+#[test]
+fn the_examples_of_the_readme_and_the_findings_page_run() {
+    let project = demo_repository();
+    let (readme, findings) = (include_str!("../../README.md"), include_str!("../../docs/findings.md"));
+    let policies: Vec<_> = blocks(readme, "yaml")
+        .chain(blocks(findings, "yaml"))
+        .filter(|text| !text.contains("jobs:"))
+        .collect();
+    let commands: Vec<_> =
+        blocks(findings, "sh").flat_map(str::lines).filter_map(|line| line.strip_prefix("opgate ")).collect();
+    assert_eq!((policies.len(), commands.len()), (2, 3));
+    for policy in policies {
+        project.write(".github/opgate.yml", policy);
+        project.opgate(&["validate"]).exits(0);
+    }
+    for command in commands {
+        project.opgate(&command.split(' ').collect::<Vec<_>>()).exits(0).says("paddle.blur");
+    }
+}
+
+#[test]
+fn links_between_pages_lead_somewhere() {
+    let link = regex::Regex::new(r"\]\(([^):#]+)[)#]").unwrap();
+    let pages = files(&Path::new(ROOT).join("docs"))
+        .into_iter()
+        .chain(["README.md", "CONTRIBUTING.md"].map(|name| Path::new(ROOT).join(name)));
+    for page in pages.filter(|page| page.extension().is_some_and(|ending| ending == "md")) {
+        let text = std::fs::read_to_string(&page).unwrap();
+        for target in text.split("```").step_by(2).flat_map(|prose| link.captures_iter(prose)) {
+            assert!(page.with_file_name(&target[1]).exists(), "{} links to {}", page.display(), &target[1]);
+        }
+    }
+}
+
+#[test]
+fn a_module_imports_only_from_those_below_it() {
+    let rows = include_str!("../../docs/architecture.md").lines().filter(|line| line.starts_with("| `"));
+    let order: Vec<&str> =
+        rows.flat_map(|row| row.split('|').nth(1).unwrap().split('`').skip(1).step_by(2)).collect();
+    let rank = |module: &str| {
+        order.iter().position(|known| *known == module).unwrap_or_else(|| panic!("{module} is not listed"))
+    };
+    let (source, import) =
+        (Path::new(ROOT).join("src"), regex::Regex::new(r"\bcrate::(\w+|\{[^}]*\})").unwrap());
+    for file in files(&source)
+        .into_iter()
+        .filter(|file| !file.ends_with("src/lib.rs") && !file.ends_with("src/main.rs"))
+    {
+        let own = file
+            .strip_prefix(&source)
+            .unwrap()
+            .iter()
+            .next()
+            .unwrap()
+            .to_str()
+            .unwrap()
+            .trim_end_matches(".rs");
+        let text = std::fs::read_to_string(&file).unwrap();
+        for found in import.captures_iter(&text) {
+            for used in found[1].trim_matches(['{', '}']).split(", ") {
+                assert!(rank(used) >= rank(own), "{} imports {used}", file.display());
+            }
+        }
+    }
+}
