@@ -19,10 +19,17 @@ pub(super) fn compare(base: &Pairing<'_>, head: &Pairing<'_>) -> Vec<Finding> {
     for call in &head.api.op_calls {
         let (old, new) = (base.called(&call.op), head.called(&call.op));
         let Some(op) = new.or(old) else { continue };
-        let Some(fault) = new.map_or_else(|| Some("its op is gone".to_owned()), |_| misfit(head, call))
-        else {
-            continue;
+        let was_in_place = call.op.ends_with('_')
+            && !op.name().ends_with('_')
+            && old.is_some_and(|old| !old.inplace.is_empty());
+        let fault = match new {
+            None => Some("its op is gone".to_owned()),
+            Some(new) if was_in_place && new.inplace.is_empty() => {
+                Some("its op has no in-place form any more".to_owned())
+            }
+            Some(_) => misfit(head, call),
         };
+        let Some(fault) = fault else { continue };
         if let Some(count @ 1..) = old_faults.get_mut(&(&call.op, fault.clone())) {
             *count -= 1;
             continue;

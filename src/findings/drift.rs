@@ -49,13 +49,22 @@ impl<'a> Drift<'a> {
             let Some(mut mismatches) = self.head.mismatches(new, function) else { continue };
             // A name that is new inherits the differences that the op's other functions had.
             let same_name: Vec<_> = before.iter().filter(|earlier| earlier.name == function.name).collect();
+            // With both signatures as they were, only a body can have changed.
+            let is_as_before =
+                |earlier: &&&Function<'_>| earlier.object.signature == function.object.signature;
+            if old.is_some_and(|old| old.signature() == new.signature()) && same_name.iter().any(is_as_before)
+            {
+                continue;
+            }
             let earlier = if same_name.is_empty() { before.iter().collect() } else { same_name.clone() };
             for had in old
                 .into_iter()
                 .flat_map(|old| earlier.iter().map(|function| self.base.mismatches(old, function)))
             {
                 match had {
-                    Some(had) => mismatches.retain(|mismatch| !had.contains(mismatch)),
+                    Some(had) => mismatches.retain(|mismatch| {
+                        !had.contains(mismatch) && !had.iter().any(|old| is_renamed(old, mismatch, new))
+                    }),
                     None if !same_name.is_empty() => mismatches.clear(),
                     None => {}
                 }
@@ -228,6 +237,17 @@ impl<'a> Drift<'a> {
             })
         };
         new_ops.into_iter().filter_map(describe).collect()
+    }
+}
+
+/// Whether two differing defaults are the same two as before, under a name that both sides changed together.
+fn is_renamed(old: &Mismatch, new: &Mismatch, op: &Op) -> bool {
+    match (old, new) {
+        (
+            Mismatch::Default { param, op: ours, function: theirs },
+            Mismatch::Default { op: our_new, function: their_new, .. },
+        ) => op.signature().get(param).is_none() && (ours, theirs) == (our_new, their_new),
+        _ => false,
     }
 }
 

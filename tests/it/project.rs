@@ -52,7 +52,7 @@ fn the_examples_of_the_readme_and_the_findings_page_run() {
 
 #[test]
 fn links_between_pages_lead_somewhere() {
-    let link = regex::Regex::new(r"\]\(([^):#]+)[)#]").unwrap();
+    let link = regex::Regex::new(r"\]\(([^):#\s`]+)[)#]").unwrap();
     let pages = files(&Path::new(ROOT).join("docs"))
         .into_iter()
         .chain(["README.md", "CONTRIBUTING.md"].map(|name| Path::new(ROOT).join(name)));

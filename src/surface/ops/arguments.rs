@@ -47,6 +47,9 @@ impl Source<'_> {
             let (ty, name) = type_and_name(declared)
                 .filter(|(_, name)| !name.is_empty() && default != Some(""))
                 .ok_or_else(|| invalid(format!("`{item}` is not a type and a name")))?;
+            if params.iter().any(|param: &Param| param.name == name) {
+                return Err(invalid(format!("two arguments are called `{name}`")));
+            }
             let found = find_word(written, name, cursor);
             cursor = found.map_or(cursor, |at| at + name.len());
             let range =

@@ -68,6 +68,16 @@ impl<'a> LocalNames<'a> {
         self.renamed.get(name).copied().unwrap_or(name)
     }
 
+    /// The name that the file gives to an imported thing.
+    pub fn local(&self, original: &'a str) -> &'a str {
+        self.renamed
+            .iter()
+            .filter(|(_, known)| **known == original)
+            .map(|(local, _)| *local)
+            .min()
+            .unwrap_or(original)
+    }
+
     pub fn canonical(&self, annotation: &Expr) -> String {
         Speller { names: self, fuel: Cell::new(MAX_PARTS) }.spell(annotation, &[])
     }

@@ -4,12 +4,14 @@ use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, Expr, ExprContext, Stmt};
 use ruff_text_size::{Ranged, TextRange};
 
-use crate::config::preset;
+use rustc_hash::FxHashSet;
 
 #[derive(Default)]
 pub(super) struct Body<'a> {
     /// The method's first parameter.
     receiver: Option<&'a str>,
+    /// The file's name for the module of ops.
+    op_module: &'a str,
     pub op_calls: Vec<(&'a str, &'a ast::ExprCall)>,
     /// What it assigns to the receiver.
     pub attributes: Vec<(&'a str, TextRange)>,
@@ -26,8 +28,8 @@ pub(super) struct Body<'a> {
 }
 
 impl<'a> Body<'a> {
-    pub fn scan(body: &'a [Stmt], receiver: Option<&'a str>) -> Self {
-        let mut found = Self { receiver, ..Self::default() };
+    pub fn scan(body: &'a [Stmt], receiver: Option<&'a str>, op_module: &'a str) -> Self {
+        let mut found = Self { receiver, op_module, ..Self::default() };
         found.visit_body(body);
         found
     }
@@ -59,7 +61,7 @@ impl<'a> Visitor<'a> for Body<'a> {
     fn visit_expr(&mut self, expr: &'a Expr) {
         match expr {
             Expr::Call(call) => match &*call.func {
-                Expr::Attribute(method) if last_name(&method.value) == Some(preset::OP_MODULE) => {
+                Expr::Attribute(method) if last_name(&method.value) == Some(self.op_module) => {
                     self.op_calls.push((method.attr.as_str(), call))
                 }
                 Expr::Attribute(method) if is_name(&method.value, "__all__") => {
@@ -119,4 +121,33 @@ pub(super) fn warns_of_deprecation(body: &[Stmt]) -> bool {
     warnings.any(|arguments| {
         arguments.args.iter().chain(arguments.keywords.iter().map(|keyword| &keyword.value)).any(is_category)
     })
+}
+
+/// The variables, strings and imports anywhere in some statements.
+#[derive(Default)]
+pub(super) struct Uses<'a> {
+    pub names: FxHashSet<&'a str>,
+    pub texts: FxHashSet<&'a str>,
+    pub imports: Vec<&'a ast::StmtImportFrom>,
+}
+
+impl<'a> Uses<'a> {
+    pub fn of(body: &'a [Stmt]) -> Self {
+        let mut found = Self::default();
+        found.visit_body(body);
+        found
+    }
+}
+
+impl<'a> Visitor<'a> for Uses<'a> {
+    fn visit_stmt(&mut self, statement: &'a Stmt) {
+        self.imports.extend(statement.as_import_from_stmt());
+        visitor::walk_stmt(self, statement);
+    }
+
+    fn visit_expr(&mut self, expr: &'a Expr) {
+        self.names.extend(expr.as_name_expr().map(|name| name.id.as_str()));
+        self.texts.extend(expr.as_string_literal_expr().map(|text| text.value.to_str()));
+        visitor::walk_expr(self, expr);
+    }
 }

@@ -28,10 +28,10 @@ impl<'a> Resolver<'a> {
                 class
                     .ancestors
                     .extend(ancestor.standard_ancestors().into_iter().map(|name| (name.to_owned(), false)));
-                class.ancestors.insert(ancestor.name().to_owned(), self.is_public_class(ancestor));
+                class.ancestors.insert(ancestor.label(), self.is_public_class(ancestor));
             }
             let Ancestor::Class(owner) = ancestor else {
-                class.unknown_bases.extend(ancestor.may_have_members().then(|| ancestor.name().to_owned()));
+                class.unknown_bases.extend(ancestor.may_have_members().then(|| ancestor.label()));
                 enforces_abstract |=
                     ancestor.may_have_members() || matches!(ancestor.name(), "ABC" | "Protocol");
                 continue;
@@ -72,6 +72,7 @@ impl<'a> Resolver<'a> {
             class.abstract_methods.clear();
         }
         add_instance_attributes(&mut class, &lineage);
+        super::records::apply_options(&mut class, found);
 
         let mut object = Object::new(&found.binding.name, Kind::Class(class), found.binding.site.0.clone());
         self.construct(&mut object, &lineage);
@@ -200,7 +201,7 @@ impl<'a> Resolver<'a> {
                     params: vec![Param::new("args", surface::Kind::VarPositional, object.site.clone())],
                 });
             }
-            Some(base) => object.origin = Some(format!("the constructor of {}", base.name())),
+            Some(base) => object.origin = Some(format!("the constructor of {}", base.label())),
         }
     }
 }

@@ -3,13 +3,13 @@
 use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
-use super::body::{is_globals, is_name, last_name};
+use super::body::{Uses, is_globals, is_name, last_name};
 use super::parse;
 use super::statements::{Block, Reader};
-use super::summary::{Bound, Function, Reach, WILDCARD};
+use super::summary::{Binding, Bound, Function, Purpose, Reach, WILDCARD};
 use super::term::Term;
 use crate::config::preset;
-use crate::surface::api::Doc;
+use crate::surface::api::{Doc, parent};
 use crate::surface::{Aside, Value};
 
 impl Reader<'_> {
@@ -56,9 +56,22 @@ impl Reader<'_> {
         block.bind(WILDCARD, Bound::Generated { names, value }, self.site(range));
     }
 
-    /// `globals()[name] = value`, or a module that replaces itself or its class.
+    /// `Class.member = value`, `globals()[name] = value`, or a module that replaces itself or its class.
     pub fn assign_elsewhere(&self, target: &Expr, value: &Expr, block: &mut Block<'_>) {
         match target {
+            Expr::Attribute(access)
+                if let Some(owner) = access.value.as_name_expr()
+                    && let Some(Binding { bound: Bound::Class(class), .. }) =
+                        block.scope.last_mut(&owner.id) =>
+            {
+                let bound = Bound::Assign { value: Some(self.expression(value)), annotation: None };
+                class.scope.push(Binding {
+                    name: access.attr.to_string(),
+                    bound,
+                    reach: block.reach,
+                    site: Aside(self.site(access.attr.range())),
+                });
+            }
             Expr::Subscript(index) if is_namespace(&index.value) => {
                 self.generate(
                     block,
@@ -72,6 +85,42 @@ impl Reader<'_> {
             }
             _ => {}
         }
+    }
+
+    /// What a module's `__getattr__` imports, by a statement or from a table of names and their modules, tells what it gives.
+    pub fn lazy_imports(&self, getter: &ast::StmtFunctionDef, block: &mut Block<'_>) {
+        let (outer, uses) = (std::mem::replace(&mut block.reach, Reach::Never), Uses::of(&getter.body));
+        let mentioned = |name: &str| uses.texts.contains(name);
+        for import in uses.imports.iter().filter(|import| {
+            import.names.iter().any(|alias| mentioned(alias.asname.as_ref().unwrap_or(&alias.name)))
+        }) {
+            self.import_from(import, block);
+        }
+        let mut hints = Vec::new();
+        for table in block.scope.bindings.iter().filter(|binding| uses.names.contains(binding.name.as_str()))
+        {
+            let Some(Value::Map(rows)) = table.value().map(super::evaluate::alone) else { continue };
+            for (name, home) in rows.iter().filter_map(|(name, home)| name.as_text().zip(home.as_text())) {
+                let package = if self.location.is_package {
+                    &self.location.module
+                } else {
+                    parent(&self.location.module)
+                };
+                let is_absolute = super::location::root(home) == super::location::root(package);
+                let module = if is_absolute {
+                    home.to_owned()
+                } else {
+                    format!("{package}.{}", home.trim_start_matches('.'))
+                };
+                if module.split('.').all(crate::config::layout::is_identifier) {
+                    hints.push((name.to_owned(), module, table.site.0.clone()));
+                }
+            }
+        }
+        for (name, module, site) in hints {
+            block.bind(&name, Bound::From { module, name: name.clone(), purpose: Purpose::Plain }, site);
+        }
+        block.reach = outer;
     }
 
     /// A call that is a statement of its own.

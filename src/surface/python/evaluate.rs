@@ -128,16 +128,21 @@ impl<'e, 'a> Evaluator<'e, 'a> {
             }
             _ => resolver.resolve(term, point),
         };
-        // A name that any branch exports is public.
-        if term.last_name() == Some("__all__") && targets.len() > 1 {
-            return Value::List(
-                targets.iter().flat_map(|target| self.target(resolver, target).into_items()).collect(),
-            );
+        // Each branch of a condition may give it another value.
+        let mut values: Vec<Value> = targets.iter().map(|target| self.target(resolver, target)).collect();
+        values.dedup();
+        match values.len() {
+            0 => Value::Unknown(term.dotted().unwrap_or_default()),
+            1 => values.swap_remove(0),
+            // A name that any branch lists is listed.
+            _ if values.iter().any(|value| matches!(value, Value::List(_))) => {
+                Value::List(values.into_iter().flat_map(Value::into_items).collect())
+            }
+            _ => Value::Unknown(format!(
+                "one of ({})",
+                values.iter().map(Value::to_string).collect::<Vec<_>>().join(", ")
+            )),
         }
-        targets.first().map_or_else(
-            || Value::Unknown(term.dotted().unwrap_or_default()),
-            |target| self.target(resolver, target),
-        )
     }
 
     fn target(self, resolver: &'e Resolver<'a>, target: &Target<'a>) -> Value {
@@ -155,6 +160,14 @@ impl<'e, 'a> Evaluator<'e, 'a> {
                         };
                         resolver.deeper(|| there.value(term)).unwrap_or_else(too_large)
                     }
+                    // Callers cannot name it, so under another name it may be the same.
+                    (None, Bound::Function(_) | Bound::Class(_)) if binding.name.starts_with('_') => {
+                        Value::Unknown(format!(
+                            "{}.{}",
+                            super::location::root(&point.file.location.module),
+                            binding.name
+                        ))
+                    }
                     (None, Bound::Function(_) | Bound::Class(_)) => Value::Expression(binding.name.clone()),
                     (None, _) => Value::Unknown(binding.name.clone()),
                 }
@@ -167,6 +180,17 @@ impl<'e, 'a> Evaluator<'e, 'a> {
             && operations::METHODS.contains(&method.as_str())
         {
             return operations::method(self.value(owner), method, args);
+        }
+        let is_private = |class: Found<'_>| class.binding.name.starts_with('_');
+        if args.is_empty()
+            && keywords.is_empty()
+            && self
+                .place
+                .and_then(|(resolver, point)| resolver.class_of(callee, point))
+                .is_some_and(is_private)
+        {
+            // A sentinel.
+            return Value::Expression("object()".to_owned());
         }
         let callee = self.value(callee);
         let module = match (&callee, args.as_slice(), self.place) {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::files::{File, Module};
 use super::location;
 use super::resolve::{Found, Point, Resolver};
-use super::summary::{Binding, Bound, Reach, WILDCARD};
+use super::summary::{Binding, Bound, Purpose, Reach, WILDCARD};
 use super::term::Term;
 use crate::surface::{Site, Value};
 
@@ -111,8 +111,9 @@ impl<'a> Resolver<'a> {
                             );
                         }
                         Bound::Generated { .. } => names.extend(self.offer(found).names.iter().cloned()),
-                        Bound::From { module: from, reexport, .. }
-                            if *reexport || (is_package && is_own(from)) =>
+                        Bound::From { module: from, purpose, .. }
+                            if *purpose == Purpose::Reexport
+                                || (*purpose == Purpose::Plain && is_package && is_own(from)) =>
                         {
                             _ = names.insert(binding.name.clone())
                         }

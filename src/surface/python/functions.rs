@@ -51,6 +51,9 @@ impl<'a> Resolver<'a> {
 
     pub fn decorate(&self, object: &mut Object, decorator: &Decorator, point: Point<'a>) {
         object.deprecated |= is_deprecation(&decorator.name);
+        if decorator.name.ends_with("contextmanager") {
+            object.origin = Some("a generator made into a context manager".to_owned());
+        }
         let configured =
             self.settings.alias_decorators.get(&decorator.name).map(|shape| (*shape, usize::MAX));
         let known = ALIAS_DECORATORS

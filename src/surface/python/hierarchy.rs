@@ -33,6 +33,20 @@ impl Ancestor<'_> {
         }
     }
 
+    /// Its name, after its package if that is another's: `torch.Module` is not `flax.Module`.
+    pub fn label(&self) -> String {
+        match self {
+            Self::Outside(dotted)
+                if dotted.contains('.')
+                    && self.may_have_members()
+                    && !super::objects::is_standard(dotted) =>
+            {
+                format!("{}.{}", super::location::root(dotted), self.name())
+            }
+            _ => self.name().to_owned(),
+        }
+    }
+
     fn key(&self) -> (usize, &str) {
         match self {
             Self::Class(found) => (std::ptr::from_ref(found.binding).addr(), ""),

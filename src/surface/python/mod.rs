@@ -12,6 +12,7 @@ mod effects;
 mod evaluate;
 mod exports;
 mod files;
+mod functional;
 mod functions;
 mod hierarchy;
 mod lazy;

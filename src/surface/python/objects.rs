@@ -9,12 +9,12 @@ use super::location;
 use super::resolve::{Found, Resolver, Target};
 use super::summary::{Bound, Decorator};
 use super::term::Term;
-use crate::surface::api::{Callable, Class, Kind, Object, Storage, last_part};
-use crate::surface::{self, Param, Signature, Site, Value};
+use crate::surface::api::{Callable, Kind, Object, Storage, last_part};
+use crate::surface::{self, Site, Value};
 use crate::text::Span;
 
 /// Calls into these give values. A call into any other package may give a function.
-const PLAIN_MODULES: &str = "builtins collections contextvars copy dataclasses datetime decimal fractions frozendict gettext importlib \
+const PLAIN_MODULES: &str = "abc builtins enum io collections contextvars copy dataclasses datetime decimal fractions frozendict gettext importlib \
     itertools json logging math os pathlib platform re string struct sys textwrap threading time types typing typing_extensions uuid weakref";
 
 impl<'a> Resolver<'a> {
@@ -134,6 +134,9 @@ impl<'a> Resolver<'a> {
         if let ("namedtuple", [_, fields]) = (maker, call.args()) {
             return self.named_tuple(call, fields, found);
         }
+        if let ("Enum" | "IntEnum" | "StrEnum" | "Flag" | "IntFlag", [_, members]) = (maker, call.args()) {
+            return self.enumeration(maker, members, found);
+        }
         // `Name = decorate(Name)`, however many times over.
         let innermost = std::iter::successors(Some(call), |call| call.args().first()).last();
         if let Some(class) = innermost
@@ -148,8 +151,7 @@ impl<'a> Resolver<'a> {
                 self.member(*class, "__call__").is_none()
             }
             Some(Target::Outside(dotted, _)) => {
-                PLAIN_MODULES.split(' ').any(|module| module == location::root(dotted))
-                    || last_part(dotted).starts_with(char::is_uppercase)
+                is_standard(dotted) || last_part(dotted).starts_with(char::is_uppercase)
             }
             _ => false,
         };
@@ -198,46 +200,6 @@ impl<'a> Resolver<'a> {
             format!(", which returns a function of ({})", params.collect::<Vec<_>>().join(", "))
         });
         unknown(name, format!("{}{}", self.evaluate(call, point), made.unwrap_or_default()), site)
-    }
-
-    fn named_tuple(&self, call: &Term, fields: &Term, found: Found<'a>) -> Object {
-        let (name, site) = (found.binding.name.as_str(), &found.binding.site.0);
-        let fields = match self.evaluate(fields, found.point) {
-            Value::Text(text) => text.replace(',', " ").split_whitespace().map(str::to_owned).collect(),
-            list if list.is_literal() => {
-                list.into_items().iter().filter_map(Value::as_text).map(str::to_owned).collect::<Vec<_>>()
-            }
-            other => return unknown(name, format!("namedtuple({other})"), site.clone()),
-        };
-        let mut params: Vec<_> = fields
-            .iter()
-            .map(|field| Param::new(field, surface::Kind::PositionalOrKeyword, site.clone()))
-            .collect();
-        let defaults = call
-            .keyword("defaults")
-            .map(|defaults| self.evaluate(defaults, found.point).into_items())
-            .unwrap_or_default();
-        for (param, value) in params.iter_mut().rev().zip(defaults.into_iter().rev()) {
-            param.default = Some(surface::Default { text: surface::Aside(value.to_string()), value });
-        }
-        let member = |field: &String| {
-            (
-                field.clone(),
-                surface::api::Member {
-                    object: Arc::new(attribute(field, Callable::No, site.clone())),
-                    inherited: false,
-                },
-            )
-        };
-        let class = Class {
-            members: fields.iter().map(member).collect(),
-            ancestors: BTreeMap::from([("tuple".to_owned(), true)]),
-            ..Class::default()
-        };
-        Object {
-            signature: Some(Signature { params }),
-            ..Object::new(name, Kind::Class(class), site.clone())
-        }
     }
 
     /// What a binding in a class body is to the class's users.
@@ -325,6 +287,10 @@ pub(super) fn attribute(name: &str, callable: Callable, site: Site) -> Object {
 
 pub(super) fn unknown(name: &str, origin: String, site: Site) -> Object {
     Object { origin: Some(origin), ..Object::new(name, Kind::Unknown, site) }
+}
+
+pub(super) fn is_standard(dotted: &str) -> bool {
+    PLAIN_MODULES.split(' ').any(|module| module == location::root(dotted))
 }
 
 fn is_constant(name: &str) -> bool {

@@ -29,7 +29,9 @@ pub(super) fn apply(operator: &str, mut operands: Vec<Value>) -> Value {
     let folded = match (operator, operands.as_mut_slice()) {
         ("-", [Number(number)]) => Some(Number(-*number)),
         ("+", [Number(number)]) => Some(Number(*number)),
-        (_, [Number(left), Number(right)]) => arithmetic(operator, *left, *right),
+        (_, [Number(left), Number(right)]) if !matches!(operator, "set" | "dict") => {
+            arithmetic(operator, *left, *right)
+        }
         ("+", [Text(left), Text(right)]) => Some(Text(std::mem::take(left) + right)),
         ("+" | "|", [left, right]) if is_list(left) || is_list(right) => {
             return List(operands.into_iter().flat_map(Value::into_items).collect());

@@ -1,10 +1,12 @@
 //! Constructors that are generated from fields: dataclasses, attrs, named tuples, typed dicts and pydantic's models.
 
+use std::sync::Arc;
+
 use super::hierarchy::Ancestor;
 use super::resolve::{Found, Resolver};
 use super::summary::{Bound, Class};
 use super::term::Term;
-use crate::surface::{Aside, Default, Kind, Param, Signature, Value};
+use crate::surface::{Aside, Default, Kind, Param, Signature, Value, api};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Style {
@@ -130,4 +132,30 @@ fn own_style(class: &Class) -> Option<(Style, Option<&Term>)> {
         .iter()
         .any(|base| base.last_name() == Some("NamedTuple"))
         .then_some((Style::Dataclass, None)))
+}
+
+/// What `frozen` and `order` do to a dataclass's members.
+pub(super) fn apply_options(class: &mut api::Class, found: Found<'_>) {
+    let Some((_, Some(options))) = found.class().and_then(|(written, _)| own_style(written)) else { return };
+    if options.flag("frozen") == Some(true) || options.last_name() == Some("frozen") {
+        for member in class
+            .members
+            .values_mut()
+            .filter(|member| matches!(member.object.kind, api::Kind::Attribute { .. }))
+        {
+            Arc::make_mut(&mut member.object).kind = api::Kind::Property { settable: false };
+        }
+    }
+    for name in
+        ["__lt__", "__le__", "__gt__", "__ge__"].into_iter().filter(|_| options.flag("order") == Some(true))
+    {
+        let site = &found.binding.site.0;
+        let signature =
+            Some(Signature { params: vec![Param::new("other", Kind::PositionalOnly, site.clone())] });
+        let object = Arc::new(api::Object {
+            signature,
+            ..api::Object::new(name, api::Kind::Method(api::Receiver::Instance), site.clone())
+        });
+        class.members.entry(name.to_owned()).or_insert(api::Member { object, inherited: false });
+    }
 }

@@ -212,9 +212,22 @@ impl<'a> Resolver<'a> {
             }
         }
         if found.is_empty() {
+            let by_star = || {
+                let mut stars = end.summary.scope.named(WILDCARD).rev();
+                stars
+                    .find_map(|star| match &star.bound {
+                        Bound::Star { module }
+                            if self.modules.get(module).is_none() && !module.starts_with("typing") =>
+                        {
+                            Some(Target::Outside(format!("{module}.{name}"), star.site.0.clone()))
+                        }
+                        _ => None,
+                    })
+                    .unwrap_or_else(outside)
+            };
             found.extend(
                 self.submodule(module, name)
-                    .or_else(|| Some(self.gap(module)?.map_or_else(outside, Target::Unreadable))),
+                    .or_else(|| Some(self.gap(module)?.map_or_else(by_star, Target::Unreadable))),
             );
         }
         found
@@ -355,8 +368,10 @@ impl<'a> Resolver<'a> {
                 let at_end = Point { before: usize::MAX, ..in_module };
                 let mut tries =
                     vec![(point, Reach::Unlikely), (in_module, Reach::Unlikely), (in_module, Reach::Never)];
-                // In a stub, order does not matter.
-                tries.extend(point.file.location.is_stub.then_some((at_end, Reach::Never)));
+                // In a stub, order does not matter. A class may have been given a member after its body.
+                tries.extend(
+                    (point.file.location.is_stub || point.class.is_some()).then_some((at_end, Reach::Never)),
+                );
                 let found = tries
                     .into_iter()
                     .map(|(point, least)| self.in_scope(point, name, least, seen))

@@ -9,7 +9,7 @@ use ruff_text_size::{Ranged, TextRange, TextSize};
 use super::annotation::LocalNames;
 use super::definitions::{self, Attributes};
 use super::location::Location;
-use super::summary::{Binding, Bound, Expression, Function, Reach, Scope, Summary, WILDCARD};
+use super::summary::{Binding, Bound, Expression, Function, Purpose, Reach, Scope, Summary, WILDCARD};
 use super::term::Term;
 use super::{body, branches, parse};
 use crate::error::{Error, Result};
@@ -26,6 +26,11 @@ pub(super) fn summarize(path: &str, location: &Location, text: &str) -> Result<S
     let mut block = Block::default();
     reader.statements(&suite, &mut block);
 
+    if let Some(getter) =
+        suite.iter().filter_map(Stmt::as_function_def_stmt).rfind(|def| def.name.as_str() == "__getattr__")
+    {
+        reader.lazy_imports(getter, &mut block);
+    }
     let (count, start) = reader.longest_header.get();
     if count > MAX_PARAMS {
         let line = reader.site(TextRange::empty(start)).span.line;
@@ -54,6 +59,9 @@ pub(super) struct Reader<'a> {
     text: &'a str,
     lines: Lines<'a>,
     pub names: LocalNames<'a>,
+    pub op_module: &'a str,
+    /// In an `__init__.py`, the variables that it uses.
+    used: rustc_hash::FxHashSet<&'a str>,
     pub op_calls: Vec<OpCall>,
     /// The names that functions bind with `global`.
     pub globals: Vec<(String, TextRange)>,
@@ -115,6 +123,8 @@ impl<'a> Reader<'a> {
             location,
             text,
             lines,
+            op_module: names.local(crate::config::preset::OP_MODULE),
+            used: body::Uses::of(if location.is_package { suite } else { &[] }).names,
             names,
             op_calls: Vec::new(),
             globals: Vec::new(),
@@ -256,7 +266,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn import_from(&self, import: &ast::StmtImportFrom, block: &mut Block<'_>) {
+    pub fn import_from(&self, import: &ast::StmtImportFrom, block: &mut Block<'_>) {
         let climbs = (import.level as usize)
             .checked_sub(usize::from(self.location.is_package))
             .filter(|_| import.level > 0);
@@ -265,13 +275,18 @@ impl<'a> Reader<'a> {
         let module = start.into_iter().chain(import.module.as_deref()).collect::<Vec<_>>().join(".");
         for alias in &import.names {
             let (module, name) = (module.clone(), alias.name.to_string());
-            let reexport = alias.asname.as_deref() == Some(&name);
-            let bound = if name == WILDCARD {
-                Bound::Star { module }
-            } else {
-                Bound::From { module, name, reexport }
+            let local = alias.asname.as_ref().unwrap_or(&alias.name);
+            let is_below = module
+                .strip_prefix(&self.location.module)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+            let purpose = match () {
+                () if alias.asname.as_deref() == Some(&name) => Purpose::Reexport,
+                () if !is_below && self.used.contains(local.as_str()) => Purpose::OwnUse,
+                () => Purpose::Plain,
             };
-            block.bind(alias.asname.as_ref().unwrap_or(&alias.name), bound, self.site(alias.range));
+            let bound =
+                if name == WILDCARD { Bound::Star { module } } else { Bound::From { module, name, purpose } };
+            block.bind(local, bound, self.site(alias.range));
         }
     }
 

@@ -55,11 +55,11 @@ pub(super) enum Bound {
         module: String,
         reexport: bool,
     },
-    /// The module is absolute. `reexport` is `import x as x`.
+    /// The module is absolute.
     From {
         module: String,
         name: String,
-        reexport: bool,
+        purpose: Purpose,
     },
     Assign {
         value: Option<Expression>,
@@ -76,6 +76,16 @@ pub(super) enum Bound {
         names: Term,
         value: Term,
     },
+}
+
+/// Why a name is imported.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    /// `import x as x`
+    Reexport,
+    Plain,
+    /// An `__init__.py` takes it from outside its own folder, and uses it.
+    OwnUse,
 }
 
 #[derive(Debug, Clone, PartialEq)]

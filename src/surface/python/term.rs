@@ -112,7 +112,15 @@ impl Term {
                 Self::Operation("if", vec![one(&choice.test), one(&choice.body), one(&choice.orelse)])
             }
             Expr::Subscript(index) => Self::Operation("[]", vec![one(&index.value), one(&index.slice)]),
-            Expr::Lambda(lambda) => Self::Operation("lambda", vec![one(&lambda.body)]),
+            Expr::Lambda(lambda) => {
+                let mut body = one(&lambda.body);
+                for (at, param) in
+                    lambda.parameters.iter().flat_map(|params| params.iter()).take(MAX_DEPTH).enumerate()
+                {
+                    body.rename(param.name(), &format!("argument{at}"));
+                }
+                Self::Operation("lambda", vec![body])
+            }
             Expr::Named(named) => one(&named.value),
             Expr::ListComp(list) => comprehension(&list.elt, &list.generators),
             Expr::SetComp(set) => comprehension(&set.elt, &set.generators),
@@ -134,6 +142,20 @@ impl Term {
                 args.swap_remove(1)
             }
             _ => Self::Call { callee: Box::new(callee), args, keywords },
+        }
+    }
+
+    fn rename(&mut self, from: &str, to: &str) {
+        match self {
+            Self::Name(name) if name == from => to.clone_into(name),
+            Self::Attribute(owner, _) => owner.rename(from, to),
+            Self::List(terms) | Self::Operation(_, terms) => {
+                terms.iter_mut().for_each(|term| term.rename(from, to))
+            }
+            Self::Call { callee, args, .. } => {
+                args.iter_mut().chain([&mut **callee]).for_each(|term| term.rename(from, to))
+            }
+            _ => {}
         }
     }
 

@@ -81,6 +81,11 @@ fn direct_calls_must_fit() {
             (&fits, &caller("blur(x, size, axis)"), "drift-call blur"),
             (&fits, &caller("blur(x, *rest)"), ""),
             (&fits, &caller("never_an_op(x)"), ""),
+            (
+                &fits,
+                &format!("from . import _C_ops as C\n{}", caller("blur(x)").replace("_C_ops", "C")),
+                "drift-call blur",
+            ),
             (&caller("blur(x)"), &format!("\n{}", caller("blur(y)")), ""),
         ],
     );
@@ -89,6 +94,30 @@ fn direct_calls_must_fit() {
         &[(INIT, &fits)],
         &[(&op("Tensor x, int axis, int size", ""), "", "drift-call blur, op-removed blur")],
     );
+}
+
+#[test]
+fn a_call_of_an_in_place_form_that_is_gone_is_drift() {
+    let ops = [op("Tensor x", "inplace : (x -> out)"), op("Tensor x", "")];
+    table(
+        OPS,
+        &[(INIT, "def _f(x): _C_ops.blur_(x)")],
+        &[(&ops[0], &ops[1], "drift-call blur, op-inplace-removed blur")],
+    );
+}
+
+#[test]
+fn an_old_difference_stays_old_through_a_refactoring() {
+    let ops = op("Tensor x", "") + "- op : mul\n  args : (Tensor x, float scale)\n";
+    table(
+        INIT,
+        &[(OPS, &ops)],
+        &[(&blur("x, scale", "_C_ops.mul(x, scale)"), &blur("x, scale", "_helper(x, scale)"), "")],
+    );
+    let [a, b] =
+        ["a", "b"].map(|name| (op(&format!("int {name} = 1"), ""), blur(&format!("{name}=2"), "pass")));
+    let renamed = Trees::new(&[], &[(OPS, &a.0), (INIT, &a.1)], &[(OPS, &b.0), (INIT, &b.1)]);
+    assert_eq!(renamed.found(), "api-param-renamed paddle.blur, op-param-renamed blur");
 }
 
 #[test]

@@ -417,3 +417,79 @@ fn constants_that_double_each_other_end() {
     let module = |more: &str| format!("_c0 = 1\n{doubling}def f(a=_c79{more}): ...");
     table(INIT, &[], &[(&module(""), &module(", b=1"), "api-param-added pkg.f")]);
 }
+
+#[test]
+fn defaults_that_depend_on_the_platform_or_on_private_names() {
+    let with = |other: u8| format!("_K = 1\nif os.name == 'nt':\n    _K = {other}\ndef f(a=_K): ...");
+    table(
+        INIT,
+        &[],
+        &[
+            (&with(2), &with(3), "api-default-changed pkg.f"),
+            ("def f(a={1, 2}, b=lambda x: x): ...", "def f(a={2, 1}, b=lambda y: y): ...", ""),
+            ("class _A: ...\ndef f(a=_A()): ...", "class _B: ...\ndef f(a=_B()): ...", ""),
+            (
+                "def _g(): ...\ndef f(a=_g): ...",
+                "def _h(): ...\ndef f(a=_h): ...",
+                "api-param-unverified pkg.f",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn classes_that_are_made_or_changed_outside_their_body() {
+    let data = |options: &str| format!("@dataclass({options})\nclass A:\n    a: int");
+    table(
+        INIT,
+        &[],
+        &[
+            ("E = Enum('E', 'A B')", "E = Enum('E', ['A'])", "api-removed pkg.E.B"),
+            ("E = Enum('E', 'A')", "E = Enum('E', {'A': 2})", "api-enum-value-changed pkg.E.A"),
+            ("class A:\n    def m(self, a): ...", "class A: ...\ndef _m(self, a): ...\nA.m = _m", ""),
+            (
+                "class A: ...\ndef _m(self, a): ...\nA.m = _m",
+                "class A: ...\ndef _m(self): ...\nA.m = _m",
+                "api-param-removed pkg.A.m",
+            ),
+            (&data(""), &data("frozen=True"), "api-setter-removed pkg.A.a"),
+            (
+                "from one import B\nclass A(B):\n    def __init__(self): ...",
+                "from two import B\nclass A(B):\n    def __init__(self): ...",
+                "api-signature-unverified pkg.A",
+            ),
+            ("@contextmanager\ndef f(): yield", "def f(): yield", "api-signature-unverified pkg.f"),
+            (
+                "__all__ = ['f']\nfrom one import *",
+                "__all__ = ['f']\nfrom two import *",
+                "api-signature-unverified pkg.f",
+            ),
+        ],
+    );
+    assert!(
+        Trees::new(&[], &[(INIT, &data("order=True"))], &[(INIT, &data(""))])
+            .found()
+            .contains("api-removed pkg.A.__ge__")
+    );
+}
+
+#[test]
+fn what_getattr_imports_is_followed() {
+    let by_statement = "__all__ = ['f']\ndef __getattr__(name):\n    if name == 'f':\n        from ._a import f\n        return f";
+    let by_table = "_LAZY = {'f': '._a'}\ndef __getattr__(name):\n    return getattr(import_module(_LAZY[name], __name__), name)";
+    for init in [by_statement, by_table] {
+        table("pkg/_a.py", &[(INIT, init)], &[("def f(a): ...", "def f(): ...", "api-param-removed pkg.f")]);
+    }
+}
+
+#[test]
+fn what_a_package_imports_from_elsewhere_for_its_own_use_is_not_public() {
+    table(
+        "pkg/sub/__init__.py",
+        &[(INIT, ""), ("pkg/util.py", "def g(): ...")],
+        &[
+            ("from pkg.util import g\ndef f(): g()", "def f(): ...", ""),
+            ("from pkg.util import g\ndef f(): ...", "def f(): ...", "api-removed pkg.sub.g"),
+        ],
+    );
+}
