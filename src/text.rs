@@ -7,14 +7,28 @@ use crate::error::{Context, Error, Result};
 /// The largest source, spec or policy file that is read, in bytes.
 pub const MAX_FILE_SIZE: usize = 32 << 20;
 
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
 /// Decodes UTF-8, without its byte-order mark.
 pub fn decode<'a>(path: &str, bytes: &'a [u8]) -> Result<&'a str> {
     check_size(path, bytes.len() as u64)?;
-    let text = std::str::from_utf8(bytes).map_err(|error| {
-        let line = memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count() + 1;
-        Error::new("this line is not UTF-8").at_line(path, line as u32).help("save the file as UTF-8")
-    })?;
-    Ok(text.strip_prefix('\u{feff}').unwrap_or(text))
+    let text = std::str::from_utf8(bytes).map_err(|error| not_utf8(path, bytes, error))?;
+    Ok(text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text))
+}
+
+/// [`decode`] without a copy.
+pub fn into_text(path: &str, bytes: Vec<u8>) -> Result<String> {
+    let mut text =
+        String::from_utf8(bytes).map_err(|error| not_utf8(path, error.as_bytes(), error.utf8_error()))?;
+    if text.starts_with(BYTE_ORDER_MARK) {
+        text.remove(0);
+    }
+    Ok(text)
+}
+
+fn not_utf8(path: &str, bytes: &[u8], error: std::str::Utf8Error) -> Error {
+    let line = memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count() + 1;
+    Error::new("this line is not UTF-8").at_line(path, line as u32).help("save the file as UTF-8")
 }
 
 /// Refuses a text file that is over [`MAX_FILE_SIZE`].
@@ -31,7 +45,7 @@ pub fn read_file(path: &Path) -> Result<String> {
     let name = path.display().to_string();
     let cannot = || format!("cannot read {name}");
     check_size(&name, std::fs::metadata(path).context(cannot)?.len())?;
-    Ok(decode(&name, &std::fs::read(path).context(cannot)?)?.to_owned())
+    into_text(&name, std::fs::read(path).context(cannot)?)
 }
 
 /// A stretch of one line. Lines and columns count characters from 1.
@@ -58,7 +72,8 @@ impl<'a> Lines<'a> {
     pub fn span(&self, range: std::ops::Range<usize>) -> Span {
         let line = self.starts.partition_point(|&start| start <= range.start);
         let before = self.text.get(self.starts[line - 1]..range.start).unwrap_or_default();
-        let inside = self.text.get(range).and_then(|text| text.lines().next()).unwrap_or_default();
+        let end = self.starts.get(line).map_or(range.end, |&next| range.end.min(next));
+        let inside = self.text.get(range.start..end).unwrap_or_default().trim_end_matches(['\r', '\n']);
         Span {
             line: line as u32,
             column: before.chars().count() as u32 + 1,

@@ -1,5 +1,6 @@
 //! Comparing two APIs name by name. One change to an object with many names is one finding.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -30,23 +31,25 @@ impl Slot<'_> {
 }
 
 pub(super) fn compare(base: &Api, head: &Api) -> Vec<Finding> {
-    let slots = slots(base, head);
-    let renames = renames(&slots);
-    let successors: BTreeSet<&str> = renames.values().map(|slot| slot.name.as_str()).collect();
     let classes = head
         .objects
         .iter()
         .filter(|(name, object)| object.class().is_some() && last_part(name) != object.name);
     let class_aliases = classes.map(|(name, object)| (last_part(name), object.name.as_str())).collect();
-    let mut compared = FxHashMap::default();
+    // Aliases and inherited members share their objects, so each pair is compared once.
+    let compared = RefCell::new(FxHashMap::default());
+    let differences = |name: &str, old: &Arc<Object>, new: &Arc<Object>| -> Vec<Difference> {
+        let package = name.split('.').next().unwrap_or_default();
+        let compare = || Pair { old, new, package, class_aliases: &class_aliases }.differences();
+        compared.borrow_mut().entry((Arc::as_ptr(old), Arc::as_ptr(new))).or_insert_with(compare).clone()
+    };
+    let slots = slots(base, head, |owner, old, new| differences(owner, old, new).is_empty());
+    let renames = renames(&slots);
+    let successors: BTreeSet<&str> = renames.values().map(|slot| slot.name.as_str()).collect();
     let mut merged: BTreeMap<_, (Vec<&Slot<'_>>, Difference)> = BTreeMap::new();
     for slot in &slots {
         let differences = match (slot.old, slot.new) {
-            (Some(old), Some(new)) => {
-                let package = slot.name.split('.').next().unwrap_or_default();
-                let compare = || Pair { old, new, package, class_aliases: &class_aliases }.differences();
-                compared.entry((Arc::as_ptr(old), Arc::as_ptr(new))).or_insert_with(compare).clone()
-            }
+            (Some(old), Some(new)) => differences(&slot.name, old, new),
             (Some(old), None) => {
                 removal(slot, old, renames.get(slot.name.as_str()).copied(), base).into_iter().collect()
             }
@@ -85,8 +88,12 @@ pub(super) fn compare(base: &Api, head: &Api) -> Vec<Finding> {
         .collect()
 }
 
-/// Every name of either side, with the members of what is a class or a namespace on both.
-fn slots<'a>(base: &'a Api, head: &'a Api) -> Vec<Slot<'a>> {
+/// Every name of either side, with the members of what is a class or a namespace on both, but for plain members that are the same.
+fn slots<'a>(
+    base: &'a Api,
+    head: &'a Api,
+    is_same: impl Fn(&str, &Arc<Object>, &Arc<Object>) -> bool,
+) -> Vec<Slot<'a>> {
     let names: BTreeSet<&String> = base.objects.keys().chain(head.objects.keys()).collect();
     let top = |name: &String| Slot {
         name: name.clone(),
@@ -112,15 +119,23 @@ fn slots<'a>(base: &'a Api, head: &'a Api) -> Vec<Slot<'a>> {
                 .members()
                 .into_iter()
                 .chain(old.members().into_iter().filter(|(name, ..)| new.member(name).is_none()));
-            pending.extend(members.filter(|_| has_members(old) && has_members(new)).map(
-                |(name, _, inherited)| Slot {
-                    name: format!("{}.{name}", slot.name),
-                    old: old.member(name),
-                    new: new.member(name),
-                    owner: Some((old, new)),
-                    inherited: inherited || slot.inherited,
-                },
-            ));
+            let is_plain = |member: &Object| !has_members(member) && member.variants.is_empty();
+            let is_settled = |name: &str| {
+                old.member(name)
+                    .zip(new.member(name))
+                    .is_some_and(|(old, new)| is_plain(new) && is_same(&slot.name, old, new))
+            };
+            pending.extend(
+                members.filter(|(name, ..)| has_members(old) && has_members(new) && !is_settled(name)).map(
+                    |(name, _, inherited)| Slot {
+                        name: format!("{}.{name}", slot.name),
+                        old: old.member(name),
+                        new: new.member(name),
+                        owner: Some((old, new)),
+                        inherited: inherited || slot.inherited,
+                    },
+                ),
+            );
         }
         slots.push(slot);
     }

@@ -46,7 +46,6 @@ impl<'a> Drift<'a> {
         let before = self.base.functions_as(old.unwrap_or(new), new.table);
         let mut groups: BTreeMap<_, (Vec<&Function<'_>>, BTreeSet<Mismatch>)> = BTreeMap::new();
         for function in self.head.functions_of(new) {
-            let Some(mut mismatches) = self.head.mismatches(new, function) else { continue };
             // A name that is new inherits the differences that the op's other functions had.
             let same_name: Vec<_> = before.iter().filter(|earlier| earlier.name == function.name).collect();
             // With both signatures as they were, only a body can have changed.
@@ -56,6 +55,7 @@ impl<'a> Drift<'a> {
             {
                 continue;
             }
+            let Some(mut mismatches) = self.head.mismatches(new, function) else { continue };
             let earlier = if same_name.is_empty() { before.iter().collect() } else { same_name.clone() };
             for had in old
                 .into_iter()

@@ -78,7 +78,9 @@ pub fn compare_with(comparison: Comparison<'_>, focus: Focus) -> Result<Findings
                 finding.message.clone(),
             )
         });
-        let mut sources = surfaces.sources;
+        let mut sources = surfaces.sources.clone();
+        // Freeing the summaries of a large package takes as long as comparing them, and nothing has to wait for it.
+        rayon::spawn(move || drop(surfaces));
         sources.extend(comparison.settings.tensors.iter().map(|glob| format!("tensors: {glob}")));
         Ok(Findings { sources, findings })
     })
@@ -86,6 +88,13 @@ pub fn compare_with(comparison: Comparison<'_>, focus: Focus) -> Result<Findings
 
 fn between(surfaces: &Surfaces) -> Vec<Finding> {
     let _stage = tracing::info_span!("comparing").entered();
+    let in_apis =
+        || surfaces.apis.iter().flat_map(|[base, head]| api::compare(base, head)).collect::<Vec<_>>();
+    let (in_apis, in_ops) = rayon::join(in_apis, || about_ops(surfaces));
+    surfaces.unreadable.iter().cloned().chain(in_apis).chain(in_ops).collect()
+}
+
+fn about_ops(surfaces: &Surfaces) -> Vec<Finding> {
     let [base, head] = surfaces.pairings();
     let fates = succession::fates(base.ops, head.ops, &surfaces.focus);
     let called: std::collections::BTreeSet<_> = base
@@ -100,9 +109,7 @@ fn between(surfaces: &Surfaces) -> Vec<Finding> {
         let is_known = surfaces.has_python && op.format == crate::config::sources::OpFormat::Paddle;
         !is_known || !base.functions_of(op).is_empty() || called.contains(&(op.name(), op.table))
     };
-    let mut findings = surfaces.unreadable.clone();
-    findings.extend(surfaces.apis.iter().flat_map(|[base, head]| api::compare(base, head)));
-    findings.extend(fates.iter().flat_map(|fate| ops::compare(*fate, is_used)));
+    let mut findings: Vec<Finding> = fates.iter().flat_map(|fate| ops::compare(*fate, is_used)).collect();
     findings.extend(drift::Drift { base: &base, head: &head }.findings(&fates));
     findings.extend(calls::compare(&base, &head));
     findings.extend(backward::compare(base.ops, head.ops));

@@ -46,6 +46,9 @@ pub(super) enum Convention {
 }
 
 pub(super) fn compare<'a>(old: &'a Signature, new: &'a Signature, convention: Convention) -> Vec<Change<'a>> {
+    if old == new {
+        return Vec::new();
+    }
     let successors = successors(old, new);
     let mut changes = Vec::new();
     for (at, (before, successor)) in old.params.iter().zip(&successors).enumerate() {

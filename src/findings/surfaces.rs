@@ -26,6 +26,8 @@ pub(super) struct Surfaces {
     /// A finding for each changed file that cannot be read.
     pub unreadable: Vec<Finding>,
     native: [Vec<NativeBinding>; 2],
+    /// Held only so that freeing them need not delay the answer.
+    _files: Box<dyn Send + Sync>,
 }
 
 impl Surfaces {
@@ -45,8 +47,6 @@ impl Surfaces {
             .chain(specs.iter().flat_map(|specs| &specs.changed).map(|name| last_part(name)))
             .for_each(|name| focus.add(name));
         let mut python = PythonRevisions::read_changed(base, head, changes, &sources.packages, &mut focus)?;
-        let mut unreadable: Vec<Finding> = python.unreadable.iter().map(api::unreadable).collect();
-        unreadable.extend(ops.repaired.iter().map(|(file, error)| ops::repaired(file, error)));
 
         let mut native = [Vec::new(), Vec::new()];
         if !focus.is_empty() || changes.iter().any(|change| change.path() == preset::PADDLE_PYTHON_INFO) {
@@ -74,6 +74,8 @@ impl Surfaces {
         apis.resize_with(apis.len().max(1), Default::default);
         ops.read_rest(head, &with_context(&focus, &ops, &apis[0]))?;
 
+        let mut unreadable: Vec<Finding> = python.unreadable().map(|file| api::unreadable(&file)).collect();
+        unreadable.extend(ops.repaired.iter().map(|(file, error)| ops::repaired(file, error)));
         let mut described = sources.describe();
         described.extend(
             spec_files.map(|files| format!("specs: {} and {}", files.base.display(), files.head.display())),
@@ -88,6 +90,7 @@ impl Surfaces {
             specs,
             unreadable,
             native,
+            _files: python.into_files(),
         })
     }
 

@@ -228,7 +228,7 @@ impl<'r> Revision<'r> {
     /// A file's content as text.
     pub fn read_text(&self, entry: &Entry) -> Result<String> {
         text::check_size(&entry.path, self.size(entry)?)?;
-        Ok(text::decode(&entry.path, &self.read(entry)?)?.to_owned())
+        text::into_text(&entry.path, self.read(entry)?)
     }
 
     pub(super) fn edits_under<'a>(

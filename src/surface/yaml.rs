@@ -202,3 +202,14 @@ pub fn pieces(text: &str) -> impl Iterator<Item = Range<usize>> {
     let ends = memchr::memmem::find_iter(text.as_bytes(), b"\n- ").map(|at| at + 1).chain([text.len()]);
     ends.map(move |end| std::mem::replace(&mut start, end)..end)
 }
+
+/// Whether a piece closes its brackets and quotes, and has no anchor, alias, tab, or stray line such as a conflict marker.
+pub fn looks_self_contained(piece: &str) -> bool {
+    let bytes = piece.as_bytes();
+    let is_inside =
+        |line_end: usize| matches!(bytes.get(line_end + 1), None | Some(b' ' | b'#' | b'\r' | b'\n'));
+    piece.starts_with("- ")
+        && memchr::memchr3(b'&', b'*', b'\t', bytes).is_none()
+        && memchr::memchr_iter(b'\n', bytes).all(is_inside)
+        && super::lists::is_balanced(piece)
+}

@@ -117,8 +117,13 @@ impl<'a> OpRevisions<'a> {
         }
         let _stage = tracing::info_span!("other ops").entered();
         let search = focus.search();
+        // A backward op matters only beside an op that changed, or when it is asked for by name.
+        let skips_backward = self.changed.is_empty() && *focus == Focus::Everything;
+        let is_wanted = |piece: &str| {
+            search.matches(piece.as_bytes()) && !(skips_backward && piece.starts_with("- backward_op"))
+        };
         let mentioned = |file: &OpFile, text: &str, pieces: &mut dyn Iterator<Item = Range<usize>>| {
-            let mut wanted = pieces.filter(|piece| search.matches(text[piece.clone()].as_bytes())).peekable();
+            let mut wanted = pieces.filter(|piece| is_wanted(&text[piece.clone()])).peekable();
             if wanted.peek().is_none() {
                 return Ok(Vec::new());
             }
@@ -156,9 +161,9 @@ fn difference<'a>(base: &Revision<'_>, head: &Revision<'_>, file: &'a OpFile) ->
         let [(old_own, old_shared), (new_own, new_shared)] =
             [(old, &new), (&new, old)].map(|(text, other)| split(text, other));
         let (old_yaml, new_yaml) = (ListFile::new(&file.path, old), ListFile::new(&file.path, &new));
-        // All of head is checked, so that a file which is not YAML never passes.
-        let stands_alone = |pieces: &[Range<usize>]| new_yaml.entries_of(pieces.iter().cloned()).is_some();
-        if new_shared.par_chunks(32).all(stands_alone)
+        // An entry that the change left alone is parsed only if it looks as if it could affect the others.
+        let suspects = new_shared.iter().filter(|piece| !yaml::looks_self_contained(&new[(*piece).clone()]));
+        if new_yaml.entries_of(suspects.cloned()).is_some()
             && let Some((before, after)) =
                 old_yaml.entries_of(old_own.into_iter()).zip(new_yaml.entries_of(new_own.into_iter()))
             && let Ok(before) = super::read(file, &old_yaml, &before)

@@ -77,12 +77,12 @@ impl Reader<'_> {
         }
     }
 
-    pub fn params(&self, all: &ast::Parameters) -> Vec<(Param, Option<Expression>)> {
+    pub fn params(&self, all: &ast::Parameters) -> Vec<(Param, Option<Box<Expression>>)> {
         let one = |parameter: &ast::Parameter, kind, default: Option<&Expr>| {
             let ty = parameter.annotation.as_deref().map(|annotation| self.annotation(annotation));
             let param =
                 Param { ty, ..Param::new(parameter.name.as_str(), kind, self.site(parameter.name.range())) };
-            (param, default.map(|default| self.expression(default)))
+            (param, default.map(|default| Box::new(self.expression(default))))
         };
         self.longest_header.set(self.longest_header.get().max((all.len(), all.start())));
         let mut params = Vec::with_capacity(all.len());
@@ -100,6 +100,7 @@ impl Reader<'_> {
     pub fn class(&mut self, def: &ast::StmtClassDef) -> Class {
         let mut block = Block::of_class();
         self.statements(&def.body, &mut block);
+        block.scope.bindings.shrink_to_fit();
         // In a class, Python gives `__private` names the class's as a prefix.
         for binding in &mut block.scope.bindings {
             let Bound::Function(method) = &mut binding.bound else { continue };

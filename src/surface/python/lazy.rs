@@ -5,7 +5,6 @@
 //! whose text has none of them is never parsed. Whatever could reach further than that puts everything in focus.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -20,10 +19,8 @@ use crate::surface::api::last_part;
 use crate::surface::{Focus, Value};
 
 /// Adds what differs between two versions of a file.
-pub(super) fn add_differences(old: Option<&Arc<File>>, new: Option<&Arc<File>>, focus: &mut Focus) {
-    let (Some(Ok(before)), Some(Ok(after)), Some(file)) =
-        (old.map(|file| file.summary()), new.map(|file| file.summary()), new)
-    else {
+pub(super) fn add_differences(old: &File, file: &File, focus: &mut Focus) {
+    let (Ok(before), Ok(after)) = (old.summary(), file.summary()) else {
         return *focus = Focus::Everything;
     };
     if before == after {

@@ -29,7 +29,7 @@ pub(super) fn module(path: &str, text: &str) -> Result<Suite> {
         return too_deep();
     }
     let parsed = ruff_python_parser::parse_unchecked_source(text, PySourceType::Python);
-    if may_nest_too_deeply(parsed.tokens().iter().map(|token| token.kind())) {
+    if text.len() > MAX_DEPTH && may_nest_too_deeply(parsed.tokens().iter().map(|token| token.kind())) {
         return too_deep();
     }
     let Some(error) = parsed.errors().first() else { return Ok(parsed.into_suite()) };

@@ -29,7 +29,8 @@ pub struct PythonRevisions<'a> {
     head: &'a Revision<'a>,
     packages: &'a [Package],
     store: Store,
-    pub unreadable: Vec<Unreadable>,
+    /// Each with its file at base and at head.
+    changed: Vec<(FileChange, [Option<Arc<File>>; 2])>,
 }
 
 impl<'a> PythonRevisions<'a> {
@@ -42,40 +43,43 @@ impl<'a> PythonRevisions<'a> {
         focus: &mut Focus,
     ) -> Result<Self> {
         let _stage = tracing::info_span!("changed Python").entered();
-        let read = |revision: &Revision<'_>, entry: &Option<Entry>| -> Result<Option<Arc<File>>> {
-            let Some(entry) = entry else { return Ok(None) };
-            let Some(location) = packages.iter().find_map(|package| Location::of(package, entry)) else {
-                return Ok(None);
-            };
-            let file = File::new(entry.clone(), location, true);
-            file.load(revision, |_| true)?;
-            Ok(Some(file))
+        let file = |entry: &Option<Entry>| {
+            let entry = entry.as_ref()?;
+            let location = packages.iter().find_map(|package| Location::of(package, entry))?;
+            Some(File::new(entry.clone(), location, true))
         };
-        let both = |change: &FileChange| {
-            let (old, new) = rayon::join(|| read(base, &change.old), || read(head, &change.new));
-            Ok((change.clone(), old?, new?))
-        };
-        let candidates: Vec<&FileChange> = changes
-            .iter()
-            .filter(|change| packages.iter().any(|package| change.path().starts_with(&package.path)))
-            .collect();
-        let mut this = Self { base, head, packages, store: Store::default(), unreadable: Vec::new() };
-        for (change, old, new) in candidates.into_par_iter().map(both).collect::<Result<Vec<_>>>()? {
-            if old.is_none() && new.is_none() {
-                continue;
-            }
-            lazy::add_differences(old.as_ref(), new.as_ref(), focus);
-            let fault = |file: &Option<Arc<File>>, at_head| {
-                Some(Unreadable {
-                    change: change.clone(),
-                    at_head,
-                    error: file.as_ref()?.summary().err()?.clone(),
-                })
-            };
-            this.unreadable.extend(fault(&new, true).or_else(|| fault(&old, false)));
-            this.store.0.extend(old.into_iter().chain(new).map(|file| (file.entry.clone(), file)));
+        let changed = changes.iter().map(|change| (change.clone(), [file(&change.old), file(&change.new)]));
+        let changed: Vec<_> = changed.filter(|(_, files)| files.iter().any(Option::is_some)).collect();
+        // A new or deleted module can change what any name means, so the files need not be compared one by one.
+        let is_structural = changed.iter().any(|(_, files)| files.iter().any(Option::is_none));
+        let sides =
+            changed.iter().flat_map(|(_, [old, new])| [(old, base, !is_structural), (new, head, true)]);
+        sides.collect::<Vec<_>>().into_par_iter().try_for_each(|(file, revision, is_needed)| {
+            file.iter().try_for_each(|file| file.load(revision, |_| is_needed).map(drop))
+        })?;
+        if is_structural {
+            *focus = Focus::Everything;
         }
-        Ok(this)
+        for (old, new) in changed
+            .iter()
+            .filter(|_| !is_structural)
+            .filter_map(|(_, [old, new])| old.as_ref().zip(new.as_ref()))
+        {
+            lazy::add_differences(old, new, focus);
+        }
+        let files = changed.iter().flat_map(|(_, files)| files.iter().flatten());
+        let store = Store(files.map(|file| (file.entry.clone(), file.clone())).collect());
+        Ok(Self { base, head, packages, store, changed })
+    }
+
+    /// The changed files that cannot be read at head, or that were needed at base and cannot be read there.
+    pub fn unreadable(&self) -> impl Iterator<Item = Unreadable> {
+        self.changed.iter().filter_map(|(change, [old, new])| {
+            let fault = |file: &Option<Arc<File>>, at_head| {
+                Some(Unreadable { change: change.clone(), at_head, error: file.as_ref()?.fault()?.clone() })
+            };
+            fault(new, true).or_else(|| fault(old, false))
+        })
     }
 
     /// Widens `focus` to all that depends on it, and gives that much of the API at base and at head.
@@ -121,6 +125,11 @@ impl<'a> PythonRevisions<'a> {
         Ok(worlds.iter().map(read).collect())
     }
 
+    /// The files that were read, for the caller to free when it suits.
+    pub fn into_files(self) -> Box<dyn Send + Sync> {
+        Box::new(self.store)
+    }
+
     /// The modules at base and at head. Packages that could not be installed together are kept apart.
     fn worlds(&mut self) -> Result<Vec<[Modules; 2]>> {
         let _stage = tracing::info_span!("Python files").entered();
@@ -141,13 +150,5 @@ impl<'a> PythonRevisions<'a> {
             worlds[free][1].extend(new);
         }
         Ok(worlds)
-    }
-}
-
-/// Freeing the summaries of a large package takes as long as comparing them, and nothing has to wait for it.
-impl Drop for PythonRevisions<'_> {
-    fn drop(&mut self) {
-        let store = std::mem::take(&mut self.store);
-        rayon::spawn(move || drop(store));
     }
 }

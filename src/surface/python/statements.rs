@@ -48,6 +48,7 @@ pub(super) fn summarize(path: &str, location: &Location, text: &str) -> Result<S
     if reader.makes_globals {
         reader.generate(&mut block, Term::opaque(), Term::opaque(), TextRange::default());
     }
+    block.scope.bindings.shrink_to_fit();
     let deprecated = body::warns_of_deprecation(&suite)
         || definitions::says_deprecated(definitions::docstring(&suite).as_ref());
     Ok(Summary { scope: block.scope, deprecated, op_calls: reader.op_calls })

@@ -104,7 +104,7 @@ pub(super) struct Decorator {
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Function {
     /// Each without its default, which needs resolving, and that default.
-    pub params: Vec<(Param, Option<Expression>)>,
+    pub params: Vec<(Param, Option<Box<Expression>>)>,
     pub returns: Option<Type>,
     pub is_async: bool,
     pub decorators: Vec<Decorator>,

@@ -34,8 +34,11 @@ pub(super) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     let numbered =
         text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
     numbered.map(|(line, number)| {
-        let (name, rest) = line.split_once([' ', '\t']).unwrap_or((line, ""));
-        Line { number, name, rest: rest.trim_start() }
+        let (name, rest) = line
+            .split_once('(')
+            .map(|(name, _)| (name.trim_end(), &line[name.len()..]))
+            .unwrap_or((line, ""));
+        Line { number, name, rest }
     })
 }
 
@@ -47,7 +50,9 @@ impl<'a> Line<'a> {
             let spec = spec.trim_end().strip_suffix(',')?.strip_prefix("ArgSpec(")?.strip_suffix(')')?;
             Some((spec, unquote(document.strip_suffix(')')?.split_once(',')?.1)?))
         };
-        split().ok_or_else(|| self.malformed(path))
+        split()
+            .filter(|_| !self.name.is_empty() && !self.name.contains(' '))
+            .ok_or_else(|| self.malformed(path))
     }
 
     pub fn fields(self, path: &str) -> Result<Fields<'a>> {

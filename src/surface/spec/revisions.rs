@@ -25,7 +25,8 @@ impl SpecRevisions {
     pub fn read(base: &Path, head: &Path) -> Result<Self> {
         let _stage = tracing::info_span!("specs").entered();
         let paths = [base, head].map(|path| Arc::<str>::from(path.display().to_string()));
-        let texts = [text::read_file(base)?, text::read_file(head)?];
+        let (old, new) = rayon::join(|| text::read_file(base), || text::read_file(head));
+        let texts = [old?, new?];
         let [old, new] = texts.each_ref().map(|text| line::lines(text).collect::<Vec<_>>());
         let [old_by_name, new_by_name] = [&old, &new]
             .map(|lines| lines.iter().map(|line| (line.name, line.rest)).collect::<FxHashMap<_, _>>());
@@ -84,7 +85,8 @@ impl SpecRevisions {
                 lines.map(|line| Ok((line.name.to_owned(), Arc::new(line.object(&self.paths[side])?))));
             Ok(Api { objects: objects.collect::<Result<_>>()?, ..Api::default() })
         };
-        let (old, mut new) = (read(0)?, read(1)?);
+        let (old, new) = rayon::join(|| read(0), || read(1));
+        let (old, mut new) = (old?, new?);
         for (name, successor) in &self.displaced {
             new.objects.extend(new.objects.get(successor).cloned().map(|object| (name.clone(), object)));
         }
