@@ -42,7 +42,7 @@ impl Args {
                 Python::read(&revision, &packages, Settings { native: &native, ..Settings::default() })?
             }
         };
-        out.write(api::render(&python.api(), self.format))?;
+        out.write(api::render(&python.api()?, self.format))?;
         let faults = python.faults();
         faults.iter().for_each(|fault| super::output::print_error(fault));
         Ok(if faults.is_empty() { Exit::Passed } else { Exit::Undecided })

@@ -43,7 +43,7 @@ pub(super) fn read(root: &Path) -> Result<Vec<Row>> {
             ));
     }
     let python = Python::read(&tree, &sources.packages, python_settings)?;
-    let api = python.whole(python.api())?;
+    let api = python.whole(python.api()?)?;
     let pairing = Pairing::new(&api, &ops, &native);
     let row = |op: &Op| {
         let functions = pairing.functions_of(op);

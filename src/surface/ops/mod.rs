@@ -8,6 +8,8 @@ mod revisions;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashMap;
+
 pub use revisions::{OpRevisions, Ops};
 
 use super::signature::{Aside, Signature, Site};
@@ -16,6 +18,10 @@ use crate::config::detect::OpFile;
 use crate::config::preset::Table;
 use crate::config::sources::OpFormat;
 use crate::error::Result;
+
+const MAX_OPS: usize = 100_000;
+/// A name repeats by mistake now and then. Its entries are matched with each other one by one.
+const MAX_NAMESAKES: usize = 8;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Op {
@@ -134,5 +140,19 @@ fn read(file: &OpFile, yaml: &ListFile<'_>, entries: &[Node<'_>]) -> Result<Vec<
         OpFormat::Paddle => paddle::read,
         OpFormat::Pytorch => aten::read,
     };
-    entries.iter().map(|entry| read(&source, file, entry)).collect()
+    if let Some(extra) = entries.get(MAX_OPS) {
+        return Err(source
+            .error(extra, format!("the file has more than {MAX_OPS} entries"))
+            .help("split the file"));
+    }
+    let mut counts: FxHashMap<String, usize> = FxHashMap::default();
+    let read_one = |entry| {
+        let op = read(&source, file, entry)?;
+        if *counts.entry(op.name().to_owned()).and_modify(|count| *count += 1).or_insert(1) > MAX_NAMESAKES {
+            let message = format!("more than {MAX_NAMESAKES} entries are called `{}`", op.name());
+            return Err(source.error(entry, message).help("remove the repeats"));
+        }
+        Ok(op)
+    };
+    entries.iter().map(read_one).collect()
 }

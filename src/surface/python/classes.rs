@@ -7,8 +7,9 @@ use super::definitions::says_deprecated;
 use super::functions::is_deprecation;
 use super::hierarchy::{Ancestor, own_member};
 use super::location;
-use super::resolve::{Found, Resolver};
+use super::resolve::Resolver;
 use super::summary::{Bound, Reach};
+use super::target::Found;
 use super::term::Term;
 use crate::surface::api::{Callable, Class, Kind, Member, Object, Storage, parent};
 use crate::surface::{self, Param, Signature, Value};
@@ -21,7 +22,7 @@ const PROTOCOLS: &str = "call enter exit aenter aexit await iter next aiter anex
 impl<'a> Resolver<'a> {
     pub fn class(&self, found: Found<'a>) -> Object {
         let lineage = self.lineage(found);
-        let mut class = Class::default();
+        let (mut class, is_enum) = (Class::default(), self.is_enum(found));
         let (mut hidden, mut enforces_abstract) = (rustc_hash::FxHashSet::default(), false);
         for (depth, ancestor) in lineage.iter().enumerate() {
             if depth > 0 && !ancestor.is_empty_base() {
@@ -36,13 +37,21 @@ impl<'a> Resolver<'a> {
                     ancestor.may_have_members() || matches!(ancestor.name(), "ABC" | "Protocol");
                 continue;
             };
-            let Some((body, _)) = owner.class() else { continue };
+            let Some((body, _)) = owner
+                .class()
+                .filter(|(body, _)| self.may_inherit(body.scope.bindings.len() + body.attributes.len()))
+            else {
+                continue;
+            };
             enforces_abstract |=
                 body.keywords.iter().any(|(key, _)| key == "metaclass") || !body.decorators.is_empty();
             class.dynamic |= !body.scope.positions("__getattr__").is_empty()
                 || !body.scope.positions(super::summary::WILDCARD).is_empty();
-            let enum_values =
-                if self.is_enum(*owner) { self.enum_values(*owner, &lineage) } else { BTreeMap::new() };
+            let enum_values = if is_enum && self.is_enum(*owner) {
+                self.enum_values(*owner, &lineage)
+            } else {
+                BTreeMap::new()
+            };
             for name in body
                 .scope
                 .bindings
@@ -71,7 +80,7 @@ impl<'a> Resolver<'a> {
         if !enforces_abstract {
             class.abstract_methods.clear();
         }
-        add_instance_attributes(&mut class, &lineage);
+        add_instance_attributes(&mut class, if self.may_inherit(0) { &lineage } else { &[] });
         super::records::apply_options(&mut class, found);
 
         let mut object = Object::new(&found.binding.name, Kind::Class(class), found.binding.site.0.clone());

@@ -3,8 +3,9 @@
 use std::cell::Cell;
 
 use super::operations;
-use super::resolve::{Found, Point, Resolver, Target};
+use super::resolve::Resolver;
 use super::summary::{Bound, Reach};
+use super::target::{Found, Point, Target};
 use super::term::Term;
 use crate::surface::Value;
 

@@ -7,8 +7,9 @@ use rustc_hash::FxHashSet;
 
 use super::files::{File, Module};
 use super::location;
-use super::resolve::{Found, Point, Resolver};
+use super::resolve::Resolver;
 use super::summary::{Binding, Bound, Purpose, Reach, WILDCARD};
+use super::target::{Found, Point};
 use super::term::Term;
 use crate::surface::{Site, Value};
 

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::objects::{attribute, unknown};
-use super::resolve::{Found, Resolver};
+use super::resolve::Resolver;
+use super::target::Found;
 use super::term::Term;
 use crate::surface::api::{Callable, Class, Kind, Member, Object};
 use crate::surface::{self, Param, Signature, Value};

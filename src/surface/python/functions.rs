@@ -1,8 +1,9 @@
 //! Functions and methods as their callers see them: defaults resolved, decorators understood.
 
 use super::definitions::says_deprecated;
-use super::resolve::{Found, Point, Resolver, Target};
+use super::resolve::Resolver;
 use super::summary::{Bound, Decorator, Function};
+use super::target::{Found, Point, Target};
 use super::term::Term;
 use crate::config::sources::AliasShape;
 use crate::surface::api::{Kind, Object, Receiver};

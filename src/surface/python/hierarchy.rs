@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::resolve::{Found, Point, Resolver, Target};
+use super::resolve::Resolver;
 use super::summary::{Bound, Reach};
+use super::target::{Found, Point, Target};
 use super::term::Term;
 use crate::surface::api::last_part;
 
@@ -118,6 +119,9 @@ impl<'a> Resolver<'a> {
                 outside => Arc::new([outside.clone()]),
             };
             let lineages: Vec<_> = bases.iter().map(of_base).collect();
+            if !self.may_inherit(lineages.iter().map(|lineage| lineage.len()).sum()) {
+                return Arc::from([Ancestor::Class(class)]);
+            }
             let lists = lineages.iter().map(|lineage| &lineage[..]).chain([&bases[..]]).collect();
             std::iter::once(Ancestor::Class(class)).chain(merge(lists)).collect()
         };

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::hierarchy::Ancestor;
-use super::resolve::{Found, Resolver};
+use super::resolve::Resolver;
 use super::summary::{Bound, Class};
+use super::target::Found;
 use super::term::Term;
 use crate::surface::{Aside, Default, Kind, Param, Signature, Value, api};
 

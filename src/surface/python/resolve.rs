@@ -1,23 +1,29 @@
 //! Following a name through imports and aliases to where it is defined.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::exports::{Gap, Listed, Offer};
-use super::files::{File, Module, Modules};
+use super::files::{Module, Modules};
 use super::hierarchy::Ancestor;
-use super::summary::{Binding, Bound, Class, Reach, Scope, Summary, WILDCARD};
+use super::memo::Memo;
+use super::summary::{Binding, Bound, Reach, WILDCARD};
+use super::target::{Found, Point, Target};
 use super::term::Term;
 use super::{Settings, location};
 use crate::config::preset;
-use crate::surface::Site;
+use crate::error::{Error, Result};
 use crate::surface::api::Object;
 
-/// How many imports, aliases, constants and base classes one answer may go through.
+/// How many constants or base classes one answer may go through. Each `append` to `__all__` is one.
 const MAX_DEPTH: usize = 2000;
+/// How many imports and aliases. Each name walks its own chain, so long ones would be quadratic.
+const MAX_ALIASES: usize = 64;
+/// How many ancestors and members all classes together may have, since inheritance multiplies them.
+const MAX_MEMBERS: usize = 2_000_000;
 /// How many definitions of one name, for different platforms, are kept.
 const MAX_TARGETS: usize = 8;
 const FEW_WILDCARDS: usize = 32;
@@ -34,108 +40,8 @@ pub(super) struct Resolver<'a> {
     pub gaps: Memo<Option<Gap>>,
     wildcards: Memo<Arc<FxHashMap<String, Vec<usize>>>>,
     depth: Cell<usize>,
-}
-
-/// Answers by the address of what they are about.
-pub(super) struct Memo<T>(RefCell<FxHashMap<usize, Option<T>>>);
-
-impl<T: Clone> Memo<T> {
-    fn new() -> Self {
-        Self(RefCell::default())
-    }
-
-    /// `None` when the answer depends on itself.
-    pub fn get<K>(&self, key: &K, compute: impl FnOnce() -> T) -> Option<T> {
-        let key = std::ptr::from_ref(key).addr();
-        if let Some(known) = self.0.borrow().get(&key) {
-            return known.clone();
-        }
-        self.0.borrow_mut().insert(key, None);
-        let answer = compute();
-        self.0.borrow_mut().insert(key, Some(answer.clone()));
-        Some(answer)
-    }
-}
-
-/// A point in a file, from which earlier bindings are visible.
-#[derive(Clone, Copy)]
-pub(super) struct Point<'a> {
-    pub file: &'a File,
-    pub summary: &'a Summary,
-    /// The position in the module.
-    pub before: usize,
-    /// The class body that it is in, and the position there.
-    pub class: Option<(&'a Class, usize)>,
-}
-
-impl<'a> Point<'a> {
-    /// After the last statement. `None` if the file cannot be read.
-    pub fn end_of(file: &'a File) -> Option<Self> {
-        Some(Self { file, summary: file.summary().ok()?, before: usize::MAX, class: None })
-    }
-
-    fn scope(self) -> (&'a Scope, usize) {
-        self.class.map_or((&self.summary.scope, self.before), |(class, before)| (&class.scope, before))
-    }
-
-    /// The binding at a position of the innermost scope.
-    pub fn found(self, at: usize) -> Found<'a> {
-        let point = match self.class {
-            Some((class, _)) => Self { class: Some((class, at)), ..self },
-            None => Self { before: at, ..self },
-        };
-        Found { binding: &self.scope().0.bindings[at], point }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Found<'a> {
-    pub binding: &'a Binding,
-    pub point: Point<'a>,
-}
-
-impl<'a> Found<'a> {
-    /// If it is a class: that, and the end of its body.
-    pub fn class(self) -> Option<(&'a Class, Point<'a>)> {
-        let Bound::Class(class) = &self.binding.bound else { return None };
-        Some((class, Point { class: Some((class, usize::MAX)), ..self.point }))
-    }
-}
-
-#[derive(Clone)]
-pub(super) enum Target<'a> {
-    Module(&'a Module),
-    /// A definition, or an assignment that is more than an alias.
-    Binding(Found<'a>),
-    /// A method taken from an instance, or a class method, so with its receiver given.
-    BoundMethod(Found<'a>),
-    /// Something out of sight, by its dotted name, with the statement that leads there.
-    Outside(String, Site),
-    /// In a changed file that cannot be read.
-    Unreadable(Site),
-}
-
-impl Target<'_> {
-    pub fn is_definition(&self) -> bool {
-        match self {
-            Self::Binding(found) => matches!(found.binding.bound, Bound::Function(_) | Bound::Class(_)),
-            other => matches!(other, Self::BoundMethod(_)),
-        }
-    }
-
-    /// Whether a stub could say more of it.
-    fn is_vague(&self) -> bool {
-        match self {
-            Self::Binding(found) => {
-                matches!(found.binding.bound, Bound::Generated { .. })
-                    || found
-                        .binding
-                        .value()
-                        .is_some_and(|value| matches!(value, Term::Call { .. }) || *value == Term::opaque())
-            }
-            other => matches!(other, Self::Outside(..)),
-        }
-    }
+    aliases: Cell<usize>,
+    inherited: Cell<usize>,
 }
 
 /// The bindings that one chain of aliases has been through, each with the name that it was asked for.
@@ -154,16 +60,34 @@ impl<'a> Resolver<'a> {
             gaps: Memo::new(),
             wildcards: Memo::new(),
             depth: Cell::new(0),
+            aliases: Cell::new(0),
+            inherited: Cell::new(0),
         }
     }
 
     /// Runs a step that may recurse. `None` past the limit.
     pub fn deeper<T>(&self, step: impl FnOnce() -> T) -> Option<T> {
-        let depth = self.depth.get();
-        self.depth.set(depth + 1);
-        let answer = (depth < MAX_DEPTH).then(step);
-        self.depth.set(depth);
-        answer
+        nested(&self.depth, MAX_DEPTH, step)
+    }
+
+    /// Counts what a class inherits, and tells whether there is room for it.
+    pub fn may_inherit(&self, count: usize) -> bool {
+        self.inherited.set(self.inherited.get() + count);
+        self.inherited.get() <= MAX_MEMBERS
+    }
+
+    /// `answer`, unless classes were left incomplete.
+    pub fn within_limits<T>(&self, answer: T) -> Result<T> {
+        let error = || {
+            Error::new(format!(
+                "the package's classes have more than {MAX_MEMBERS} ancestors and members in all"
+            ))
+        };
+        if self.may_inherit(0) {
+            Ok(answer)
+        } else {
+            Err(error().help("name fewer packages under `sources`"))
+        }
     }
 
     /// What `module.name` can be, the likeliest first. Empty where it surely does not exist.
@@ -358,7 +282,8 @@ impl<'a> Resolver<'a> {
             },
             _ => vec![Target::Binding(found)],
         };
-        self.deeper(step).unwrap_or_else(|| outside(format!("{name}, through too many aliases")))
+        nested(&self.aliases, MAX_ALIASES, step)
+            .unwrap_or_else(|| outside(format!("{name}, through too many aliases")))
     }
 
     fn reference(&self, term: &Term, point: Point<'a>, seen: &mut Seen<'a>) -> Vec<Target<'a>> {
@@ -433,6 +358,13 @@ impl<'a> Resolver<'a> {
             _ => None,
         }
     }
+}
+
+fn nested<T>(depth: &Cell<usize>, limit: usize, step: impl FnOnce() -> T) -> Option<T> {
+    let outer = depth.replace(depth.get() + 1);
+    let answer = (outer < limit).then(step);
+    depth.set(outer);
+    answer
 }
 
 /// Where the likeliest target is out of sight, as a native module is, a definition to fall back on describes it.

@@ -112,7 +112,7 @@ impl<'a> PythonRevisions<'a> {
                     .filter(|call| focus.has(&call.op))
                     .cloned()
                     .collect();
-                Api { op_calls, ..resolver.api(names, former, focus) }
+                resolver.within_limits(Api { op_calls, ..resolver.api(names, former, focus) })
             };
             let (mut old, mut new) = (Resolver::new(base, settings[0]), Resolver::new(head, settings[1]));
             let (old_names, new_names) = rayon::join(|| names_of(&mut old), || names_of(&mut new));
@@ -120,9 +120,9 @@ impl<'a> PythonRevisions<'a> {
                 || api_of(&mut old, &old_names, &Names::new()),
                 || api_of(&mut new, &new_names, &old_names),
             );
-            [old, new]
+            Ok([old?, new?])
         };
-        Ok(worlds.iter().map(read).collect())
+        worlds.iter().map(read).collect()
     }
 
     /// The files that were read, for the caller to free when it suits.

@@ -101,7 +101,7 @@ impl<'a> Python<'a> {
         self.public.iter().map(String::as_str)
     }
 
-    pub fn api(&self) -> Api {
+    pub fn api(&self) -> Result<Api> {
         let _stage = tracing::info_span!("resolving").entered();
         let resolver = Resolver::new(&self.modules, self.settings);
         let names = resolver.public_names(self.public_modules(), &Focus::Everything);
@@ -115,7 +115,7 @@ impl<'a> Python<'a> {
                     .or_insert_with(|| resolver.promised(module, name));
             }
         }
-        api
+        resolver.within_limits(api)
     }
 
     /// The exports of each of these modules, which need not be public. A dotted name may pass through imports,
@@ -129,7 +129,7 @@ impl<'a> Python<'a> {
             let first = self.modules.get(parts.next()?);
             let through_imports = || {
                 parts.try_fold(first?, |module, part| match resolver.attribute(module, part).first()? {
-                    super::resolve::Target::Module(inner) => Some(*inner),
+                    super::target::Target::Module(inner) => Some(*inner),
                     _ => None,
                 })
             };

@@ -493,3 +493,13 @@ fn what_a_package_imports_from_elsewhere_for_its_own_use_is_not_public() {
         ],
     );
 }
+
+#[test]
+fn a_name_behind_too_many_aliases_is_unverified() {
+    let chain: String = (0..100).map(|n| format!("_a{} = _a{n}\n", n + 1)).collect();
+    table(
+        INIT,
+        &[],
+        &[("def f(): ...", &format!("def _a0(): ...\n{chain}f = _a100"), "api-signature-unverified pkg.f")],
+    );
+}
