@@ -66,7 +66,6 @@ pub(super) fn overlay(repo: &Repo, head: CommitId, scope: Scope<'_>) -> Result<O
         }
     }
     let tree = handle.find_commit(head.0).and_then(|commit| commit.tree()).git(cannot)?;
-    let index = handle.index().git(cannot)?;
     let diff = handle.diff_tree_to_workdir_with_index(Some(&tree), Some(&mut options)).git(cannot)?;
 
     let mut overlay = Overlay::new();
@@ -81,7 +80,7 @@ pub(super) fn overlay(repo: &Repo, head: CommitId, scope: Scope<'_>) -> Result<O
             };
             // What is neither a file nor deleted is a repository inside this one.
             let was_tracked = !matches!(delta.status(), Delta::Untracked | Delta::Added);
-            if was_tracked && !index.get_path(relative, 0).is_some_and(sparse) {
+            if was_tracked && !handle.index().git(cannot)?.get_path(relative, 0).is_some_and(sparse) {
                 overlay.insert(path, None);
             }
             continue;

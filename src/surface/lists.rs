@@ -11,7 +11,11 @@ fn outermost(text: &str, wanted: u8) -> Option<Vec<usize>> {
     while let Some(&byte) = bytes.get(at) {
         match byte {
             b'_' | b'a'..=b'z' => {
-                (at, starts_item) = (at + 1, false);
+                let word = bytes[at..]
+                    .iter()
+                    .take_while(|letter| letter.is_ascii_alphanumeric() || **letter == b'_')
+                    .count();
+                (at, starts_item) = (at + word, false);
                 continue;
             }
             b'"' | b'\'' => at = closing_quote(bytes, at)?,

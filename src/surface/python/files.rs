@@ -33,7 +33,7 @@ impl File {
     /// Loads the file, which must come before `summary`, and summarises it at once if its text is `wanted`.
     /// Tells whether it is summarised. An error here is the repository's: the file's own is kept as its summary.
     pub fn load(&self, revision: &Revision<'_>, wanted: impl FnOnce(&[u8]) -> bool) -> Result<bool> {
-        if self.summary.get().is_some() {
+        if self.is_summarised() {
             return Ok(true);
         }
         let mut content = self.content.lock().unwrap_or_else(PoisonError::into_inner);
@@ -67,6 +67,10 @@ impl File {
             statements::summarize(path, &self.location, text::decode(path, &bytes)?)
         };
         self.summary.get_or_init(summarize).as_ref()
+    }
+
+    pub fn is_summarised(&self) -> bool {
+        self.summary.get().is_some()
     }
 
     /// Why it cannot be read, if it was needed and cannot be.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::exports::Listed;
+use super::files::File;
 use super::functions::{add_aliases, as_member};
 use super::location::is_paddle;
 use super::objects::unknown;
@@ -56,7 +57,14 @@ impl<'a> Resolver<'a> {
             .iter()
             .filter_map(|(module, list)| Some((self.modules.get(module)?, *list)))
         {
-            let Some(file) = module.files().next() else { continue };
+            // A file that the search passed over lists no name in focus.
+            let may_matter = |file: &&Arc<File>| {
+                site.is_none()
+                    || *focus == Focus::Everything
+                    || file.is_summarised()
+                    || list == preset::TENSOR_METHODS[0].1
+            };
+            let Some(file) = module.files().next().filter(may_matter) else { continue };
             // With a list unreadable, no method can be called removed.
             class.dynamic |= file.summary().is_err();
             let Some(end) = Point::end_of(file) else { continue };

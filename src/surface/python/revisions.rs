@@ -116,6 +116,18 @@ impl<'a> PythonRevisions<'a> {
             };
             let (mut old, mut new) = (Resolver::new(base, settings[0]), Resolver::new(head, settings[1]));
             let (old_names, new_names) = rayon::join(|| names_of(&mut old), || names_of(&mut new));
+            // Each side resolves on one thread, so the files that its names lead to are first parsed on all.
+            for (modules, settings, names) in
+                [(base, settings[0], &old_names), (head, settings[1], &new_names)]
+            {
+                let wanted = names.iter().filter_map(|(module, names)| Some((modules.get(module)?, names)));
+                let wanted: Vec<_> =
+                    wanted.flat_map(|(module, names)| names.iter().map(move |name| (module, name))).collect();
+                wanted.into_par_iter().for_each_init(
+                    || Resolver::new(modules, settings),
+                    |resolver, (module, name)| drop(resolver.attribute(module, name)),
+                );
+            }
             let (old, new) = rayon::join(
                 || api_of(&mut old, &old_names, &Names::new()),
                 || api_of(&mut new, &new_names, &old_names),

@@ -31,8 +31,10 @@ pub(super) struct Fields<'a> {
 }
 
 pub(super) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
-    let numbered =
-        text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
+    let mut start = 0;
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
+    let numbered = ends.map(move |end| text[std::mem::replace(&mut start, end + 1)..end].trim()).zip(1..);
+    let numbered = numbered.filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
     numbered.map(|(line, number)| {
         let (name, rest) = line
             .split_once('(')

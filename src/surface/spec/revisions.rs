@@ -28,6 +28,12 @@ impl SpecRevisions {
         let (old, new) = rayon::join(|| text::read_file(base), || text::read_file(head));
         let texts = [old?, new?];
         let [old, new] = texts.each_ref().map(|text| line::lines(text).collect::<Vec<_>>());
+        new.iter().try_for_each(|line| line.frame(&paths[1]).map(drop))?;
+        // Specs are sorted, so most of the two is the same from either end.
+        let is_same = |(old, new): &(&Line<'_>, &Line<'_>)| (old.name, old.rest) == (new.name, new.rest);
+        let first = old.iter().zip(&new).take_while(is_same).count();
+        let last = old[first..].iter().rev().zip(new[first..].iter().rev()).take_while(is_same).count();
+        let [old, new] = [&old, &new].map(|lines| &lines[first..lines.len() - last]);
         let [old_by_name, new_by_name] = [&old, &new]
             .map(|lines| lines.iter().map(|line| (line.name, line.rest)).collect::<FxHashMap<_, _>>());
         let differs =
@@ -36,7 +42,6 @@ impl SpecRevisions {
         let came: Vec<&Line<'_>> = new.iter().filter(|line| differs(line, &old_by_name)).collect();
         left.iter().try_for_each(|line| line.fields(&paths[0]).map(drop))?;
         came.iter().try_for_each(|line| line.fields(&paths[1]).map(drop))?;
-        new.iter().try_for_each(|line| line.frame(&paths[1]).map(drop))?;
 
         // A spec has only the first of an object's names. The same object has the same line, or at least the same last name.
         let added = || came.iter().rev().filter(|line| !old_by_name.contains_key(line.name));
