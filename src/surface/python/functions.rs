@@ -68,6 +68,14 @@ impl<'a> Resolver<'a> {
             Term::Call { callee, .. } => (&**callee, true),
             bare => (bare, false),
         };
+        // A command's parameters are filled in from the command line, not by callers.
+        let is_command = matches!(decorator.name.as_str(), "command" | "group");
+        if is_command
+            && matches!(self.resolve(callee, point).first(), Some(Target::Outside(dotted, _)) if dotted.starts_with("click."))
+        {
+            *object =
+                super::objects::attribute(&object.name, surface::api::Callable::Maybe, object.site.clone());
+        }
         let Some(written) = self.function_of(callee, point) else { return };
         add_aliases(object, written.keyword_swaps.iter().cloned());
         // A wrapper that neither forwards everything nor repeats the parameters decides what callers may pass.

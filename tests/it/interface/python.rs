@@ -345,6 +345,11 @@ fn decorators_that_change_what_is_accepted() {
             (&with("@ParamAliasDecorator({'x': ['input']})"), &with("@_s"), ""),
             (&with(""), &with("@_i"), "api-signature-unverified pkg.f"),
             (&with(""), &with("@functools.cache"), ""),
+            (
+                "import click\n@click.command()\ndef main(a): ...",
+                "import click\n@click.command()\ndef main(b): ...",
+                "",
+            ),
         ],
     );
     let trees =
