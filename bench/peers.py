@@ -106,7 +106,9 @@ def paddle_rows(args: argparse.Namespace, scratch: Path) -> Iterator[Row]:
 
     target = "upstream/develop"
     for name, what in (("readme", "README edited"), ("body", "a body edited")):
-        yield Row(f"`check`, {what}", check(target, f"pr/{name}"), "`opgate --version`", [args.opgate, "--version"], repo)
+        yield Row(
+            f"`check`, {what}", check(target, f"pr/{name}"), "`opgate --version`", [args.opgate, "--version"], repo
+        )
     signature = check(target, "pr/signature")
     yield Row("`check`, a signature edited", signature, "griffe", griffe(target, "pr/signature"), repo)
     if args.releases:

@@ -40,9 +40,13 @@ impl Args {
     fn drift(&self) -> Result<Vec<Finding>> {
         let repo = Repo::open(&self.root)
             .map_err(|error| error.help("give the Paddle checkout as the last argument"))?;
-        let target = repo.resolve(&format!("upstream/{}", self.branch))?;
-        let base = Revision::commit(&repo, repo.merge_base(target, repo.resolve("HEAD")?)?)?;
-        let head = Revision::work_tree(&repo, Scope::Paths(&preset::PADDLE_OP_FOLDERS))?;
+        let merge_base = || {
+            let target = repo.resolve(&format!("upstream/{}", self.branch))?;
+            Revision::commit(&repo, repo.merge_base(target, repo.resolve("HEAD")?)?)
+        };
+        let (head, base) =
+            rayon::join(|| Revision::work_tree(&repo, Scope::Paths(&preset::PADDLE_OP_FOLDERS)), merge_base);
+        let (base, head) = (base?, head?);
         let (changes, settings) = (git::changes(&base, &head)?, SourceSettings::default());
         let specs = Some(SpecFiles { base: &self.dev_spec, head: &self.pr_spec });
         let found = findings::compare(Comparison {

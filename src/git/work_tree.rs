@@ -47,8 +47,8 @@ impl Edit {
 
 pub(super) fn overlay(repo: &Repo, head: CommitId, scope: Scope<'_>) -> Result<Overlay> {
     let Some(work_dir) = repo.work_dir() else { return Ok(Overlay::new()) };
-    // A handle of its own, whose new blobs go to memory.
-    let handle = repo.new_handle()?;
+    // From here on, this handle's new blobs go to memory.
+    let handle = repo.handle()?;
     let cannot = || "cannot read the work tree";
     let odb = handle.odb().git(cannot)?;
     odb.add_new_mempack_backend(1000).git(cannot)?;

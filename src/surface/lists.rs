@@ -10,14 +10,6 @@ fn outermost(text: &str, wanted: u8) -> Option<Vec<usize>> {
     let (mut starts_item, mut reprs) = (true, 0_usize);
     while let Some(&byte) = bytes.get(at) {
         match byte {
-            b'_' | b'a'..=b'z' => {
-                let word = bytes[at..]
-                    .iter()
-                    .take_while(|letter| letter.is_ascii_alphanumeric() || **letter == b'_')
-                    .count();
-                (at, starts_item) = (at + word, false);
-                continue;
-            }
             b'"' | b'\'' => at = closing_quote(bytes, at)?,
             b'<' if starts_item || reprs > 0 => reprs += 1,
             b'>' if reprs > 0 => reprs -= 1,
@@ -47,10 +39,6 @@ fn closing_quote(bytes: &[u8], open: usize) -> Option<usize> {
         }
         at += 2;
     }
-}
-
-pub fn is_balanced(text: &str) -> bool {
-    outermost(text, 0).is_some()
 }
 
 /// The trimmed items between commas. A trailing comma adds none.

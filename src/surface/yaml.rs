@@ -206,10 +206,12 @@ pub fn pieces(text: &str) -> impl Iterator<Item = Range<usize>> {
 /// Whether a piece closes its brackets and quotes, and has no anchor, alias, tab, or stray line such as a conflict marker.
 pub fn looks_self_contained(piece: &str) -> bool {
     let bytes = piece.as_bytes();
+    let count = |byte| memchr::memchr_iter(byte, bytes).count();
     let is_inside =
         |line_end: usize| matches!(bytes.get(line_end + 1), None | Some(b' ' | b'#' | b'\r' | b'\n'));
     piece.starts_with("- ")
         && memchr::memchr3(b'&', b'*', b'\t', bytes).is_none()
         && memchr::memchr_iter(b'\n', bytes).all(is_inside)
-        && super::lists::is_balanced(piece)
+        && [b"()", b"[]", b"{}"].iter().all(|[open, close]| count(*open) == count(*close))
+        && [b'"', b'\''].iter().all(|quote| count(*quote) % 2 == 0)
 }

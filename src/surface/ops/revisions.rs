@@ -157,30 +157,27 @@ fn difference<'a>(base: &Revision<'_>, head: &Revision<'_>, file: &'a OpFile) ->
         entry.as_ref().map_or(Ok(String::new()), |entry| text_of(revision, entry))
     };
     let (old, new) = (text(base, &file.entries.0), text(head, &file.entries.1)?);
-    if let Ok(old) = &old {
-        let [(old_own, old_shared), (new_own, new_shared)] =
-            [(old, &new), (&new, old)].map(|(text, other)| split(text, other));
-        let (old_yaml, new_yaml) = (ListFile::new(&file.path, old), ListFile::new(&file.path, &new));
-        // An entry that the change left alone is parsed only if it looks as if it could affect the others.
-        let suspects = new_shared.iter().filter(|piece| !yaml::looks_self_contained(&new[(*piece).clone()]));
-        if new_yaml.entries_of(suspects.cloned()).is_some()
-            && let Some((before, after)) =
-                old_yaml.entries_of(old_own.into_iter()).zip(new_yaml.entries_of(new_own.into_iter()))
-            && let Ok(before) = super::read(file, &old_yaml, &before)
-        {
-            let after = super::read(file, &new_yaml, &after)?;
-            return Ok(Difference {
-                old: Ok(before),
-                new: after,
-                unread: Some(Unread::Pieces(file, [(old.clone(), old_shared), (new.clone(), new_shared)])),
-            });
+    let old = match old {
+        Ok(old) => old,
+        Err(error) => {
+            return Ok(Difference { old: Err(error), new: super::parse(file, &new)?, unread: None });
         }
+    };
+    let [(old_own, old_shared), (new_own, new_shared)] =
+        [(&old, &new), (&new, &old)].map(|(text, other)| split(text, other));
+    let (old_yaml, new_yaml) = (ListFile::new(&file.path, &old), ListFile::new(&file.path, &new));
+    // An entry that the change left alone is parsed only if it looks as if it could affect the others.
+    let suspects = new_shared.iter().filter(|piece| !yaml::looks_self_contained(&new[(*piece).clone()]));
+    if new_yaml.entries_of(suspects.cloned()).is_some()
+        && let Some((before, after)) =
+            old_yaml.entries_of(old_own.into_iter()).zip(new_yaml.entries_of(new_own.into_iter()))
+        && let Ok(before) = super::read(file, &old_yaml, &before)
+    {
+        let after = super::read(file, &new_yaml, &after)?;
+        let unread = Some(Unread::Pieces(file, [(old, old_shared), (new, new_shared)]));
+        return Ok(Difference { old: Ok(before), new: after, unread });
     }
-    Ok(Difference {
-        old: old.and_then(|old| super::parse(file, &old)),
-        new: super::parse(file, &new)?,
-        unread: None,
-    })
+    Ok(Difference { old: super::parse(file, &old), new: super::parse(file, &new)?, unread: None })
 }
 
 /// The pieces of `text` that `other` lacks, and those that it has too.
