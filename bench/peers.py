@@ -53,7 +53,7 @@ class Cost:
 
 
 def run(command: Command, cwd: Path) -> None:
-    done = subprocess.run(command, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    done = subprocess.run(command, check=False, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
     # 1 is a verdict, and a crash must not be timed as a quick answer.
     if done.returncode not in (0, 1) or "Traceback" in done.stderr:
         sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr[-2000:]}")

@@ -25,13 +25,7 @@ jobs:
           persist-credentials: false
           # `cargo install --git` cannot fetch from a shallow clone.
           fetch-depth: 0
-      - name: Install the tools
-        run: |
-          rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt
-          rustup default 1.95
-          "$CONDA/bin/conda" create --yes --prefix "$RUNNER_TEMP/tools" --override-channels --channel conda-forge \
-            actionlint=1.7.12 zizmor=1.23.1 shellcheck
-          echo "$RUNNER_TEMP/tools/bin" >> "$GITHUB_PATH"
+      - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt && rustup default 1.95
       - run: .ci/run
 
   container:
