@@ -16,7 +16,8 @@ pub enum GlobKind {
 #[derive(Debug, Clone)]
 pub struct Globs {
     set: GlobSet,
-    excludes: Vec<bool>,
+    /// The text of each glob of the set, or `None` for one that excludes.
+    including: Vec<Option<String>>,
 }
 
 impl Globs {
@@ -31,13 +32,14 @@ impl Globs {
             None if globs.is_empty() => {}
             None => drop(globs.splice(..0, Self::parse("**", kind)?.into_iter().map(|glob| (glob, false)))),
         }
-        let excludes = globs.iter().map(|(_, excludes)| *excludes).collect();
+        let including =
+            globs.iter().map(|(glob, excludes)| (!excludes).then(|| glob.glob().to_owned())).collect();
         let mut set = GlobSetBuilder::new();
         for (glob, _) in globs {
             set.add(glob);
         }
         let too_large = |_| Error::new("these globs are too large to compile").help("split the list");
-        Ok(Self { set: set.build().map_err(too_large)?, excludes })
+        Ok(Self { set: set.build().map_err(too_large)?, including })
     }
 
     /// What one pattern stands for, without its `!`.
@@ -66,7 +68,11 @@ impl Globs {
     }
 
     pub fn is_match(&self, text: &str) -> bool {
-        self.set.matches(text).last().is_some_and(|&index| !self.excludes[index])
+        self.set.matches(text).last().is_some_and(|&index| self.including[index].is_some())
+    }
+
+    pub(super) fn including(&self) -> impl Iterator<Item = &str> {
+        self.including.iter().flatten().map(String::as_str)
     }
 }
 

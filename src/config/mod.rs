@@ -3,6 +3,7 @@
 pub mod detect;
 mod document;
 pub mod file;
+mod glob_index;
 mod globs;
 pub mod layout;
 mod outline;
@@ -11,6 +12,7 @@ mod schema;
 pub mod sources;
 
 pub use document::{Document, parse};
+pub use glob_index::GlobIndex;
 pub use globs::{GlobKind, Globs};
 pub use outline::Node;
 pub use schema::{choices, json_schema};

@@ -68,7 +68,9 @@ fn variant<'s>(schema: &'s Value, keyword: &str) -> Option<&'s Value> {
 pub fn choices<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     const SHOWN: usize = 30;
     let known: Vec<_> = known.into_iter().collect();
-    match suggest::nearest(name, known.iter().copied()) {
+    // Comparing two names takes the product of their lengths.
+    let alike = known.iter().copied().take(1000).filter(|known| known.len().max(name.len()) <= 64);
+    match suggest::nearest(name, alike) {
         Some(nearest) => format!("did you mean `{nearest}`?"),
         None => format!("use one of {}", known[..known.len().min(SHOWN)].join(", ")),
     }

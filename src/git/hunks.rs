@@ -12,6 +12,8 @@ use crate::text::MAX_FILE_SIZE;
 
 /// Git looks this far for a zero byte to tell whether a file is binary.
 const BINARY_PROBE: usize = 8000;
+/// A comparison takes some hundred bytes for each line, however short.
+const MAX_LINES: usize = 1_000_000;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct FileDiff {
@@ -67,7 +69,7 @@ impl Hunk {
     }
 }
 
-/// The hunks of a changed file, or `None` if a side is over [`MAX_FILE_SIZE`].
+/// The hunks of a changed file, or `None` if a side is over [`MAX_FILE_SIZE`] or [`MAX_LINES`].
 pub fn diff(base: &Revision<'_>, head: &Revision<'_>, change: &FileChange) -> Result<Option<FileDiff>> {
     if change.old.as_ref().map(|old| old.id) == change.new.as_ref().map(|new| new.id) {
         return Ok(Some(FileDiff::default()));
@@ -83,7 +85,9 @@ pub fn diff(base: &Revision<'_>, head: &Revision<'_>, change: &FileChange) -> Re
 /// Nothing for a side that does not exist, and `None` for one that is too large.
 pub(super) fn content(revision: &Revision<'_>, entry: Option<&Entry>) -> Result<Option<Vec<u8>>> {
     let Some(entry) = entry else { return Ok(Some(Vec::new())) };
-    (revision.size(entry)? <= MAX_FILE_SIZE as u64).then(|| revision.read(entry)).transpose()
+    let content =
+        (revision.size(entry)? <= MAX_FILE_SIZE as u64).then(|| revision.read(entry)).transpose()?;
+    Ok(content.filter(|bytes| memchr::memchr_iter(b'\n', bytes).count() <= MAX_LINES))
 }
 
 fn is_binary(content: &[u8]) -> bool {
@@ -94,6 +98,10 @@ fn hunks(old: &[u8], new: &[u8]) -> Result<Vec<Hunk>, git2::Error> {
     let mut options = DiffOptions::new();
     options.force_text(true).indent_heuristic(true);
     let patch = Patch::from_buffers(old, None, new, None, Some(&mut options))?;
+    // When the comparison itself fails, libgit2 reports no error and no hunk.
+    if patch.num_hunks() == 0 && old != new {
+        return Err(git2::Error::from_str("out of memory"));
+    }
     let hunk = |index| {
         let (header, count) = patch.hunk(index)?;
         let mut body = Vec::new();
@@ -108,6 +116,7 @@ fn hunks(old: &[u8], new: &[u8]) -> Result<Vec<Hunk>, git2::Error> {
                 _ => body.extend(b"\n\\\n"),
             }
         }
+        body.shrink_to_fit();
         Ok(Hunk {
             old: header.old_start()..header.old_start() + header.old_lines(),
             new: header.new_start()..header.new_start() + header.new_lines(),

@@ -1,29 +1,47 @@
 //! A change as the rules see it. Renames, hunks and commit messages are worked out when a rule asks.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rustc_hash::FxHashMap;
 
 use super::Metadata;
 use crate::config::file::Status;
+use crate::config::{GlobIndex, GlobKind, Globs};
 use crate::error::Result;
 use crate::findings::{Finding, Fingerprint};
 use crate::git::{self, Entry, FileChange, FileDiff, Repo, Revision};
+
+/// Once so many bytes of hunks are held, those of further files are worked out again for each rule.
+const MAX_HELD: usize = 64 << 20;
 
 pub struct Change<'a> {
     repo: &'a Repo,
     pub(super) base: &'a Revision<'a>,
     pub(super) head: &'a Revision<'a>,
     /// With a rename as a deletion and an addition.
-    pub(super) changes: &'a [FileChange],
+    changes: &'a [FileChange],
     pub(super) findings: &'a [Finding],
     pub(super) metadata: &'a Metadata,
-    files: OnceLock<Result<Vec<File>>>,
+    by_path: OnceLock<GlobIndex>,
+    by_name: OnceLock<GlobIndex>,
+    files: OnceLock<Result<Files>>,
+    held: AtomicUsize,
     messages: OnceLock<Result<Option<Vec<String>>>>,
+}
+
+struct Files {
+    all: Vec<File>,
+    /// Which of them has each path, at base or at head.
+    positions: FxHashMap<String, usize>,
 }
 
 /// A changed file. A rename is one.
 pub(super) struct File {
     pub sides: FileChange,
-    diff: OnceLock<Result<Option<FileDiff>>>,
+    diff: OnceLock<Option<FileDiff>>,
+    fingerprint: OnceLock<Result<Fingerprint>>,
 }
 
 impl<'a> Change<'a> {
@@ -41,24 +59,65 @@ impl<'a> Change<'a> {
             changes,
             findings,
             metadata,
+            by_path: OnceLock::new(),
+            by_name: OnceLock::new(),
             files: OnceLock::new(),
+            held: AtomicUsize::new(0),
             messages: OnceLock::new(),
         }
     }
 
-    /// Call this outside parallel work: its first call runs in parallel itself.
+    /// The changed paths that match, with a rename as two.
+    pub(super) fn paths_in(&self, globs: &Globs) -> impl Iterator<Item = &'a str> {
+        let paths = self.changes.iter().map(|change| [change.path()]);
+        let index = self.by_path.get_or_init(|| GlobIndex::new(GlobKind::Paths, paths));
+        index
+            .candidates(globs)
+            .into_iter()
+            .map(|at| self.changes[at].path())
+            .filter(|path| globs.is_match(path))
+    }
+
+    /// The findings that may have such a name.
+    pub(super) fn findings_like(&self, globs: &Globs) -> Vec<usize> {
+        let names = self.findings.iter().map(|finding| finding.names.iter().map(String::as_str));
+        self.by_name.get_or_init(|| GlobIndex::new(GlobKind::Names, names)).candidates(globs)
+    }
+
     pub(super) fn files(&self) -> Result<&[File]> {
+        Ok(&self.paired()?.all)
+    }
+
+    /// Which of [`Self::files`] has this path.
+    pub(super) fn file_at(&self, path: &str) -> Result<Option<usize>> {
+        Ok(self.paired()?.positions.get(path).copied())
+    }
+
+    /// The first call must be outside parallel work, since it runs in parallel itself.
+    fn paired(&self) -> Result<&Files> {
         let find = || {
-            let files = git::with_renames(self.base, self.head, self.changes)?;
-            Ok(files.into_iter().map(|sides| File { sides, diff: OnceLock::new() }).collect())
+            let all: Vec<_> =
+                git::with_renames(self.base, self.head, self.changes)?.into_iter().map(File::new).collect();
+            let positions = all
+                .iter()
+                .enumerate()
+                .flat_map(|(at, file)| file.paths().map(move |path| (path.to_owned(), at)));
+            Ok(Files { positions: positions.collect(), all })
         };
-        self.files.get_or_init(find).as_deref().map_err(Clone::clone)
+        self.files.get_or_init(find).as_ref().map_err(Clone::clone)
     }
 
     /// `None` for a file that is too large to compare.
-    pub(super) fn diff<'f>(&self, file: &'f File) -> Result<Option<&'f FileDiff>> {
-        let diff = file.diff.get_or_init(|| git::diff(self.base, self.head, &file.sides));
-        diff.as_ref().map(Option::as_ref).map_err(Clone::clone)
+    pub(super) fn diff<'f>(&self, file: &'f File) -> Result<Option<Cow<'f, FileDiff>>> {
+        if let Some(held) = file.diff.get() {
+            return Ok(held.as_ref().map(Cow::Borrowed));
+        }
+        let diff = git::diff(self.base, self.head, &file.sides)?;
+        let size = diff.iter().flat_map(|diff| &diff.hunks).map(|hunk| hunk.body.len()).sum();
+        if size > 0 && self.held.fetch_add(size, Ordering::Relaxed) > MAX_HELD {
+            return Ok(diff.map(Cow::Owned));
+        }
+        Ok(file.diff.get_or_init(|| diff).as_ref().map(Cow::Borrowed))
     }
 
     pub(super) fn commit_messages(&self) -> Result<Option<&[String]>> {
@@ -74,13 +133,18 @@ impl<'a> Change<'a> {
 
     /// What was done to a file, with no line number in it, so that a rebase keeps it.
     pub(super) fn fingerprint(&self, file: &File) -> Result<Fingerprint> {
+        file.fingerprint.get_or_init(|| self.hash(file)).clone()
+    }
+
+    fn hash(&self, file: &File) -> Result<Fingerprint> {
         let FileChange { old, new } = &file.sides;
         let both = |describe: fn(&Entry) -> String| {
             [old, new].map(|side| side.as_ref().map(describe).unwrap_or_default())
         };
         let names = [both(|entry| entry.path.clone()), both(|entry| format!("{:?}", entry.mode))].concat();
         let ids = both(|entry| entry.id.to_string());
-        let content: Vec<&[u8]> = match self.diff(file)? {
+        let diff = self.diff(file)?;
+        let content: Vec<&[u8]> = match &diff {
             Some(diff) if !diff.binary => diff.hunks.iter().map(|hunk| hunk.body.as_slice()).collect(),
             _ => ids.iter().map(String::as_bytes).collect(),
         };
@@ -91,6 +155,10 @@ impl<'a> Change<'a> {
 }
 
 impl File {
+    fn new(sides: FileChange) -> Self {
+        Self { sides, diff: OnceLock::new(), fingerprint: OnceLock::new() }
+    }
+
     pub fn status(&self) -> Status {
         match (&self.sides.old, &self.sides.new) {
             (None, _) => Status::Added,

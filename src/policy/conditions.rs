@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use regex::Regex;
 
 use super::change::Change;
-use super::evidence::{Evidence, Item};
+use super::evidence::{self, Evidence, Item};
 use super::rules::{Condition, FindingTest};
+use crate::config::Globs;
 use crate::error::Result;
 use crate::findings::Finding;
 
@@ -49,14 +50,12 @@ impl View<'_> {
                 unknown => unknown,
             },
             Condition::Files(test) => self.files(test)?,
-            Condition::Findings(test) => self.findings(|finding| self.fits(test, finding)),
-            Condition::FindingsIn(test, files) => {
-                let paths = self.paths_of(files)?;
-                self.findings(|finding| paths.contains(&*finding.place.path) && self.fits(test, finding))
+            Condition::Findings(test) => {
+                self.findings(test.subjects.as_ref(), |finding| self.fits(test, finding))
             }
-            Condition::Uncovered => self.findings(|finding| finding.class().needs_approval()),
+            Condition::Uncovered => self.findings(None, |finding| finding.class().needs_approval()),
             Condition::Without { globs, written } => {
-                let is_missing = !self.change.changes.iter().any(|change| globs.is_match(change.path()));
+                let is_missing = self.change.paths_in(globs).next().is_none();
                 fact(is_missing.then(|| format!("no change to `{written}`")))
             }
             Condition::Title(regex) => {
@@ -92,21 +91,33 @@ impl View<'_> {
         self.allows != self.negated
     }
 
+    /// Whether what it picks out is taken out of the other rules.
+    fn takes_out(self) -> bool {
+        self.allows && !self.negated
+    }
+
     /// Whether the names of one thing match: all of them for an `allow`, else any.
     pub fn matches<'n>(self, mut names: impl Iterator<Item = &'n str>, test: impl Fn(&str) -> bool) -> bool {
-        if self.allows && !self.negated { names.all(test) } else { names.any(test) }
+        if self.takes_out() { names.all(test) } else { names.any(test) }
     }
 
     fn all(self, conditions: &[Condition]) -> Result<Answer> {
-        let (mut evidence, mut unknown) = (Evidence::fact(None), None);
+        let (mut parts, mut unknown) = (Vec::new(), None);
         for condition in conditions {
             match self.test(condition)? {
-                Answer::Holds(more) => evidence = evidence.and(more),
+                Answer::Holds(part) => parts.push(part),
                 Answer::Fails => return Ok(Answer::Fails),
                 Answer::Unknown(what) => unknown = unknown.or(Some(what)),
             }
         }
-        Ok(unknown.map_or(Answer::Holds(evidence), Answer::Unknown))
+        if let Some(what) = unknown {
+            return Ok(Answer::Unknown(what));
+        }
+        // Else one harmless edit that fits a narrow condition would allow all that fits a wide one.
+        if self.takes_out() && !evidence::keep_common(&mut parts, self.change)? {
+            return Ok(Answer::Fails);
+        }
+        Ok(Answer::Holds(parts.into_iter().fold(Evidence::fact(None), Evidence::and)))
     }
 
     /// Every branch is tried, since an approval must cover each that holds.
@@ -122,11 +133,12 @@ impl View<'_> {
         Ok(evidence.map(Answer::Holds).or(unknown.map(Answer::Unknown)).unwrap_or(Answer::Fails))
     }
 
-    fn findings(self, test: impl Fn(&Finding) -> bool) -> Answer {
-        let seen =
-            self.change.findings.iter().enumerate().filter(|(at, _)| !self.hidden.findings.contains(at));
-        let evidence =
-            Evidence::of(seen.filter(|(_, finding)| test(finding)).map(|(at, _)| Item::Finding(at)));
+    fn findings(self, subjects: Option<&Globs>, test: impl Fn(&Finding) -> bool) -> Answer {
+        let all = self.change.findings;
+        let mut found =
+            subjects.map_or_else(|| (0..all.len()).collect(), |globs| self.change.findings_like(globs));
+        found.retain(|at| test(&all[*at]) && !self.hidden.findings.contains(at));
+        let evidence = Evidence::of(found.into_iter().map(Item::Finding));
         if evidence.items.is_empty() { Answer::Fails } else { Answer::Holds(evidence) }
     }
 

@@ -81,6 +81,14 @@ impl Evidence {
 }
 
 impl Item {
+    fn file(&self) -> Option<usize> {
+        match self {
+            Self::Finding(_) => None,
+            Self::Lines(found) => Some(found.file),
+            Self::File(index) => Some(*index),
+        }
+    }
+
     pub(super) fn trigger(&self, change: &Change<'_>) -> Result<Trigger> {
         Ok(match self {
             Self::Finding(index) => Trigger::Finding(*index),
@@ -115,9 +123,37 @@ impl LineMatch {
     }
 }
 
+/// Leaves to conditions that must all hold only what each of them accepts, and tells whether they agree on anything.
+///
+/// A condition about findings accepts those. One about files or lines accepts the findings and lines in its files.
+pub(super) fn keep_common(parts: &mut [Evidence], change: &Change<'_>) -> Result<bool> {
+    let choosers: Vec<_> = parts.iter().filter(|part| part.reach == Reach::Items).collect();
+    if choosers.is_empty() || parts.iter().filter(|part| !part.items.is_empty()).count() == 1 {
+        return Ok(true);
+    }
+    let mut common: BTreeSet<_> = parts.iter().flat_map(|part| &part.items).cloned().collect();
+    for Evidence { items, .. } in choosers {
+        let files: BTreeSet<_> = items.iter().filter_map(Item::file).collect();
+        let mut kept = BTreeSet::new();
+        for item in common {
+            let lies_in = match &item {
+                Item::Finding(at) if !files.is_empty() => change.file_at(&change.findings[*at].place.path)?,
+                Item::Lines(found) => Some(found.file),
+                _ => None,
+            };
+            if items.contains(&item) || lies_in.is_some_and(|file| files.contains(&file)) {
+                kept.insert(item);
+            }
+        }
+        common = kept;
+    }
+    parts.iter_mut().for_each(|part| part.items.retain(|item| common.contains(item)));
+    Ok(!common.is_empty())
+}
+
 /// Each item with its fingerprint.
 pub(super) fn fingerprints(items: BTreeSet<Item>, change: &Change<'_>) -> Result<Vec<(Fingerprint, Item)>> {
-    if items.iter().any(|item| !matches!(item, Item::Finding(_))) {
+    if items.iter().any(|item| item.file().is_some()) {
         change.files()?;
     }
     Vec::from_iter(items).into_par_iter().map(|item| Ok((item.fingerprint(change)?, item))).collect()

@@ -3,6 +3,7 @@
 mod active;
 mod approvals;
 mod assignment;
+mod block;
 mod change;
 mod compile;
 mod conditions;

@@ -55,8 +55,6 @@ pub(super) enum Condition {
     Not(Box<Self>),
     Files(Box<FileTest>),
     Findings(FindingTest),
-    /// The findings that lie in these files.
-    FindingsIn(FindingTest, Box<FileTest>),
     /// The findings that need approval and that no other rule has taken.
     Uncovered,
     Without {
@@ -87,13 +85,18 @@ pub(super) struct FileTest {
     pub paths: Option<Globs>,
     pub status: Option<Vec<Status>>,
     pub size: Option<SizeInterval>,
-    pub lines: Vec<(Sides, Regex)>,
+    /// One regex of each list must match.
+    pub lines: Vec<(Sides, Vec<Regex>)>,
     pub except: Option<Regex>,
     /// Taken over the files that pass the rest.
     pub totals: Vec<(Total, CountInterval)>,
 }
 
 impl FileTest {
+    pub fn covers(&self, path: &str) -> bool {
+        self.paths.as_ref().is_none_or(|globs| globs.is_match(path))
+    }
+
     /// Whether it picks out files, and does not merely count them.
     pub fn selects(&self) -> bool {
         self.paths.is_some() || self.status.is_some() || self.size.is_some() || !self.lines.is_empty()

@@ -16,6 +16,8 @@ use crate::error::{Error, Result};
 
 /// Nobody reads more, and each suggestion costs a search.
 const MAX_ERRORS: usize = 100;
+/// Each may become a regex of its own.
+const MAX_GLOBS: usize = 20_000;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Compiled {
@@ -48,6 +50,7 @@ struct Compiler<'a> {
     mentions: Vec<Mention>,
     groups: people::Groups,
     regexes: regexes::Budget,
+    globs: usize,
 }
 
 impl Compiler<'_> {
@@ -118,6 +121,15 @@ impl Compiler<'_> {
     fn globs(&mut self, patterns: &[String], at: &Node, used_for: Option<Use>) -> Option<Globs> {
         let kind = if used_for.is_some() { GlobKind::Paths } else { GlobKind::Names };
         self.refuse_empty(patterns, at);
+        self.globs += patterns.len();
+        if self.globs > MAX_GLOBS {
+            self.error(
+                at,
+                format!("the policy has more than {MAX_GLOBS} globs"),
+                "name folders, not their files",
+            );
+            return None;
+        }
         let mut valid = true;
         for (index, pattern) in patterns.iter().enumerate() {
             match (self.keep(Globs::parse(pattern, kind), at.item(index)), used_for) {

@@ -7,6 +7,8 @@ use crate::error::{Error, Result};
 /// The regex crate tells only whether a limit was passed, so a regex is charged the first of these that it fits.
 const SIZES: [usize; 4] = [8 << 10, 128 << 10, 1 << 20, 10 << 20];
 const MAX_TOTAL: usize = 256 << 20;
+/// Classes such as `\pL` are spelt out before any size is checked.
+const MAX_LENGTH: usize = 16 << 10;
 
 #[derive(Default)]
 pub(super) struct Budget {
@@ -32,6 +34,14 @@ impl Budget {
         let message = format!("the regex `{pattern}` needs more than {} MiB", SIZES[SIZES.len() - 1] >> 20);
         Err(Error::new(message).help("replace a counted repetition such as `{1000}` with `+`"))
     }
+}
+
+pub(super) fn check_length(pattern: &str) -> Result<()> {
+    if pattern.len() <= MAX_LENGTH {
+        return Ok(());
+    }
+    Err(Error::new(format!("the regex is longer than {} KiB", MAX_LENGTH >> 10))
+        .help("make it a list of regexes"))
 }
 
 fn invalid(pattern: &str, report: &str) -> Error {

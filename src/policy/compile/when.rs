@@ -2,7 +2,7 @@
 
 use regex::Regex;
 
-use super::{Compiler, items};
+use super::{Compiler, items, regexes};
 use crate::config::file::{List, When};
 use crate::config::{self, GlobKind, Globs, Node};
 use crate::error::Error;
@@ -23,21 +23,12 @@ impl Compiler<'_> {
             all.extend(globs.map(|globs| Condition::Without { globs, written: patterns.join(", ") }));
         }
         let (findings, files) = (self.finding_test(when, at), self.file_test(when, at));
-        match (findings, files) {
-            // Else a harmless edit to one of the files would allow findings anywhere.
-            (Some(findings), Some(files)) if allows && files.selects() => {
-                all.push(Condition::FindingsIn(findings, files));
-            }
-            (findings, files) => {
-                if findings.is_some() && when.paths.is_some() && when.subjects.is_none() {
-                    let message =
-                        "`paths` does not narrow the findings: any finding and any such file will do";
-                    self.warn(at.key("paths"), message, "choose findings by name with `subjects`");
-                }
-                all.extend(findings.map(Condition::Findings));
-                all.extend(files.map(Condition::Files));
-            }
+        if !allows && findings.is_some() && when.paths.is_some() && when.subjects.is_none() {
+            let message = "`paths` does not narrow the findings: any finding and any such file will do";
+            self.warn(at.key("paths"), message, "choose findings by name with `subjects`");
         }
+        all.extend(findings.map(Condition::Findings));
+        all.extend(files.map(Condition::Files));
         let mut inner = |list: &Option<List<When>>, key| {
             let at = at.key(key);
             self.refuse_empty(&list.as_ref()?.0, at);
@@ -126,7 +117,11 @@ impl Compiler<'_> {
             size: self.interval(&when.file_size, at.key("file-size")),
             lines: lines
                 .into_iter()
-                .filter_map(|(sides, patterns, key)| Some((sides, self.regex(patterns, at.key(key))?)))
+                .filter_map(|(sides, patterns, key)| match when.except {
+                    // Joined, a match that is let through could swallow another regex's match.
+                    Some(_) => Some((sides, self.regexes(patterns, at.key(key))?)),
+                    None => Some((sides, vec![self.regex(patterns, at.key(key))?])),
+                })
                 .collect(),
             except: self.regex(&when.except, at.key("except")),
             totals: totals
@@ -137,8 +132,7 @@ impl Compiler<'_> {
         (test.selects() || !test.totals.is_empty()).then(|| Box::new(test))
     }
 
-    /// A list matches where any of its regexes does.
-    fn regex(&mut self, patterns: &Option<List<String>>, at: &Node) -> Option<Regex> {
+    fn regexes(&mut self, patterns: &Option<List<String>>, at: &Node) -> Option<Vec<Regex>> {
         let list = patterns.as_ref()?;
         self.refuse_empty(&list.0, at);
         let mut compiled = Vec::new();
@@ -148,14 +142,20 @@ impl Compiler<'_> {
                 let message = "between double quotes, `\\b` is a backspace and not a word boundary";
                 self.error(at, message, "put the regex between single quotes");
             }
-            let regex = self.regexes.compile(pattern);
+            let regex = regexes::check_length(pattern).and_then(|()| self.regexes.compile(pattern));
             compiled.push(self.keep(regex, at));
         }
-        let mut compiled = compiled.into_iter().collect::<Option<Vec<_>>>()?;
+        compiled.into_iter().collect()
+    }
+
+    /// One regex that matches where any of a list does.
+    fn regex(&mut self, patterns: &Option<List<String>>, at: &Node) -> Option<Regex> {
+        let mut compiled = self.regexes(patterns, at)?;
         if compiled.len() <= 1 {
             return compiled.pop();
         }
-        let either: Vec<_> = compiled.iter().map(|regex| format!("(?:{regex})")).collect();
+        // The line break ends a comment that the regex may end in, and otherwise means nothing.
+        let either: Vec<_> = compiled.iter().map(|regex| format!("(?:{regex}(?x)\n)")).collect();
         let regex = self.regexes.compile(&either.join("|"));
         self.keep(regex, at)
     }

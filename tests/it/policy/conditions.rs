@@ -56,6 +56,8 @@ fn a_regex_sees_one_hunk_at_a_time_and_line_by_line() {
         r"{ added: '^CHECK\(a,\n\s*b\);$' }",
         r"{ added: 'TODO.*', except: '\(\w+\)' }",
         "{ added: '^end$' }",
+        r"{ added: ['TODO\(.*', x], except: ada }",
+        "{ added: ['(?x) e n d # the last line', nothing] }",
     ];
     let fail = [
         "{ added: 'a,.*b' }",
@@ -133,8 +135,19 @@ fn a_rename_is_one_file_with_two_paths_and_only_its_edits() {
         "{ paths: core/b, status: renamed, added: more }",
         "{ paths: misc, added: edited }",
         "{ paths: core, removed: edited }",
+        "{ paths: misc, status: added, lines-added: '[11, 11]' }",
+        "{ paths: core/b, status: deleted, lines-removed: '[10, 10]' }",
     ];
-    only(&project, &hold, &["{ changed: edited }", "{ paths: core, changed: same }"], &[]);
+    only(
+        &project,
+        &hold,
+        &[
+            "{ changed: edited }",
+            "{ paths: core, changed: same }",
+            "{ paths: [core/a, core/x], status: [added, deleted] }",
+        ],
+        &[],
+    );
 }
 
 #[test]
@@ -258,12 +271,35 @@ fn an_allow_must_match_every_public_name() {
 }
 
 #[test]
-fn an_allow_with_paths_takes_only_the_findings_in_those_files() {
-    let policy = "rules: [{ name: lab, when: { findings: breaking, paths: '**/lab.py' }, allow: true }]";
-    let project = project(policy, &[WHOLE, ("src/pkg/lab.py", WHOLE.1)], &[("src/pkg/lab.py", BROKEN.1)]);
+fn an_allow_takes_only_the_findings_that_fit_each_of_its_conditions() {
+    for when in [
+        "{ findings: breaking, paths: '**/lab.py' }",
+        "{ all: [{ findings: breaking }, { paths: '**/lab.py' }] }",
+        "{ findings: breaking, any: [{ paths: '**/lab.py', added: def }, { paths: docs }] }",
+        "{ subjects: 'pkg.lab.*', any: [{ findings: breaking }, { findings: drift }] }",
+    ] {
+        let policy = format!("rules: [{{ name: lab, when: {when}, allow: true }}]");
+        let project =
+            project(&policy, &[WHOLE, ("src/pkg/lab.py", WHOLE.1)], &[("src/pkg/lab.py", BROKEN.1)]);
+        check(&project, &[]).exits(0);
+        project.write(BROKEN.0, BROKEN.1);
+        assert_eq!(fired(&project, &[]), ["interface"], "{when}");
+    }
+}
+
+#[test]
+fn an_allow_takes_only_the_files_that_fit_each_of_its_conditions() {
+    let policy = "rules:
+      - { name: edits, when: { paths: '**' }, forbid: true }
+      - { name: new-pages, when: { all: [{ paths: docs }, { status: added }] }, allow: true }";
+    let project = project(policy, &[("docs/old", "1")], &[("docs/new", "2")]);
     check(&project, &[]).exits(0);
-    project.write(BROKEN.0, BROKEN.1);
-    assert_eq!(fired(&project, &[]), ["interface"]);
+    project.write("code", "3");
+    assert_eq!(fired(&project, &[]), ["edits"]);
+    // Each condition still holds, but for another file.
+    project.remove("docs/new");
+    project.write("docs/old", "4");
+    assert_eq!(fired(&project, &[]), ["edits"]);
 }
 
 #[test]
