@@ -36,6 +36,13 @@ impl Args {
     pub fn run(self, out: &mut Output) -> Result<Exit> {
         let path = &self.print.target.path;
         let folder = self.repo.as_deref().unwrap_or(Path::new(""));
+        let real = |path: &Path| path.canonicalize().ok();
+        if let Some(saved) = self.print.write_path()
+            && real(Path::new(saved)).is_some_and(|saved| Some(saved) == real(&folder.join(path)))
+        {
+            let error = Error::new("-w would replace the file that is being read");
+            return Err(error.in_file(saved).help("name another file"));
+        }
         let mut file = match (self.print.version()?, &self.head) {
             (None, _) | (Some(Version::Head), None) => {
                 TensorFile::open(&folder.join(path)).map_err(|error| error.in_file(path))?

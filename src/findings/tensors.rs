@@ -163,6 +163,10 @@ impl Subject<'_> {
             Finding { before: Some(before), after: Some(after), ..finding }
         };
         let mut findings = Vec::new();
+        if old.rest != new.rest {
+            let message = "the data after its first array changed, and is not read";
+            findings.push(self.finding(rules::UNREADABLE, message.to_owned()));
+        }
         if old.header.type_name() != new.header.type_name() {
             findings.push(from_to(
                 rules::TYPE_CHANGED,

@@ -13,6 +13,8 @@ const BATCH: usize = 256;
 pub struct Loaded {
     pub header: Header,
     elements: Vec<u8>,
+    /// What the file has after them.
+    pub rest: Vec<u8>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -68,14 +70,14 @@ impl Loaded {
     /// From the bytes of a `.npy` file.
     pub fn new(mut bytes: Vec<u8>) -> Result<Self> {
         let header = Header::read(bytes.as_slice(), bytes.len() as u64)?;
+        let rest = bytes.split_off(header.end() as usize);
         bytes.drain(..header.start as usize);
-        bytes.truncate(header.data_size() as usize);
         if !header.fortran_order {
-            return Ok(Self { header, elements: bytes });
+            return Ok(Self { header, elements: bytes, rest });
         }
         let mut elements = Vec::new();
         View::whole(&header).copy(&bytes, header.dtype.size, &mut elements);
-        Ok(Self { header, elements })
+        Ok(Self { header, elements, rest })
     }
 
     /// `None` when the shapes differ. The types may.

@@ -64,10 +64,30 @@ macro_rules! with_numbers {
     }};
 }
 
+/// A header may have any name that `numpy.dtype` takes. These mean the same on every machine.
+const SPELLINGS: [(&str, &[&str]); 14] = [
+    ("b1", &["?", "bool"]),
+    ("i1", &["b", "int8", "byte"]),
+    ("i2", &["h", "int16", "short"]),
+    ("i4", &["i", "int32", "intc"]),
+    ("i8", &["q", "int64", "longlong"]),
+    ("u1", &["B", "uint8", "ubyte"]),
+    ("u2", &["H", "uint16", "ushort"]),
+    ("u4", &["I", "uint32", "uintc"]),
+    ("u8", &["Q", "uint64", "ulonglong"]),
+    ("f2", &["e", "float16", "half"]),
+    ("f4", &["f", "float32", "single"]),
+    ("f8", &["d", "float64", "double", "float"]),
+    ("c8", &["F", "complex64", "csingle"]),
+    ("c16", &["D", "complex128", "cdouble", "complex"]),
+];
+
 impl DType {
     /// From a header's `descr`, such as `<f4`. `None` for a type that is not a number or a boolean.
     pub fn parse(descr: &str) -> Option<Self> {
-        let (letter, size) = descr.strip_prefix(['<', '>', '|', '=']).unwrap_or(descr).split_at_checked(1)?;
+        let code = descr.strip_prefix(['<', '>', '|', '=']).unwrap_or(descr);
+        let spelt = SPELLINGS.iter().find(|(_, others)| others.contains(&code));
+        let (letter, size) = spelt.map_or(code, |(code, _)| code).split_at_checked(1)?;
         let size = size.parse().ok()?;
         let kind = match (letter, size) {
             ("b", 1) => Kind::Bool,

@@ -1,4 +1,4 @@
-//! A `.npy` file or `.npz` archive, on disk or in memory, and reading forwards through one of its arrays.
+//! A `.npy` file or `.npz` archive, on disk or in memory, and the arrays that it holds.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -8,13 +8,15 @@ use std::path::Path;
 use zip::{CompressionMethod, ZipArchive};
 
 use super::header::Header;
+use super::reader::{Extent, Forwards, Reader, Source, cannot_read};
 use crate::error::{Context, Error, Result};
 
 /// Deflate cannot shrink data further than this.
 const MAX_INFLATION: u64 = 1032;
-
-trait Source: Read + Seek {}
-impl<T: Read + Seek> Source for T {}
+/// In an archive from git.
+const MAX_ARRAYS: usize = 100_000;
+/// What each entry of an archive's directory starts with.
+const ENTRY_MARK: &[u8] = b"PK\x01\x02";
 
 /// Errors do not name the file: the caller knows what to call it.
 pub struct TensorFile {
@@ -46,6 +48,11 @@ impl TensorFile {
 
     /// For a file from git. Its arrays may inflate to [`super::MAX_BLOB_SIZE`] at most.
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self> {
+        // Opening an archive takes memory for every entry, so they are counted first.
+        if bytes.starts_with(b"PK") && memchr::memmem::find_iter(&bytes, ENTRY_MARK).nth(MAX_ARRAYS).is_some()
+        {
+            return Err(Error::new(format!("the archive has more than {MAX_ARRAYS} arrays")).help("split it"));
+        }
         let file = Self::new(Box::new(Cursor::new(bytes)))?;
         Self::check_size(file.size())?;
         Ok(file)
@@ -82,6 +89,9 @@ impl TensorFile {
         for index in 0..archive.len() {
             let entry = archive.by_index_data(index).context(damaged)?;
             let name = entry.name().context(damaged)?;
+            if name.ends_with('/') && entry.size() == 0 {
+                continue;
+            }
             let is_compressed = entry.compression() != CompressionMethod::Stored;
             let most = entry.compressed_size().min(size) * if is_compressed { MAX_INFLATION } else { 1 };
             if entry.size() > most {
@@ -112,7 +122,9 @@ impl TensorFile {
     }
 
     fn member(&self, key: &str) -> Result<Member> {
-        self.members.get(key).copied().ok_or_else(|| {
+        // As in NumPy, an array may be asked for by its name in the archive.
+        let found = self.members.get(key).or_else(|| self.members.get(key.strip_suffix(".npy")?));
+        found.copied().ok_or_else(|| {
             let some: Vec<String> = self.members.keys().take(20).map(|key| format!("`{key:.80}`")).collect();
             let more = if self.members.len() > some.len() { " and more" } else { "" };
             let help = match (matches!(self.content, Content::Archive(_)), some.is_empty()) {
@@ -128,7 +140,12 @@ impl TensorFile {
 
     pub fn header(&mut self, key: &str) -> Result<Header> {
         let size = self.member(key)?.size;
-        Header::read(self.reader(key)?.inner, size)
+        Header::read(self.reader(key, Extent::Part)?.into_stream(), size)
+    }
+
+    /// How many bytes follow the array that has this header.
+    pub(super) fn rest(&self, key: &str, header: &Header) -> Result<u64> {
+        Ok(self.member(key)?.size - header.end())
     }
 
     /// An array's header and elements as they are stored, checked against an archive's checksum.
@@ -148,52 +165,18 @@ impl TensorFile {
         Ok(bytes)
     }
 
-    pub(super) fn reader(&mut self, key: &str) -> Result<Reader<'_>> {
+    pub(super) fn reader(&mut self, key: &str, extent: Extent) -> Result<Reader<'_>> {
         let member = self.member(key)?;
         let source: Box<dyn Source> = match &mut self.content {
             Content::Plain(source) => {
                 source.rewind().context(cannot_read)?;
                 Box::new(source)
             }
-            Content::Archive(archive) => match member.is_compressed {
-                true => Box::new(Inflating(archive.by_index(member.index).context(cannot_read)?)),
+            Content::Archive(archive) => match member.is_compressed || extent == Extent::Whole {
+                true => Box::new(Forwards(archive.by_index(member.index).context(cannot_read)?)),
                 false => Box::new(archive.by_index_seek(member.index).context(cannot_read)?),
             },
         };
-        Ok(Reader { inner: BufReader::new(source), position: 0 })
-    }
-}
-
-fn cannot_read() -> &'static str {
-    "cannot read the array"
-}
-
-/// Reads at ascending offsets, so that a compressed array need never be held whole.
-pub(super) struct Reader<'a> {
-    inner: BufReader<Box<dyn Source + 'a>>,
-    position: u64,
-}
-
-impl Reader<'_> {
-    pub fn read_at(&mut self, offset: u64, buffer: &mut [u8]) -> Result<()> {
-        let gap = offset as i64 - self.position as i64;
-        self.position = offset + buffer.len() as u64;
-        self.inner.seek_relative(gap).and_then(|()| self.inner.read_exact(buffer)).context(cannot_read)
-    }
-}
-
-/// A stream that moves forwards by reading, and does not know its position.
-struct Inflating<R>(R);
-
-impl<R: Read> Read for Inflating<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer)
-    }
-}
-
-impl<R: Read> Seek for Inflating<R> {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        let SeekFrom::Current(gap @ 0..) = to else { return Err(io::ErrorKind::Unsupported.into()) };
-        io::copy(&mut self.0.by_ref().take(gap as u64), &mut io::sink())
+        Ok(Reader::new(source, (extent == Extent::Whole).then_some(member.size)))
     }
 }

@@ -6,7 +6,7 @@ use std::fmt;
 use std::io::Read;
 
 use winnow::ascii::{digit1, multispace0};
-use winnow::combinator::{alt, delimited, opt, separated, separated_pair, terminated};
+use winnow::combinator::{alt, delimited, opt, preceded, separated, separated_pair, terminated};
 use winnow::error::EmptyError;
 use winnow::prelude::*;
 use winnow::token::take_till;
@@ -89,7 +89,7 @@ impl Header {
         Ok(Self { dtype, shape: shape.clone(), fortran_order: *fortran_order, start })
     }
 
-    /// The header that `numpy.save` writes for an array in C order.
+    /// A version 1 header for an array in C order.
     pub(super) fn encode(dtype: DType, shape: &[u64]) -> Vec<u8> {
         let (descr, shape) = (dtype.descr(), tuple(shape));
         let text = format!("{{'descr': '{descr}', 'fortran_order': False, 'shape': {shape}, }}");
@@ -99,6 +99,11 @@ impl Header {
 
     pub(super) fn data_size(&self) -> u64 {
         self.shape.iter().product::<u64>() * self.dtype.size as u64
+    }
+
+    /// Where the elements end. NumPy lets more arrays follow, each from a `save` to the same open file.
+    pub(super) fn end(&self) -> u64 {
+        self.start + self.data_size()
     }
 
     /// `float32`, whatever the byte order.
@@ -143,10 +148,14 @@ enum Field<'a> {
 fn dictionary<'a>(input: &mut &'a str) -> Result<Vec<(&'a str, Field<'a>)>, EmptyError> {
     let mark = |mark: char| (multispace0, mark, multispace0);
     let quoted = |quote: char| delimited(quote, take_till(0.., quote), quote);
-    let text = || alt((quoted('\''), quoted('"')));
-    // Python 2 wrote `3L`.
+    // Python 2 wrote `u'<f4'` and `3L`.
+    let text = || preceded(opt('u'), alt((quoted('\''), quoted('"'))));
     let length = terminated(digit1.parse_to::<u64>(), opt('L'));
-    let shape = delimited(mark('('), separated(0.., length, mark(',')), (opt(mark(',')), mark(')')));
+    // `(3)` is no tuple, and neither is `(,)`.
+    let lengths = (separated(0.., length, mark(',')), opt(mark(','))).verify(
+        |(lengths, comma): &(Vec<u64>, Option<_>)| lengths.len() > 1 || lengths.is_empty() == comma.is_none(),
+    );
+    let shape = delimited(mark('('), lengths.map(|(lengths, _)| lengths), mark(')'));
     let flag = alt(("True".value(true), "False".value(false)));
     let field = alt((text().map(Field::Text), flag.map(Field::Flag), shape.map(Field::Shape)));
     let fields = separated(0.., separated_pair(text(), mark(':'), field), mark(','));

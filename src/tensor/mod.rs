@@ -8,6 +8,7 @@ mod grid;
 mod header;
 mod highlight;
 mod print;
+mod reader;
 mod scan;
 mod summary;
 mod view;

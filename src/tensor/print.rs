@@ -93,6 +93,9 @@ impl Page {
         let centre = args.at.as_ref().map(|at| selection.view.locate(at)).transpose()?;
         let note = if dtype.is_extended() { " (x86 long double, shown as float64)" } else { "" };
         let mut facts = format!("  dtype: {dtype}{note}\n  shape: {}\n", tuple(&shape));
+        if let rest @ 1.. = selection.file.rest(selection.key, &selection.header)? {
+            facts += &format!("  not read: {} after this array\n", Size::display(rest));
+        }
 
         let ranges = args.ranges.as_ref().filter(|ranges| !ranges.pairs().is_empty());
         let highlight = ranges.map(|ranges| Highlight::new(ranges, dtype));
@@ -140,12 +143,6 @@ impl Page {
 /// Writes the slice to `path`, and says so.
 fn save(selection: &mut Selection<'_>, source: &str, path: &str) -> Result<String> {
     let _stage = tracing::info_span!("save tensor").entered();
-    let real = |path: &str| Path::new(path).canonicalize().ok();
-    if real(path).is_some_and(|path| Some(path) == real(source)) {
-        return Err(Error::new("-w would replace the file that is being read")
-            .in_file(path)
-            .help("name another file"));
-    }
     let mut bytes = Header::encode(selection.header.dtype, &selection.view.shape());
     selection.gather(&mut bytes).map_err(|error| error.in_file(source))?;
     crate::files::replace(Path::new(path), &bytes)?;

@@ -3,8 +3,10 @@
 use super::dtype::Value;
 use super::file::TensorFile;
 use super::header::Header;
+use super::reader::Extent;
 use super::view::View;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::syntax::Size;
 
 /// A multiple of every element's size, and small enough to stay in the processor's cache.
 const BLOCK_SIZE: usize = 128 << 10;
@@ -21,7 +23,8 @@ impl Selection<'_> {
     /// Hands the elements to `take` in blocks, in the order in which the file has them.
     pub fn scan(&mut self, mut take: impl FnMut(&[u8])) -> Result<()> {
         let (size, start) = (self.header.dtype.size as u64, self.header.start);
-        let mut reader = self.file.reader(self.key)?;
+        let extent = if self.size() == self.header.data_size() { Extent::Whole } else { Extent::Part };
+        let mut reader = self.file.reader(self.key, extent)?;
         let (mut block, mut filled) = (vec![0; BLOCK_SIZE], 0);
         self.view.in_file_order().0.for_each_run(|offset, length| -> Result<()> {
             let (mut at, end) = (start + offset * size, start + (offset + length) * size);
@@ -36,16 +39,30 @@ impl Selection<'_> {
             Ok(())
         })?;
         take(&block[..filled]);
-        Ok(())
+        reader.finish()
+    }
+
+    /// In bytes.
+    fn size(&self) -> u64 {
+        self.view.count() * self.header.dtype.size as u64
+    }
+
+    fn make_room(&self, buffer: &mut Vec<u8>) -> Result<()> {
+        buffer.try_reserve_exact(self.size() as usize).map_err(|_| {
+            let message = format!("there is not enough memory to hold {}", Size::display(self.size()));
+            Error::new(message).help("take a smaller slice")
+        })
     }
 
     /// Appends all the elements, in C order.
     pub fn gather(&mut self, to: &mut Vec<u8>) -> Result<()> {
         let (size, order) = (self.header.dtype.size, self.view.in_file_order().1);
+        self.make_room(to)?;
         if order.is_contiguous() {
             return self.scan(|block| to.extend_from_slice(block));
         }
         let mut packed = Vec::new();
+        self.make_room(&mut packed)?;
         self.scan(|block| packed.extend_from_slice(block))?;
         order.copy(&packed, size, to);
         Ok(())
@@ -57,7 +74,7 @@ impl Selection<'_> {
         let mut elements = vec![0; picks.iter().map(Vec::len).product::<usize>() * size];
         let mut slots: Vec<_> = self.view.offsets(picks).into_iter().zip(elements.chunks_mut(size)).collect();
         slots.sort_unstable_by_key(|(offset, _)| *offset);
-        let mut reader = self.file.reader(self.key)?;
+        let mut reader = self.file.reader(self.key, Extent::Part)?;
         for (offset, slot) in slots {
             reader.read_at(self.header.start + offset * size as u64, slot)?;
         }

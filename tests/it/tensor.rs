@@ -86,6 +86,36 @@ fn fortran_order_and_archives_slice_like_any_other() {
 }
 
 #[test]
+fn a_header_may_be_spelt_in_any_way_that_numpy_reads() {
+    for descr in ["'float32'", "'<f'", "u'=f4'", "\"single\""] {
+        let header = format!("{{'shape': (1,), 'descr': {descr}, 'fortran_order': False}}");
+        assert_eq!(
+            elements(tensor("a.npy", &with_header(&header, &1.5f32.to_le_bytes()), &["a.npy"])),
+            "[1.5]"
+        );
+    }
+    for shape in ["(1)", "(,)"] {
+        let header = format!("{{'descr': '?', 'fortran_order': False, 'shape': {shape}}}");
+        tensor("a.npy", &with_header(&header, &[1]), &["a.npy"]).exits(2).says("not a dictionary");
+    }
+    tensor("a.npz", &npz(&[("x", &counting(&[1]))], false), &["a.npz:x.npy"]).exits(0).says("[0]");
+    let second = counting(&[2]);
+    let note = format!("not read: {} B after this array", second.len());
+    tensor("a.npy", &[counting(&[1]), second].concat(), &["a.npy"]).exits(0).says(&note);
+}
+
+#[test]
+fn a_whole_array_is_held_against_its_checksum() {
+    for is_compressed in [false, true] {
+        let mut archive = npz(&[("x", &counting(&[9000]))], is_compressed);
+        tensor("a.npz", &archive, &["a.npz", "-s"]).exits(0).says("8999");
+        let entry = archive.windows(4).rposition(|mark| mark == b"PK\x01\x02").unwrap();
+        archive[entry + 16] ^= 1;
+        tensor("a.npz", &archive, &["a.npz", "-s"]).exits(2).says("checksum");
+    }
+}
+
+#[test]
 fn a_large_array_is_shortened_around_its_ends_or_an_index() {
     let file = counting(&[3000]);
     assert_eq!(elements(tensor("a.npy", &file, &["a.npy"])), "[0,1,2,...,2997,2998,2999]");
@@ -141,6 +171,7 @@ fn a_number_picks_the_merge_base_or_head() {
     assert_eq!(elements(run(&["../golden/a.npy", "-n", "1", "--head", "HEAD"])), "3.0");
     assert_eq!(elements(run(&["a.npy", "-n", "1"])), "4.0");
     assert_eq!(elements(run(&["golden/a.npy", "-n", "0", "--repo", "..", "--base", "change"])), "3.0");
+    run(&["golden/a.npy[None]", "-n", "1", "--repo", "..", "-w", "a.npy"]).exits(2).says("would replace");
     run(&["a.npy", "-n", "2"]).exits(2).says("0 for base or 1 for head");
     run(&["b.npy", "-n", "0"]).exits(2).says("golden/b.npy: there is no such file at base");
     run(&["../../a.npy", "-n", "0"]).exits(2).says("outside the repository");

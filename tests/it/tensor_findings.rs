@@ -128,6 +128,15 @@ fn a_changed_file_that_cannot_be_compared_is_unverified() {
 }
 
 #[test]
+fn a_change_to_a_second_array_of_one_file_is_unverified() {
+    let [old, new] = [1.0, 2.0].map(|value| [counting(&[2]), floats(&[], &[value])].concat());
+    assert!(
+        said(&[("a.npy", &old)], &[("a.npy", &new)])
+            .starts_with("a.npy tensor-unreadable None: the data after")
+    );
+}
+
+#[test]
 fn a_further_edit_is_a_new_finding_even_with_the_same_figures() {
     let old = floats(&[2], &[1.0, 1.0]);
     let edit = |second| found(&[("a.npy", &old)], &[("a.npy", &floats(&[2], &[9.0, second]))]).remove(0);
