@@ -19,13 +19,16 @@ impl FromStr for Line {
 
     fn from_str(line: &str) -> Result<Self, SyntaxError> {
         let fault = |expected, found| Err(Fault { expected, found }.within(line));
-        match take_redirect(split(line)) {
+        let written = split_keeping_quotes(line);
+        let words = written.iter().map(|word| unquote(word).to_owned()).collect();
+        match if may_redirect(&written) { take_redirect(words) } else { Some((words, None)) } {
             Some((words, Some(file)))
                 if file.starts_with('>') || words.last().is_some_and(|word| word == ">") =>
             {
                 fault("one `>`, since nothing appends", line.rfind(">>").map_or(line, |at| &line[at..at + 2]))
             }
-            Some((words, redirect)) if redirect.as_deref() != Some("") => {
+            Some((words, redirect)) if redirect.as_deref().map(unquote) != Some("") => {
+                let redirect = redirect.map(|file| unquote(&file).to_owned());
                 Ok(Self { words: join_intervals(words), redirect })
             }
             _ => fault("a file name after `>`", &line[line.len()..]),
@@ -36,6 +39,10 @@ impl FromStr for Line {
 /// Splits at white space outside quotes and square brackets, and takes paired quotes off each word.
 /// There are no escapes, and a quote or bracket that is never closed is an ordinary character.
 pub fn split(line: &str) -> Vec<String> {
+    split_keeping_quotes(line).into_iter().map(|word| unquote(word).to_owned()).collect()
+}
+
+fn split_keeping_quotes(line: &str) -> Vec<&str> {
     let quotes = quoted(line);
     let brackets = bracketed(line, &quotes);
     let (mut in_quotes, mut in_brackets) = (is_within(&quotes), is_within(&brackets));
@@ -45,11 +52,20 @@ pub fn split(line: &str) -> Vec<String> {
     let (mut words, mut start) = (Vec::new(), 0);
     for (at, gap) in gaps.chain([(line.len(), "")]) {
         if at > start {
-            words.push(unquote(&line[start..at]).to_owned());
+            words.push(&line[start..at]);
         }
         start = at + gap.len();
     }
     words
+}
+
+/// A `>` between quotes is text, as in `--title "a > b"`.
+fn may_redirect(words: &[&str]) -> bool {
+    let Some((last, before)) = words.split_last() else { return false };
+    let quotes = quoted(last);
+    let mut in_quotes = is_within(&quotes);
+    last.match_indices('>').any(|(at, _)| !in_quotes(at))
+        || before.last().is_some_and(|word| word.ends_with('>'))
 }
 
 fn unquote(word: &str) -> &str {

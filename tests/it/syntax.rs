@@ -141,6 +141,20 @@ fn a_line_keeps_intervals_and_nested_ranges_whole() {
 }
 
 #[test]
+fn a_quoted_sign_is_no_redirect() {
+    for (line, last, file) in [
+        ("check --title 'a > README.md'", "a > README.md", None),
+        ("check --title \"Fix Vec<T>\"", "Fix Vec<T>", None),
+        ("check --title '>' a", "a", None),
+        ("check --title 'a>b' > 'c>d'", "a>b", Some("c>d")),
+        ("check >'a b'", "check", Some("a b")),
+    ] {
+        let line: Line = line.parse().unwrap();
+        assert_eq!((line.words.last().unwrap().as_str(), line.redirect.as_deref()), (last, file));
+    }
+}
+
+#[test]
 fn an_error_points_at_the_offending_text() {
     let said = [
         "[1kB, 2 TB)".parse::<SizeInterval>().unwrap_err(),
