@@ -1,14 +1,17 @@
-//! Reads the enums of C source, with each member's comment.
+//! Reads the error enums of C source, with each member's comment.
 
 use std::collections::HashMap;
 
-use super::library::{Enum, Member, following, integer};
+use super::library::{Enum, Member, following, integer, unreadable_value};
 use crate::error::{Error, Result};
 use crate::generate::c_source::{Token, comment_lines, tokens};
 
+/// In all the enums of one source.
+const MAX_MEMBERS: usize = 100_000;
+
 pub(super) fn enums(path: &str, text: &str) -> Result<Vec<Enum>> {
     let (mut enums, mut tokens) = (Vec::new(), tokens(text).peekable());
-    let mut name = None;
+    let (mut name, mut room) = (None, MAX_MEMBERS);
     while let Some((line, token)) = tokens.next() {
         match (token, name) {
             (Token::Word("enum"), _) => name = Some(""),
@@ -24,14 +27,22 @@ pub(super) fn enums(path: &str, text: &str) -> Result<Vec<Enum>> {
                         }
                         _ => closed = body.read(line, token),
                     }
+                    if body.members.len() > room {
+                        let error = Error::new(format!("the enums have more than {MAX_MEMBERS} members"));
+                        return Err(error
+                            .at_line(path, line)
+                            .help("give only the header with the error codes"));
+                    }
                 }
+                room -= body.members.len();
                 let found = Enum { name: found.to_owned(), members: body.members };
-                if !closed && found.library().is_some() {
+                let found = found.library().map(|_| found);
+                if !closed && found.is_some() {
                     return Err(Error::new("this enum is never closed")
                         .at_line(path, line)
                         .help("is the file cut short?"));
                 }
-                enums.push(found);
+                enums.extend(found);
                 name = None;
             }
             (Token::Sign(b';' | b',' | b'=' | b'(' | b')'), _) => name = None,
@@ -49,9 +60,9 @@ struct Body<'a> {
     /// The member being read: its name, its line, and what follows `=`.
     current: Option<(&'a str, u32, Option<String>)>,
     /// Its description so far.
-    words: Vec<&'a str>,
+    words: String,
     /// The next member's, which may come before the comma that ends this one.
-    next_words: Vec<&'a str>,
+    next_words: String,
     /// The line of the last token that was not a comment.
     last_line: u32,
     parentheses: usize,
@@ -85,12 +96,10 @@ impl<'a> Body<'a> {
     /// A comment after a member's comma still belongs to it, at the end of its line or when marked with `<`.
     fn comment(&mut self, comment: &'a str, ends_line: bool) {
         let trails = ends_line || comment.get(3..4) == Some("<");
-        let words = comment_lines(comment).flat_map(str::split_whitespace);
+        let words = comment_lines(comment).flat_map(|line| [line, " "]);
         match self.members.last_mut() {
             Some(last) if trails && self.current.is_none() => {
-                let more = plain(&words.collect::<Vec<_>>());
-                last.description += if last.description.is_empty() || more.is_empty() { "" } else { " " };
-                last.description += &more;
+                append(&mut last.description, &plain(&words.collect::<String>()));
             }
             _ if trails && self.current.is_some() => self.words.extend(words),
             _ => {
@@ -108,12 +117,8 @@ impl<'a> Body<'a> {
         let code = value.map_or_else(
             || following(&self.members),
             |value| {
-                integer(&value).or_else(|| self.codes.get(&*value).copied()).map(Some).ok_or_else(|| {
-                    Error::new(format!(
-                        "the value of `{name}`, `{value}`, is not a 32-bit number or an earlier member"
-                    ))
-                    .at_line(self.path, line)
-                })
+                let code = integer(&value).or_else(|| self.codes.get(&*value).copied());
+                code.map(Some).ok_or_else(|| unreadable_value(name, &value).at_line(self.path, line))
             },
         );
         if let Ok(Some(code)) = code {
@@ -124,27 +129,31 @@ impl<'a> Body<'a> {
 }
 
 /// The words of a Doxygen comment as its page would show them.
-fn plain(words: &[&str]) -> String {
-    let (mut plain, mut words) = (Vec::new(), words.iter().copied().peekable());
+fn plain(text: &str) -> String {
+    let (mut plain, mut words) = (String::new(), text.split_whitespace().peekable());
     let mut in_link_text = false;
     while let Some(word) = words.next() {
-        match word.strip_prefix(['\\', '@']) {
-            Some("deprecated" | "brief" | "note" | "p" | "a" | "b" | "c" | "e" | "em" | "n") => {}
+        let shown = match word.strip_prefix(['\\', '@']) {
+            Some("deprecated" | "brief" | "note" | "p" | "a" | "b" | "c" | "e" | "em" | "n") => continue,
             // `\ref target "text"` shows the text, and without one the target.
             Some("ref") => {
                 let target = words.next();
                 in_link_text = words.peek().is_some_and(|next| next.starts_with('"'));
-                plain.extend(target.filter(|_| !in_link_text).map(unlinked));
+                target.filter(|_| !in_link_text).map(unlinked).unwrap_or_default()
             }
             _ if in_link_text => {
                 in_link_text = !word.strip_prefix('"').unwrap_or(word).contains('"') && word != "\"";
-                plain.push(word.replace('"', ""));
+                word.replace('"', "")
             }
-            _ => plain.push(unlinked(word)),
-        }
+            _ => unlinked(word),
+        };
+        append(&mut plain, &shown);
     }
-    plain.retain(|word| !word.is_empty());
-    plain.join(" ")
+    plain
+}
+
+fn append(text: &mut String, words: &str) {
+    text.extend([if text.is_empty() || words.is_empty() { "" } else { " " }, words]);
 }
 
 /// `::name` asks for a link; in `type::member` the colons are text.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// Numbered as `ApiType` in Paddle's schema.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,6 +73,13 @@ pub(super) fn integer(text: &str) -> Option<i32> {
         None => digits.parse(),
     };
     i32::try_from(sign * i64::from(value.ok()?)).ok()
+}
+
+/// Each member that counts on from this one gets a copy, so the message is kept short.
+pub(super) fn unreadable_value(name: &str, value: &str) -> Error {
+    Error::new(format!(
+        "the value of `{name:.80}`, `{value:.80}`, is not a 32-bit number or an earlier member"
+    ))
 }
 
 /// C's rule for a member with no value of its own.

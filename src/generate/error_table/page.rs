@@ -6,12 +6,14 @@ use html5ever::tendril::TendrilSink;
 use scraper::{ElementRef, Html, HtmlTreeSink, Node};
 
 use super::header;
-use super::library::{Enum, Member, following, integer};
+use super::library::{Enum, Member, following, integer, unreadable_value};
 use crate::error::{Error, Result};
 use crate::generate::c_source::is_identifier;
 
 /// Parsing takes time in proportion to the depth, for every tag.
 const MAX_DEPTH: usize = 512;
+/// Elements and texts.
+const MAX_NODES: usize = 1_000_000;
 
 const INLINE: [&str; 18] = [
     "a", "abbr", "b", "cite", "code", "em", "font", "i", "kbd", "samp", "small", "span", "strong", "sub",
@@ -36,6 +38,12 @@ pub(super) fn enums(source: &str, html: &str) -> Result<Vec<Enum>> {
                 list.members.extend(definition(source, element, &list.members));
             }
             "tr" => lists.entry(parent.id()).or_default().members.extend(row(element)),
+            // The outer one has read it.
+            "pre"
+                if element
+                    .ancestors()
+                    .filter_map(ElementRef::wrap)
+                    .any(|outer| outer.value().name() == "pre") => {}
             // A listing may be an excerpt, and then says nothing.
             "pre" => listings
                 .extend(header::enums(source, &element.text().collect::<String>()).unwrap_or_default()),
@@ -53,6 +61,10 @@ fn parse(source: &str, html: &str) -> Result<Html> {
         (chunk, rest) = rest.split_at(rest.floor_char_boundary(4096));
         parser.process(chunk.into());
         let page = parser.tokenizer.sink.sink.0.borrow();
+        if page.tree.nodes().len() > MAX_NODES {
+            let error = Error::new(format!("the page has over {MAX_NODES} elements and texts"));
+            return Err(error.in_file(source).help("give only the page with the error codes"));
+        }
         if page.tree.nodes().next_back().is_some_and(|newest| newest.ancestors().nth(MAX_DEPTH).is_some()) {
             return Err(
                 Error::new(format!("the page's elements are nested over {MAX_DEPTH} deep")).in_file(source)
@@ -102,10 +114,7 @@ fn definition(source: &str, term: ElementRef<'_>, earlier: &[Member]) -> Option<
                     .find(|member| member.name == value)
                     .map(|member| member.code.clone())
             };
-            let unknown = || {
-                Err(Error::new(format!("the value of `{name}`, `{value}`, is not a 32-bit number"))
-                    .in_file(source))
-            };
+            let unknown = || Err(unreadable_value(name, value).in_file(source));
             (integer(value).map(|code| Ok(Some(code))).or_else(alias).unwrap_or_else(unknown), description)
         }
         (None, Some((code, rest))) => (Ok(Some(code)), rest.to_owned()),

@@ -100,6 +100,10 @@ impl Class {
         Err(Error::new(message).at_line(path, self.line).help(help))
     }
 
+    fn annotated(self) -> Option<Self> {
+        (self.line > 0).then_some(self)
+    }
+
     fn annotate(&mut self, line: u32, comment: &str) {
         let lines: Vec<_> = comment_lines(comment).collect();
         if self.line == 0 {
@@ -137,7 +141,9 @@ pub(super) fn classes(text: &str) -> Vec<Class> {
                 open.as_mut().map_or(&mut next, |(class, _)| class).annotate(line, comment);
             }
             (Token::Comment(_), _) => {}
-            (Token::Sign(b'}'), Some((_, 1))) => classes.extend(open.take().map(|(class, _)| class)),
+            (Token::Sign(b'}'), Some((_, 1))) => {
+                classes.extend(open.take().and_then(|(class, _)| class.annotated()))
+            }
             (Token::Sign(b'}'), Some((_, depth))) => *depth -= 1,
             (Token::Sign(b'{'), Some((_, depth))) => *depth += 1,
             (_, Some(_)) => {}
@@ -145,17 +151,13 @@ pub(super) fn classes(text: &str) -> Vec<Class> {
                 Some(name) if end == b'{' => {
                     open = Some((Class { name: name.to_owned(), ..std::mem::take(&mut next) }, 1))
                 }
-                _ => classes.push(std::mem::take(&mut next)),
+                _ => classes.extend(std::mem::take(&mut next).annotated()),
             },
             (token, None) => head.read(token),
         }
     }
+    classes.extend(open.map(|(class, _)| class).into_iter().chain([next]).filter_map(Class::annotated));
     classes
-        .into_iter()
-        .chain(open.map(|(class, _)| class))
-        .chain([next])
-        .filter(|class| class.line > 0)
-        .collect()
 }
 
 /// Finds the name in `template <class T> class EXPORT(x) Name<T> final : public Base`.

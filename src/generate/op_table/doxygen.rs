@@ -60,7 +60,11 @@ fn cell_text(text: &str) -> String {
                 safe += "&lt;";
             }
             '>' if in_tag => safe += "&gt;",
-            '\\' | '@' if !rest.split_once(' ').is_some_and(|(word, _)| INLINE_COMMANDS.contains(&word)) => {
+            '\\' | '@'
+                if !INLINE_COMMANDS
+                    .iter()
+                    .any(|word| rest.strip_prefix(word).is_some_and(|rest| rest.starts_with(' '))) =>
+            {
                 safe.extend(['\\', c]);
             }
             '*' if rest.starts_with('/') => safe += "*&zwj;",
