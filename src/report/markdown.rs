@@ -251,15 +251,14 @@ pub(super) fn finding_details(finding: &Finding) -> String {
     let diff = side('-', &finding.before) + &side('+', &finding.after);
     let mut text = if diff.is_empty() { diff } else { format!("\n{}", escape::code_block("diff", &diff)) };
     text.push('\n');
+    let item =
+        |label: &str, what: String| format!("  - {}{}{what}\n", label[..1].to_uppercase(), &label[1..]);
     if let Some(witness) = &finding.witness {
-        text +=
-            &format!("  - {}: {}\n", words::witness_label(finding).replacen('t', "T", 1), quoted(witness));
+        text += &item(words::witness_label(finding), format!(": {}", quoted(witness)));
     }
     if finding.names.len() > 1 {
-        text += &format!(
-            "  - Also public as {}\n",
-            words::list(finding.names[1..].iter().map(|name| quoted(name)), 5)
-        );
+        let names = words::list(finding.names[1..].iter().map(|name| quoted(name)), 5);
+        text += &item(words::names_label(finding), format!(" {names}"));
     }
     let (help, id) = (markdown(finding.rule.help), finding.rule.id);
     text + &format!("  - **To avoid this:** {help} (`/opgate explain {id}`)\n\n")

@@ -222,11 +222,16 @@ pub(super) fn witness_label(finding: &Finding) -> &'static str {
     if fails { "this call now fails" } else { "this call is affected" }
 }
 
+/// What introduces a finding's names after the first.
+pub(super) fn names_label(finding: &Finding) -> &'static str {
+    if finding.class() == Class::Drift { "paired with" } else { "also public as" }
+}
+
 /// The labelled lines under a finding's title, but for its help.
 pub(super) fn details(finding: &Finding) -> Vec<(&'static str, String)> {
     let other_names = (finding.names.len() > 1).then(|| list(&finding.names[1..], 10));
     [
-        (if finding.class() == Class::Drift { "paired with" } else { "also public as" }, other_names),
+        (names_label(finding), other_names),
         ("before", finding.before.clone()),
         ("after", finding.after.clone()),
         (witness_label(finding), finding.witness.clone()),
