@@ -1,6 +1,6 @@
 //! Writing a file so that nobody ever sees half of it.
 
-use std::fs::{self, Metadata, OpenOptions};
+use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -37,7 +37,7 @@ fn metadata(path: &Path) -> io::Result<Option<Metadata>> {
 fn write(path: &Path, content: &[u8]) -> io::Result<bool> {
     let old = metadata(path)?;
     let Some(target) = follow_links(path).filter(|_| old.as_ref().is_none_or(Metadata::is_file)) else {
-        OpenOptions::new().append(true).open(path)?.write_all(content)?;
+        send(OpenOptions::new().append(true).open(path)?, content)?;
         return Ok(true);
     };
     if old.as_ref().is_some_and(|old| old.len() == content.len() as u64) && fs::read(&target)? == content {
@@ -47,21 +47,65 @@ fn write(path: &Path, content: &[u8]) -> io::Result<bool> {
     if !folder.is_dir() {
         fs::create_dir_all(folder)?;
     }
-    // Opened like any new file, so that the umask decides its mode.
-    let create = |path: &Path| OpenOptions::new().write(true).create_new(true).open(path);
-    let mut new = tempfile::Builder::new().prefix(".opgate-").make_in(folder, create)?;
-    if let Some(old) = old {
-        // A container runs as root over its user's files. Anyone else may not give a file away, and need not.
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            let _ = fchown(new.as_file(), Some(old.uid()), Some(old.gid()));
+    let fill = |mut file: &File| {
+        if let Some(old) = &old {
+            // A container runs as root over its user's files. Anyone else may not give a file away, and need not.
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::{MetadataExt, fchown};
+                let _ = fchown(file, Some(old.uid()), Some(old.gid()));
+            }
+            file.set_permissions(old.permissions())?;
         }
-        new.as_file().set_permissions(old.permissions())?;
+        file.write_all(content)
+    };
+    let mut beside = tempfile::Builder::new();
+    beside.prefix(".opgate-");
+    #[cfg(target_os = "linux")]
+    if let Ok(file) = nameless::create(folder) {
+        fill(&file)?;
+        if old.is_none() && nameless::link(&file, &target).is_ok() {
+            return Ok(true);
+        }
+        // A link cannot replace a file.
+        if let Ok(whole) = beside.make_in(folder, |path| nameless::link(&file, path)) {
+            whole.persist(target)?;
+            return Ok(true);
+        }
     }
-    new.as_file_mut().write_all(content)?;
+    // Opened like any new file, so that the umask decides its mode.
+    let new = beside.make_in(folder, |path| File::create_new(path))?;
+    fill(new.as_file())?;
     new.persist(target)?;
     Ok(true)
+}
+
+/// A file that gets its name once it is whole, so that a kill leaves nothing. Not every file system has them.
+#[cfg(target_os = "linux")]
+mod nameless {
+    use std::os::fd::AsRawFd;
+
+    use rustix::fs::{AtFlags, CWD, Mode, OFlags};
+
+    use super::{File, Path, io};
+
+    pub fn create(folder: &Path) -> io::Result<File> {
+        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+        Ok(rustix::fs::open(folder, flags, Mode::from_raw_mode(0o666))?.into())
+    }
+
+    pub fn link(file: &File, name: &Path) -> io::Result<()> {
+        let open = format!("/proc/self/fd/{}", file.as_raw_fd());
+        Ok(rustix::fs::linkat(CWD, open, CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+    }
+}
+
+/// Writes to a stream. A reader that has gone away is no error: the exit status still tells the result.
+pub fn send(mut stream: impl Write, content: &[u8]) -> io::Result<()> {
+    match stream.write_all(content).and_then(|()| stream.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
 }
 
 /// The file that `path` ends at, which need not exist. `None` when the way leads through an open

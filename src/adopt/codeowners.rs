@@ -47,22 +47,27 @@ impl CodeOwners {
         let mut taken = BTreeSet::new();
         let group = |(_, index): (_, usize)| {
             let (pattern, owners) = &self.lines[index];
-            let stem = name(pattern, owners);
-            let name = if taken.insert(stem.clone()) { stem } else { format!("{stem}-{}", index + 1) };
-            taken.insert(name.clone());
+            let mut name = name(pattern, owners);
+            while !taken.insert(name.clone()) {
+                name += &format!("-{}", index + 1);
+            }
             Group { name, owners }
         };
         order.into_iter().map(group).collect()
     }
 
-    /// The last line that matches decides.
-    pub fn owners_of(&self, path: &str) -> Option<&BTreeSet<Login>> {
-        let matches = |pattern: &str| {
+    /// The owners of any of these paths. For each, the last line that matches decides.
+    pub fn owners_of(&self, mut paths: Vec<String>) -> BTreeSet<&BTreeSet<Login>> {
+        let mut found = BTreeSet::new();
+        for (pattern, owners) in self.lines.iter().rev() {
             let is_anchored = pattern.trim_end_matches('/').contains('/');
-            let glob = if is_anchored { pattern.to_owned() } else { format!("**/{pattern}") };
-            Globs::new([glob], GlobKind::Paths).is_ok_and(|glob| glob.is_match(path))
-        };
-        self.lines.iter().rev().find(|(pattern, _)| matches(pattern)).map(|(_, owners)| owners)
+            let glob = if is_anchored { pattern.clone() } else { format!("**/{pattern}") };
+            let Ok(glob) = Globs::new([glob], GlobKind::Paths) else { continue };
+            if paths.extract_if(.., |path| glob.is_match(path)).count() > 0 {
+                found.insert(owners);
+            }
+        }
+        found
     }
 }
 
@@ -80,8 +85,10 @@ fn parse(text: &str) -> Vec<(String, BTreeSet<Login>)> {
         // A section of GitLab's, whose owners stand for the lines that name none.
         if pattern.trim_start_matches('^').starts_with('[') {
             section_owners = owners(rest);
+        } else if let Some(excluded) = pattern.strip_prefix('!') {
+            lines.push((excluded.to_owned(), BTreeSet::new()));
         } else {
-            let own = Some(owners(rest)).filter(|own| !own.is_empty());
+            let own = rest.split('#').next().filter(|words| words.contains('@')).map(|_| owners(rest));
             lines.push((pattern.to_owned(), own.unwrap_or_else(|| section_owners.clone())));
         }
     }

@@ -62,8 +62,13 @@ pub fn init(repo: &Repo, workflows: Option<Workflows>) -> Result<String> {
     }
     let policy_path = existing.unwrap_or(usual);
     lines.push(write_new(root, policy_path, &draft.text())?);
+    // An earlier run may have been cut short between the two workflows.
+    let is_ours = || {
+        files::current(&root.join(WORKFLOW))
+            .is_ok_and(|text| text.as_deref() == Some(FOR_FORKS[0].1.as_bytes()))
+    };
     let files = match workflows {
-        Workflows::Forks if !exists(WORKFLOW) => FOR_FORKS,
+        Workflows::Forks if !exists(WORKFLOW) || is_ours() => FOR_FORKS,
         // Beside someone's own workflow, a second one would signal nothing.
         Workflows::Forks | Workflows::Private => FOR_PRIVATE,
         Workflows::None => &[],
@@ -99,7 +104,7 @@ impl<'a> Draft<'a> {
             |path: &str| if path.ends_with(".py") { path.to_owned() } else { format!("{path}/__init__.py") };
         let packages = sources.packages.iter().map(|package| file_in(&package.path));
         let files = packages.chain(sources.op_files.iter().map(|file| file.path.clone()));
-        let owning: BTreeSet<_> = files.filter_map(|path| owners.owners_of(&path)).collect();
+        let owning = owners.owners_of(files.collect());
         let mut groups = owners.groups();
         groups.sort_by_key(|group| !owning.contains(group.owners));
         let owning = groups.iter().take(MAX_GROUPS).filter(|group| owning.contains(group.owners)).count();

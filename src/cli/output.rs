@@ -28,17 +28,12 @@ impl Output {
             && anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never
     }
 
-    /// A reader that has gone away is no error: the exit status still tells the result.
     pub fn write(&mut self, bytes: impl AsRef<[u8]>) -> Result<()> {
         if let Self::File { held, .. } = self {
             held.extend_from_slice(bytes.as_ref());
             return Ok(());
         }
-        let mut stdout = std::io::stdout().lock();
-        match stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush()) {
-            Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
-            result => result.context(|| "cannot write the result"),
-        }
+        files::send(std::io::stdout().lock(), bytes.as_ref()).context(|| "cannot write the result")
     }
 
     /// Only complete results replace a file. Any others, and those that cannot be saved, go to stdout.

@@ -9,6 +9,8 @@ mod gate;
 mod generate;
 mod git;
 mod interface;
+#[cfg(target_os = "linux")]
+mod limits;
 mod policy;
 mod project;
 mod report;
@@ -19,3 +21,5 @@ mod syntax;
 mod tensor;
 mod tensor_docs;
 mod tensor_findings;
+#[cfg(target_os = "linux")]
+mod writing;

@@ -56,6 +56,16 @@ fn groups_come_from_codeowners() {
 }
 
 #[test]
+fn each_line_of_codeowners_speaks_for_its_own_files_alone() {
+    let project = Project::new();
+    let owners = "[All] @ada @bo\n*\n/a-4 @cy\n/x/a @di\n/y/a @ed\n/mail a@example.invalid\n!/vendor/a.c\n";
+    project.commit(&[WHOLE, ("CODEOWNERS", owners)]);
+    project.opgate(&["init"]).exits(0);
+    assert!(project.read(WRITTEN).contains("\n    require: { groups: [maintainers] }\n"));
+    project.opgate(&["validate"]).exits(0);
+}
+
+#[test]
 fn released_is_set_only_when_the_highest_tag_is_the_current_release() {
     for (tags, line) in [
         (&["1.0", "20240101"][..], r#"released: "[0-9]*.*""#),
