@@ -32,5 +32,5 @@ if grep -nE 'zizmor: ignore\[[^]]*\] *$' "$@"; then
   echo "error: each ignore needs its reason" >&2
   exit 1
 fi
-shellcheck scripts/*.sh examples/pre-push
+shellcheck scripts/*.sh examples/pre-push fuzz/run
 echo "$# workflows and action.yml pass"

@@ -104,9 +104,11 @@ fn hunks(old: &[u8], new: &[u8]) -> Result<Vec<Hunk>, git2::Error> {
     }
     let hunk = |index| {
         let (header, count) = patch.hunk(index)?;
-        let mut body = Vec::new();
-        for number in 0..count {
-            let line = patch.line_in_hunk(index, number)?;
+        let lines = (0..count).map(|number| patch.line_in_hunk(index, number));
+        let size = lines.clone().flatten().map(|line| 1 + line.content().len()).sum();
+        let mut body = Vec::with_capacity(size);
+        for line in lines {
+            let line = line?;
             match line.origin() {
                 sign @ ('+' | '-' | ' ') => {
                     body.push(sign as u8);
@@ -116,7 +118,6 @@ fn hunks(old: &[u8], new: &[u8]) -> Result<Vec<Hunk>, git2::Error> {
                 _ => body.extend(b"\n\\\n"),
             }
         }
-        body.shrink_to_fit();
         Ok(Hunk {
             old: header.old_start()..header.old_start() + header.old_lines(),
             new: header.new_start()..header.new_start() + header.new_lines(),

@@ -20,8 +20,12 @@ pub(super) struct Block {
 
 impl Block {
     pub fn new(file: usize, hunk: &Hunk, kind: LineKind) -> Self {
-        let mut block =
-            Self { file, added: kind == LineKind::Added, text: String::new(), starts: Vec::new() };
+        let mut block = Self {
+            file,
+            added: kind == LineKind::Added,
+            text: String::with_capacity(hunk.body.len()),
+            starts: Vec::new(),
+        };
         for line in hunk.lines().filter(|line| line.kind == kind) {
             block.starts.push((block.text.len(), line.number));
             block.text.push_str(&String::from_utf8_lossy(line.text));

@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::findings::{Finding, Fingerprint};
 use crate::git::{self, Entry, FileChange, FileDiff, Repo, Revision};
 
-/// Once so many bytes of hunks are held, those of further files are worked out again for each rule.
+/// The most bytes of hunks that are kept. Those of further files are worked out again for each rule.
 const MAX_HELD: usize = 64 << 20;
 
 pub struct Change<'a> {
@@ -113,8 +113,9 @@ impl<'a> Change<'a> {
             return Ok(held.as_ref().map(Cow::Borrowed));
         }
         let diff = git::diff(self.base, self.head, &file.sides)?;
-        let size = diff.iter().flat_map(|diff| &diff.hunks).map(|hunk| hunk.body.len()).sum();
-        if size > 0 && self.held.fetch_add(size, Ordering::Relaxed) > MAX_HELD {
+        let size = diff.iter().flat_map(|diff| &diff.hunks).map(|hunk| hunk.body.len()).sum::<usize>();
+        let with_it = |held: usize| Some(held + size).filter(|&held| held <= MAX_HELD);
+        if self.held.fetch_update(Ordering::Relaxed, Ordering::Relaxed, with_it).is_err() {
             return Ok(diff.map(Cow::Owned));
         }
         Ok(file.diff.get_or_init(|| diff).as_ref().map(Cow::Borrowed))

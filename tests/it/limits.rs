@@ -3,7 +3,13 @@
 use crate::support::{Project, Run, clean_command, npy};
 
 fn in_one_gigabyte(project: &Project, line: &str) -> Run {
-    let script = ["-c", &format!("ulimit -v 1048576; exec \"$0\" {line}"), env!("CARGO_BIN_EXE_opgate")];
+    in_megabytes(1024, project, line)
+}
+
+fn in_megabytes(megabytes: usize, project: &Project, line: &str) -> Run {
+    let limit = megabytes << 10;
+    let script =
+        ["-c", &format!("ulimit -c 0; ulimit -v {limit}; exec \"$0\" {line}"), env!("CARGO_BIN_EXE_opgate")];
     // Each thread reserves a large stack.
     Run::of(clean_command("sh", project.root()).env("RAYON_NUM_THREADS", "2").args(script))
 }
@@ -27,10 +33,14 @@ fn a_policy_past_a_limit_is_an_error() {
 }
 
 #[test]
-fn a_file_with_too_many_lines_fires_the_rule() {
+fn neither_too_many_lines_nor_too_little_memory_gets_a_file_past_a_rule() {
     let policy = "rules: [{ name: large, when: { lines-added: '>=1000' }, forbid: true }]";
     let project = Project::with_change(&[(".opgate.yml", policy)], &[("a", &"\n".repeat(1_000_001))]);
     in_one_gigabyte(&project, "check --base main").exits(1).says("too large for its lines to be counted");
+    project.write("a", "\n".repeat(1_000_000));
+    for megabytes in (300..460).step_by(20) {
+        assert_ne!(in_megabytes(megabytes, &project, "check --base main").code, 0, "{megabytes} MB");
+    }
 }
 
 #[test]
