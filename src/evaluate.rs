@@ -1,5 +1,8 @@
 //! The synchronous pipeline, from two revisions and the reviews to a verdict.
 
+use std::cell::RefCell;
+use std::collections::btree_map::{BTreeMap, Entry};
+
 use crate::config::sources::SourceSettings;
 use crate::error::{Error, Result};
 use crate::findings::{self, Class, Comparison, Finding, Findings, SpecFiles};
@@ -47,7 +50,22 @@ pub enum Unknowns {
     Refused,
 }
 
+/// The findings at one head, by the commit it was compared with, kept for those who evaluate it again once they
+/// know more of its reviews or its release. Every request must have the same policy, base, head and specs.
+#[derive(Default)]
+pub struct Compared(RefCell<BTreeMap<Option<CommitId>, Findings>>);
+
+impl Compared {
+    pub fn evaluate(&self, request: Request<'_>) -> Result<Verdict> {
+        evaluate_with(request, Some(self))
+    }
+}
+
 pub fn evaluate(request: Request<'_>) -> Result<Verdict> {
+    evaluate_with(request, None)
+}
+
+fn evaluate_with(request: Request<'_>, compared: Option<&Compared>) -> Result<Verdict> {
     let Request { repo, policy, head, metadata, .. } = request;
     let base = Revision::commit(repo, request.base)?;
     let changes = git::changes(&base, head)?;
@@ -61,7 +79,7 @@ pub fn evaluate(request: Request<'_>) -> Result<Verdict> {
         Some(repair) if !policy.missing_sources(&base).is_empty() => repair.sources(),
         _ => policy.sources(),
     };
-    let run = Run { request, settings };
+    let run = Run { request, settings, compared };
     let Findings { sources, findings } = run.compare(&base, head, &changes, request.specs)?;
     if sources.is_empty() && policy.path().is_none() && edited.is_none() {
         return Err(Error::new(
@@ -113,6 +131,7 @@ fn outcome(verdict: &Verdict) -> Outcome {
 struct Run<'a> {
     request: Request<'a>,
     settings: &'a SourceSettings,
+    compared: Option<&'a Compared>,
 }
 
 impl Run<'_> {
@@ -123,7 +142,18 @@ impl Run<'_> {
         changes: &[FileChange],
         specs: Option<SpecFiles<'_>>,
     ) -> Result<Findings> {
-        findings::compare(Comparison { base, head, changes, settings: self.settings, specs })
+        let compare =
+            || findings::compare(Comparison { base, head, changes, settings: self.settings, specs });
+        // An approved commit is looked at only in the last evaluation, so its findings are not worth keeping.
+        let Some(Compared(kept)) =
+            self.compared.filter(|_| head.commit_id() == self.request.head.commit_id())
+        else {
+            return compare();
+        };
+        Ok(match kept.borrow_mut().entry(base.commit_id()) {
+            Entry::Occupied(entry) => entry.get().clone(),
+            Entry::Vacant(entry) => entry.insert(compare()?).clone(),
+        })
     }
 
     /// Sorts the rules that fired into the verdict, with the approvals that each has.

@@ -13,6 +13,8 @@ pub const USER_AGENT: &str = concat!("opgate/", env!("CARGO_PKG_VERSION"));
 const MAX_REDIRECTS: usize = 10;
 /// A server that asks for a longer wait is given up on: a later run does the work.
 const MAX_PAUSE: Duration = Duration::from_secs(90);
+/// GitHub's advice for a rate limit that names no time.
+const LIMIT_PAUSE: Duration = Duration::from_secs(60);
 
 /// Where a client may be sent on to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -67,14 +69,19 @@ pub fn pause(planned: Option<Duration>, asked: Option<Duration>) -> Option<Durat
 }
 
 /// How long a reply asks to be left alone: its `retry-after`, else the time until a spent quota is renewed.
-pub fn asked_pause(headers: &http::HeaderMap) -> Option<Duration> {
+pub fn asked_pause(status: http::StatusCode, headers: &http::HeaderMap) -> Option<Duration> {
     let header = |name: &str| headers.get(name)?.to_str().ok();
     let until =
         |time: jiff::Timestamp| jiff::Timestamp::now().duration_until(time).try_into().unwrap_or_default();
-    if let Some(after) = header("retry-after") {
+    let retry_after = header("retry-after").and_then(|after| {
         let date = || jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(after).ok().map(until);
-        return after.parse().ok().map(Duration::from_secs).or_else(date);
-    }
-    let reset = header("x-ratelimit-reset").filter(|_| header("x-ratelimit-remaining") == Some("0"))?;
-    jiff::Timestamp::from_second(reset.parse().ok()?).ok().map(until)
+        after.parse().ok().map(Duration::from_secs).or_else(date)
+    });
+    let renewal = |prefix: &str| {
+        header(&format!("{prefix}-remaining")).filter(|left| *left == "0")?;
+        jiff::Timestamp::from_second(header(&format!("{prefix}-reset"))?.parse().ok()?).ok().map(until)
+    };
+    // GitHub's names, then GitLab's.
+    let named = retry_after.or_else(|| renewal("x-ratelimit")).or_else(|| renewal("ratelimit"));
+    named.or((status == http::StatusCode::TOO_MANY_REQUESTS).then_some(LIMIT_PAUSE))
 }

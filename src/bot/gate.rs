@@ -5,7 +5,8 @@
 use futures_util::future::try_join_all;
 
 use super::Bot;
-use super::judge::{Change, Judgement, Tips};
+use super::change::{Change, Tips};
+use super::judge::Judgement;
 use super::record::Record;
 use super::status::{Slot, verdict_status};
 use crate::error::{Error, Result};

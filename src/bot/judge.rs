@@ -5,47 +5,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use futures_util::future::try_join_all;
 
 use super::Bot;
-use super::record::{Basis, digest};
+use super::change::Change;
 use crate::error::{Error, Result};
-use crate::evaluate::{Release, Request, Unknowns, evaluate};
+use crate::evaluate::{Release, Request, Unknowns};
 use crate::findings::Class;
-use crate::forge::{self, Answer, Failure, Forge, Pull, Seen};
+use crate::forge::{self, Answer, FailureKind, Forge, Pull, Seen};
 use crate::git::{CommitId, Revision};
 use crate::policy::{
     ActivePolicy, Directory, Login, Metadata, Permission, Review, ReviewState, Reviewed, Team,
 };
 use crate::report::escape;
 use crate::verdict::{Outcome, Verdict};
-
-/// Where the target branch and the default branch are.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Tips {
-    pub target: CommitId,
-    default: CommitId,
-}
-
-impl Tips {
-    pub fn digest(self) -> String {
-        digest([self.target.to_string(), self.default.to_string()])
-    }
-}
-
-/// A change, and the policy that it is held to.
-pub(super) struct Change {
-    pub tips: Tips,
-    pub policy: ActivePolicy,
-    pub base: CommitId,
-    pub head: CommitId,
-}
-
-impl Change {
-    pub fn basis(&self) -> Basis {
-        Basis {
-            tips: self.tips.digest(),
-            rules: digest([self.policy.digest().to_string(), self.base.to_string()]),
-        }
-    }
-}
 
 pub(super) struct Judgement {
     pub verdict: Result<Verdict>,
@@ -68,53 +38,6 @@ struct Facts {
 }
 
 impl<F: Forge> Bot<'_, F> {
-    /// Turns a failure into our error, and lets a sweep know of a rate limit.
-    pub(super) fn trouble(&self, failure: Failure) -> Error {
-        self.poster.saw(&failure);
-        failure.into()
-    }
-
-    /// A pull request's own idea of its base commit is neither the tip nor the merge base.
-    pub(super) async fn tips(&self, target: &str) -> Answer<Tips> {
-        let default = async {
-            let name = self.forge.default_branch().await?;
-            if name == target { Ok(None) } else { self.forge.branch_tip(&name).await.map(Some) }
-        };
-        let (target, default) = tokio::try_join!(self.forge.branch_tip(target), default)?;
-        Ok(Tips { target, default: default.unwrap_or(target) })
-    }
-
-    pub(super) async fn merge_base(&self, tip: CommitId, head: CommitId) -> Answer<Option<CommitId>> {
-        let local = self.objects.borrow().merge_base(tip, head);
-        if local.is_some() { Ok(local) } else { self.forge.merge_base(tip, head).await }
-    }
-
-    pub(super) async fn base_of(&self, tips: Tips, head: CommitId) -> Result<CommitId> {
-        self.merge_base(tips.target, head).await.map_err(|failure| self.trouble(failure))?.ok_or_else(|| {
-            Error::new(format!("{} shares no history with the target branch", head.short()))
-                .help("rebase the change onto the target branch")
-        })
-    }
-
-    /// Reads the policy. With `whole`, the change's commits come in the same fetch.
-    pub(super) fn change(&self, tips: Tips, base: CommitId, head: CommitId, whole: bool) -> Result<Change> {
-        let path = self.options.policy.as_deref();
-        let policy = self.with_objects(|objects| {
-            objects.fetch(&[tips.target, base, head][..if whole { 3 } else { 1 }])?;
-            if let Some(policy) = ActivePolicy::load(objects.repo()?, tips.target, path)? {
-                return Ok(policy);
-            }
-            objects.fetch(&[tips.default])?;
-            match (ActivePolicy::load(objects.repo()?, tips.default, path)?, path) {
-                (None, Some(path)) => Err(Error::new("the target branch has no such policy file")
-                    .in_file(path)
-                    .help("merge the file first, or correct --policy")),
-                (policy, _) => Ok(policy.unwrap_or_default()),
-            }
-        })?;
-        Ok(Change { tips, policy, base, head })
-    }
-
     /// Judges a change under a pull request's metadata and reviews. Its commits must have been fetched.
     pub(super) async fn judge(&self, change: &Change, pull: &Pull, reviews: &[forge::Review]) -> Judgement {
         self.try_judge(change, pull, reviews).await.unwrap_or_else(Judgement::failed)
@@ -155,7 +78,8 @@ impl<F: Forge> Bot<'_, F> {
         let asks_permission =
             parts().any(|part| part.permission.is_some() || (part.users.is_empty() && part.teams.is_empty()));
         let permissions = people.iter().map(|login| async move {
-            let permission = if asks_permission { self.permission(login).await? } else { Permission::None };
+            let permission =
+                if asks_permission { self.permission(login).await? } else { Some(Permission::None) };
             Ok((login.clone(), permission))
         });
         let approvals: Vec<_> =
@@ -168,7 +92,8 @@ impl<F: Forge> Bot<'_, F> {
                 tokio::try_join!(try_join_all(permissions), trace).map_err(|failure| self.trouble(failure))
             });
         facts.directory.teams.extend(teams?);
-        facts.directory.permissions.extend(about_people?.0);
+        let known = about_people?.0.into_iter().filter_map(|(login, level)| Some((login, level?)));
+        facts.directory.permissions = known.collect();
         if people.is_empty() {
             return Ok(Judgement { verdict, is_final: true });
         }
@@ -192,12 +117,21 @@ impl<F: Forge> Bot<'_, F> {
             }
             _ => None,
         });
-        let with_base = |head| async move { Ok((head, self.merge_base(change.tips.target, head).await?)) };
-        let bases: Answer<Vec<_>> =
-            try_join_all(earlier.collect::<BTreeSet<_>>().into_iter().map(with_base)).await;
+        let with_base = async |head| match self.merge_base(change.tips.target, head).await {
+            // One old commit that the forge will not compare costs its approval, not the verdict.
+            Err(failure) if failure.kind == FailureKind::Rejected => Ok((head, None)),
+            base => Answer::Ok((head, base?)),
+        };
+        let bases = try_join_all(earlier.collect::<BTreeSet<_>>().into_iter().map(with_base)).await;
+        let bases = bases.map_err(|failure| self.trouble(failure))?;
+        // Each fetch lists all the forge's refs, so they are tried together first. A failure shows again below.
+        let wanted: Vec<_> = bases.iter().filter_map(|&(head, base)| Some([base?, head])).collect();
+        if wanted.len() > 1 {
+            let _ = self.with_objects(|objects| objects.fetch(wanted.as_flattened()));
+        }
         let mut reviewed = BTreeMap::new();
         let mut all_found = !positions.iter().any(|review| matches!(review.seen, Seen::Unknown(_)));
-        for (head, base) in bases.map_err(|failure| self.trouble(failure))? {
+        for (head, base) in bases {
             let fetched = base.filter(|&base| {
                 let fetched = self.with_objects(|objects| objects.fetch(&[base, head]));
                 all_found &= fetched.is_ok();
@@ -260,7 +194,7 @@ impl<F: Forge> Bot<'_, F> {
     fn evaluate(&self, change: &Change, facts: &Facts) -> Result<Verdict> {
         self.with_objects(|objects| {
             let repo = objects.repo()?;
-            evaluate(Request {
+            change.compared.evaluate(Request {
                 repo,
                 policy: &change.policy,
                 base: change.base,

@@ -2,6 +2,7 @@
 //!
 //! It keeps nothing between runs. A trigger only says where to look; the state is always read afresh.
 
+mod change;
 mod commands;
 pub mod event;
 mod gate;
@@ -21,7 +22,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::error::{Error, Result};
-use crate::forge::{Answer, Forge, Pull, Pulls};
+use crate::forge::{Answer, Failure, Forge, Pull, Pulls};
 use crate::git::{CommitId, Objects};
 use crate::policy::{Login, Permission};
 use crate::verdict::Verdict;
@@ -80,7 +81,7 @@ struct Bot<'a, F> {
     options: &'a Options,
     poster: Poster<'a, F>,
     objects: RefCell<Objects>,
-    permissions: RefCell<BTreeMap<Login, Permission>>,
+    permissions: RefCell<BTreeMap<Login, Option<Permission>>>,
     run: RefCell<Run>,
 }
 
@@ -145,6 +146,12 @@ impl<F: Forge> Bot<'_, F> {
         Ok(())
     }
 
+    /// Turns a failure into our error, and lets a sweep know of a rate limit.
+    fn trouble(&self, failure: Failure) -> Error {
+        self.poster.saw(&failure);
+        failure.into()
+    }
+
     fn note(&self, note: String) {
         self.run.borrow_mut().notes.push(note);
     }
@@ -154,7 +161,7 @@ impl<F: Forge> Bot<'_, F> {
         tokio::task::block_in_place(|| work(&mut self.objects.borrow_mut()))
     }
 
-    async fn permission(&self, login: &Login) -> Answer<Permission> {
+    async fn permission(&self, login: &Login) -> Answer<Option<Permission>> {
         let known = self.permissions.borrow().get(login).copied();
         let permission = match known {
             Some(permission) => permission,

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::Bot;
-use super::judge::Change;
+use super::change::Change;
 use super::status::{Slot, verdict_status};
 use crate::error::{Error, Result};
 use crate::forge::{Forge, Pulls, State};
@@ -63,7 +63,7 @@ impl<F: Forge> Bot<'_, F> {
         for Entry { number, base, head } in self.entries(group, bottom).await? {
             let pull = self.forge.pull(number).await?;
             let reviews = self.forge.reviews(&pull).await?;
-            let change = Change { tips, policy: whole.policy.clone(), base, head };
+            let change = Change::new(tips, whole.policy.clone(), base, head);
             let verdict = self.judge(&change, &pull, &reviews).await.verdict;
             judged.push((pull, reviews, verdict));
         }

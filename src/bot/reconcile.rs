@@ -102,7 +102,8 @@ impl<F: Forge> Bot<'_, F> {
                 let knows = pull.requested_users.contains(user)
                     || read.reviews.iter().any(|review| review.by == *user);
                 if !knows
-                    && (part.permission.is_none() || Some(self.permission(user).await?) >= part.permission)
+                    && (part.permission.is_none()
+                        || self.permission(user).await?.is_none_or(|has| Some(has) >= part.permission))
                 {
                     users.push(user.clone());
                 }

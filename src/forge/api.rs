@@ -1,6 +1,4 @@
-//! A JSON API over HTTP, as every forge has one: retries, rate limits, paging and readable failures.
-
-use std::time::Duration;
+//! A JSON API over HTTP, as every forge has one: retries and paging.
 
 use backon::Retryable;
 use http::{Method, StatusCode};
@@ -18,8 +16,6 @@ use crate::report::escape;
 const MAX_IN_FLIGHT: usize = 8;
 /// A list with more pages than this is taken for a loop.
 pub(super) const MAX_PAGES: usize = 1000;
-/// GitHub's advice for a secondary rate limit that names no time.
-const SECONDARY_LIMIT_PAUSE: Duration = Duration::from_secs(60);
 
 pub(super) type TransportError = Box<dyn std::error::Error + Send + Sync>;
 
@@ -118,7 +114,8 @@ impl<T: Transport> Api<T> {
         self.request(&Method::GET, url, None, Repeat::Harmless, read).await
     }
 
-    async fn request<R>(
+    /// A failure that `read` finds in a successful reply is tried again like any other.
+    pub async fn request<R>(
         &self,
         method: &Method,
         url: &Url,
@@ -157,9 +154,10 @@ impl<T: Transport> Api<T> {
         body: Option<&Value>,
     ) -> Answer<http::Response<String>> {
         let _slot = self.slots.acquire().await;
-        let reply = self.transport.send(method, url, body).await.map_err(|error| unanswered(&*error))?;
+        let reply =
+            self.transport.send(method, url, body).await.map_err(|error| Failure::unanswered(&*error))?;
         if !reply.status().is_success() {
-            return Err(turned_down(&reply));
+            return Err(Failure::turned_down(&reply));
         }
         Ok(reply)
     }
@@ -178,41 +176,6 @@ pub(super) fn endless(url: &Url) -> Failure {
 pub(super) fn with_query(mut url: Url, pairs: &[(&str, &str)]) -> Url {
     url.query_pairs_mut().extend_pairs(pairs);
     url
-}
-
-fn unanswered(error: &(dyn std::error::Error + 'static)) -> Failure {
-    let mut causes = std::iter::successors(Some(error), |error| error.source());
-    let kind = match causes.find_map(|cause| cause.downcast_ref::<reqwest::Error>()) {
-        Some(error) if error.is_connect() => FailureKind::Unreachable,
-        Some(error) if error.is_timeout() => return Failure::new(FailureKind::TimedOut, "timed out"),
-        _ => FailureKind::Broken,
-    };
-    Failure::new(kind, net::cause(error))
-}
-
-fn turned_down(reply: &http::Response<String>) -> Failure {
-    let body: Value = serde_json::from_str(reply.body()).unwrap_or_default();
-    let said = body["message"].as_str().unwrap_or_default();
-    let secondary = said.to_lowercase().contains("secondary rate limit").then_some(SECONDARY_LIMIT_PAUSE);
-    let pause = net::asked_pause(reply.headers()).or(secondary);
-    let kind = match reply.status().as_u16() {
-        429 => FailureKind::Limited,
-        403 if pause.is_some() || said.to_lowercase().contains("rate limit") => FailureKind::Limited,
-        401 | 403 => FailureKind::Refused,
-        404 | 410 => FailureKind::Missing,
-        408 | 500.. => FailureKind::Broken,
-        _ => FailureKind::Rejected,
-    };
-    let mut message = reply.status().to_string();
-    if !said.is_empty() && !message.ends_with(said) {
-        message += &format!(": {said}");
-    }
-    // GitLab gives details under the other two names.
-    let details = [&body["errors"], &body["error"]].into_iter().find(|details| !details.is_null());
-    if let Some(errors) = details.or(body.get("message").filter(|message| !message.is_string())) {
-        message += &format!(" {errors}");
-    }
-    Failure { kind, message, pause }
 }
 
 fn next_page(current: &Url, headers: &http::HeaderMap) -> Option<Url> {

@@ -1,6 +1,6 @@
 //! The lines of the forge's own diff. It takes a comment on these and on no others.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use crate::findings::{Place, Side};
 
@@ -25,14 +25,17 @@ pub struct Diff {
 struct File {
     path: String,
     old_path: String,
-    /// The old and new number of each line.
-    lines: Vec<(Option<u32>, Option<u32>)>,
+    /// For each line at base that is shown, its number at head.
+    old: BTreeMap<u32, Option<u32>>,
+    /// And the other way round.
+    new: BTreeMap<u32, Option<u32>>,
 }
 
 impl Diff {
-    /// Adds a file with its hunks, as a unified diff has them.
-    pub fn add(&mut self, path: &str, old_path: &str, patch: &str) {
-        let mut lines = Vec::new();
+    /// Adds a file with its hunks, as a unified diff has them. Forges leave out those of a large file.
+    pub fn add(&mut self, path: &str, old_path: Option<&str>, patch: Option<&str>) {
+        let (old_path, patch) = (old_path.unwrap_or(path), patch.unwrap_or_default());
+        let (mut at_base, mut at_head) = (BTreeMap::new(), BTreeMap::new());
         let mut next: Option<(u32, u32)> = None;
         for line in patch.split('\n') {
             if line.starts_with("@@") {
@@ -41,22 +44,28 @@ impl Diff {
                 (&mut next, line.chars().next())
             {
                 let take = |number: &mut u32| std::mem::replace(number, number.saturating_add(1));
-                lines.push(((sign != '+').then(|| take(old)), (sign != '-').then(|| take(new))));
+                let (old, new) = ((sign != '+').then(|| take(old)), (sign != '-').then(|| take(new)));
+                at_base.extend(old.map(|old| (old, new)));
+                at_head.extend(new.map(|new| (new, old)));
             }
         }
         self.by_path.insert(path.to_owned(), self.files.len());
         self.by_old_path.insert(old_path.to_owned(), self.files.len());
-        self.files.push(File { path: path.to_owned(), old_path: old_path.to_owned(), lines });
+        self.files.push(File {
+            path: path.to_owned(),
+            old_path: old_path.to_owned(),
+            old: at_base,
+            new: at_head,
+        });
     }
 
     /// Where a comment on this place goes, if the diff shows it.
     pub fn anchor(&self, place: &Place) -> Option<Anchor> {
         let at_base = place.side == Side::Base;
         let file = &self.files[*if at_base { &self.by_old_path } else { &self.by_path }.get(&place.path)?];
-        let &(old_line, new_line) = file
-            .lines
-            .iter()
-            .find(|&&(old, new)| (if at_base { old } else { new }) == Some(place.span.line))?;
+        let line = place.span.line;
+        let (old_line, new_line) =
+            if at_base { (Some(line), *file.old.get(&line)?) } else { (*file.new.get(&line)?, Some(line)) };
         Some(Anchor { path: file.path.clone(), old_path: file.old_path.clone(), old_line, new_line })
     }
 }
@@ -78,8 +87,8 @@ mod tests {
         let mut diff = Diff::default();
         diff.add(
             "new.py",
-            "old.py",
-            "@@ -10,2 +20,2 @@ def f():\n same\n-gone\n\\ No newline\n+come\n@@ -40 +50 @@\n-a\n+b",
+            Some("old.py"),
+            Some("@@ -10,2 +20,2 @@ def f():\n same\n-gone\n\\ No newline\n+come\n@@ -40 +50 @@\n-a\n+b"),
         );
         let lines = |path, side, line| {
             let anchor = diff.anchor(&Place::new(path, side, Span { line, column: 1, width: 1 }))?;

@@ -20,7 +20,7 @@ pub use diff::{Anchor, Diff};
 pub use failure::{Answer, Failure, FailureKind};
 pub use locate::{Flags, Kind, Located, locate};
 pub use site::Site;
-pub use types::{Comment, InlineComment, Pull, Pulls, Review, Seen, State, Status, Write};
+pub use types::{Comment, InlineComment, Pull, Pulls, Review, Seen, Source, State, Status, Write};
 
 use crate::error::Result;
 use crate::git::{CommitId, Remote};
@@ -52,13 +52,14 @@ pub trait Forge {
     /// The reviews that take a position, oldest first. This is read often, so it should be cheap.
     async fn reviews(&self, pull: &Pull) -> Answer<Vec<Review>>;
 
-    /// Corrects what each of these approvals has [`Seen`], by the force-pushes and changes of target after it.
+    /// Corrects what each of these approvals has [`Seen`], by the pushes and changes of target after it.
     async fn trace_approvals(&self, pull: &Pull, approvals: Vec<&mut Review>) -> Answer<()>;
 
     /// A team that cannot be read is a failure, never an empty team.
     async fn team_members(&self, team: &Team) -> Answer<BTreeSet<Login>>;
 
-    async fn permission(&self, login: &Login) -> Answer<Permission>;
+    /// `None` where the forge will not tell this token. A rule that depends on it then cannot be decided.
+    async fn permission(&self, login: &Login) -> Answer<Option<Permission>>;
 
     /// The newest status of this name on a commit, and who posted it.
     async fn status(&self, commit: CommitId, context: &str) -> Answer<Option<(Status, Option<Login>)>>;

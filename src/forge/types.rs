@@ -21,11 +21,21 @@ pub struct Pull {
     pub body: String,
     pub labels: Vec<String>,
     pub head: CommitId,
+    /// `None` where the fork is gone, and on GitLab, where nothing needs it.
+    pub source: Option<Source>,
     /// The name of the target branch.
     pub target: String,
     /// Those whose review is awaited.
     pub requested_users: Vec<Login>,
     pub requested_teams: Vec<Team>,
+}
+
+/// The branch that a pull request comes from.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Source {
+    /// `OWNER/NAME`.
+    pub repository: String,
+    pub branch: String,
 }
 
 /// Which open pull requests to list.

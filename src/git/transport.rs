@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::io::{self, Read, Write};
-use std::sync::{Arc, Mutex, Once, PoisonError};
+use std::sync::{Arc, Mutex, Once, OnceLock, PoisonError};
 use std::time::Duration;
 
 use backon::BackoffBuilder;
@@ -10,7 +10,7 @@ use git2::transport::{Service, SmartSubtransport, SmartSubtransportStream, Trans
 use http::header::{ACCEPT, CONTENT_TYPE};
 use reqwest::blocking::{Client, Response};
 use secrecy::{ExposeSecret, SecretString};
-use url::Url;
+use url::{Position, Url};
 
 use crate::error::Result;
 use crate::net;
@@ -32,6 +32,9 @@ pub struct Remote {
 pub(super) struct Connection {
     remote: Arc<Remote>,
     client: Client,
+    /// The repository's address, once the request for its refs has followed any redirect. As in git, the POSTs
+    /// go straight there: a redirect would turn them into GETs.
+    base: Arc<OnceLock<String>>,
     /// What the server said when it last turned a request down.
     refusal: Arc<Mutex<Option<Refusal>>>,
 }
@@ -51,7 +54,7 @@ impl Connection {
     pub fn new(remote: Remote) -> Result<Self> {
         register();
         let client = net::blocking_client(remote.timeout, net::Redirects::SameOrigin)?;
-        Ok(Self { remote: Arc::new(remote), client, refusal: Arc::default() })
+        Ok(Self { remote: Arc::new(remote), client, base: Arc::default(), refusal: Arc::default() })
     }
 
     /// Does something with the remote, and again if it fails for a reason that may pass.
@@ -79,7 +82,7 @@ impl Connection {
 
     /// Sends what libgit2 has to say, or asks for the list of refs if that is nothing.
     fn send(&self, body: Vec<u8>) -> io::Result<Response> {
-        let base = self.remote.url.as_str().trim_end_matches('/');
+        let base = self.base.get().map_or(self.remote.url.as_str().trim_end_matches('/'), String::as_str);
         let mut request = if body.is_empty() {
             self.client.get(format!("{base}/info/refs?service=git-upload-pack"))
         } else {
@@ -97,10 +100,13 @@ impl Connection {
         let response = request.send().map_err(|error| io::Error::other(net::cause(&error)))?;
         let status = response.status();
         if status.is_success() {
+            if let Some(base) = response.url()[..Position::AfterPath].strip_suffix("/info/refs") {
+                self.base.get_or_init(|| base.to_owned());
+            }
             return Ok(response);
         }
-        let pause = net::asked_pause(response.headers());
-        let lasting = pause.is_none() && !status.is_server_error() && status.as_u16() != 429;
+        let pause = net::asked_pause(status, response.headers());
+        let lasting = pause.is_none() && !status.is_server_error();
         *self.refusal.lock().unwrap_or_else(PoisonError::into_inner) = Some(Refusal { lasting, pause });
         Err(io::Error::other(format!("the server answered {status}")))
     }

@@ -65,6 +65,16 @@ fn links_between_pages_lead_somewhere() {
 }
 
 #[test]
+fn the_files_that_the_guide_for_contributors_names_exist() {
+    let quoted = include_str!("../../CONTRIBUTING.md").split('`').skip(1).step_by(2);
+    let paths: Vec<_> = quoted.filter(|text| text.contains('/') && !text.contains(' ')).collect();
+    assert!(paths.len() > 20);
+    for path in paths {
+        assert!(["", "src"].iter().any(|top| Path::new(ROOT).join(top).join(path).exists()), "{path}");
+    }
+}
+
+#[test]
 fn a_module_imports_only_from_those_below_it() {
     let rows = include_str!("../../docs/architecture.md").lines().filter(|line| line.starts_with("| `"));
     let order: Vec<&str> =

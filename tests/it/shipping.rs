@@ -79,6 +79,15 @@ fn the_policy_input_reaches_every_command_that_takes_a_policy() {
 }
 
 #[test]
+fn the_manual_s_command_for_the_image_checks_the_mounted_repository() {
+    let (project, page) = (breaking_change(), include_str!("../../docs/action.md"));
+    let line =
+        page.lines().find(|line| line.starts_with("docker run")).unwrap().split_once(" opgate ").unwrap().1;
+    let args: Vec<_> = line.split(' ').map(|word| if word == "/repo" { "." } else { word }).collect();
+    project.opgate(&args).exits(1).says("breaking[");
+}
+
+#[test]
 fn the_extra_step_fails_until_the_page_is_generated() {
     let workflow = yaml("examples/extra-step.yml");
     let line = workflow["jobs"]["docs"]["steps"][1]["with"]["command"].as_str().unwrap();

@@ -4,7 +4,6 @@ mod history;
 mod people;
 mod wire;
 
-use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use futures_util::future::try_join_all;
@@ -27,8 +26,7 @@ pub struct Gitea {
     site: Site,
     owner: String,
     default_branch: OnceCell<String>,
-    /// Those who have been seen to give a review that Gitea calls official.
-    official: RefCell<BTreeSet<Login>>,
+    roster: people::Roster,
 }
 
 impl Gitea {
@@ -37,7 +35,7 @@ impl Gitea {
             return Err(not_a_repository(&site.repository));
         };
         let (api, owner) = (site.connect("authorization", "token ")?, owner.to_owned());
-        Ok(Self { api, site, owner, default_branch: OnceCell::new(), official: RefCell::default() })
+        Ok(Self { api, site, owner, default_branch: OnceCell::new(), roster: people::Roster::default() })
     }
 
     /// An address below the repository's.
@@ -84,7 +82,7 @@ impl Gitea {
     async fn create(&self, path: &str, body: &Value) -> Answer<Option<Login>> {
         let created: wire::Created =
             self.api.send(Method::POST, &self.url(path), Some(body), Repeat::Never).await?;
-        Ok(created.creator.or(created.user).map(|user| Login::new(&user.login)))
+        Ok(created.by())
     }
 }
 
@@ -122,18 +120,15 @@ impl Forge for Gitea {
     async fn open_pulls(&self, which: Pulls<'_>) -> Answer<Vec<Pull>> {
         let filter =
             if let Pulls::Into(branch) = which { ("base_branch", branch) } else { ("sort", "recentupdate") };
-        let listed = self.list(with_query(self.url("pulls"), &[("state", "open"), filter])).await?;
-        Ok(listed.into_iter().map(|pull| self.read_pull(pull)).filter(|pull| which.includes(pull)).collect())
+        let listed: Vec<wire::Listed> =
+            self.list(with_query(self.url("pulls"), &[("state", "open"), filter])).await?;
+        let pulls = listed.into_iter().filter_map(|listed| listed.0).map(|pull| self.read_pull(pull));
+        Ok(pulls.filter(|pull| which.includes(pull)).collect())
     }
 
     async fn reviews(&self, pull: &Pull) -> Answer<Vec<Review>> {
         let mut listed = self.all_reviews(pull).await?;
         listed.sort_by_key(|review| review.id);
-        // A request for a review is listed as a review too, and is official if whoever asked is.
-        let official = listed.iter().filter(|review| review.official && review.state != "REQUEST_REVIEW");
-        self.official
-            .borrow_mut()
-            .extend(official.filter_map(|review| Some(Login::new(&review.user.as_ref()?.login))));
         Ok(listed.into_iter().filter_map(wire::Review::into_neutral).collect())
     }
 
@@ -145,7 +140,7 @@ impl Forge for Gitea {
         people::team_members(self, team).await
     }
 
-    async fn permission(&self, login: &Login) -> Answer<Permission> {
+    async fn permission(&self, login: &Login) -> Answer<Option<Permission>> {
         people::permission(self, login).await
     }
 

@@ -3,10 +3,27 @@
 use std::collections::BTreeSet;
 
 use futures_util::future::try_join_all;
+use tokio::sync::OnceCell;
 
 use super::{Gitea, wire};
+use crate::forge::failure::unless_refused;
 use crate::forge::{Answer, Failure, FailureKind};
 use crate::policy::{Login, Permission, Team};
+use crate::report::escape;
+
+/// The lists that everyone's access is worked out from, each read once.
+#[derive(Default)]
+pub(super) struct Roster {
+    assignable: OnceCell<BTreeSet<Login>>,
+    teams: OnceCell<Option<Vec<Listed>>>,
+}
+
+/// A team that has the repository.
+struct Listed {
+    team: wire::Team,
+    /// Only a team's members and the organisation's owners may list them.
+    members: Option<BTreeSet<Login>>,
+}
 
 pub(super) async fn team_members(gitea: &Gitea, team: &Team) -> Answer<BTreeSet<Login>> {
     let (organisation, name) = team.as_str().split_once('/').unwrap_or((&gitea.owner, team.as_str()));
@@ -23,34 +40,57 @@ async fn logins(gitea: &Gitea, url: url::Url) -> Answer<BTreeSet<Login>> {
     Ok(gitea.list::<wire::User>(url).await?.iter().map(|user| Login::new(&user.login)).collect())
 }
 
-pub(super) async fn permission(gitea: &Gitea, login: &Login) -> Answer<Permission> {
-    match exact_permission(gitea, login).await {
-        // Gitea marks a review official if its author could push, or is on the branch's list of approvers.
-        // That is how things stood then, so they must also still be among those who can be assigned.
-        Err(failure) if failure.is_refusal() => {
-            let is_official = gitea.official.borrow().contains(login);
-            let may_write = is_official && logins(gitea, gitea.url("assignees")).await?.contains(login);
-            Ok(if may_write { Permission::Write } else { Permission::None })
-        }
-        other => other,
+/// Whether Gitea calls a review official is no help: a branch's list of approvers may hold readers, and leave
+/// out writers.
+pub(super) async fn permission(gitea: &Gitea, login: &Login) -> Answer<Option<Permission>> {
+    // Only the repository's administrators may ask, and the answer leaves out a team whose access is set unit by unit.
+    let access =
+        gitea.api.get::<wire::Access>(&gitea.url(&format!("collaborators/{login}/permission"))).await;
+    let told = unless_refused(access)?.map(|access| wire::level(&access.permission));
+    if told >= Some(Permission::Write) {
+        return Ok(told);
     }
+    // Those who can be assigned are the writers, and the members of teams that may do less.
+    let Roster { assignable, teams } = &gitea.roster;
+    if !assignable.get_or_try_init(|| logins(gitea, gitea.url("assignees"))).await?.contains(login) {
+        return Ok(told.or(Some(Permission::None)));
+    }
+    let level = teams
+        .get_or_try_init(|| listed_teams(gitea))
+        .await?
+        .as_ref()
+        .and_then(|all| by_teams(login, told, all));
+    if level.is_none() {
+        tracing::warn!(
+            "Gitea does not tell this token whether {} may write: add its account to the repository's teams, or to the owners",
+            escape::line(login.as_str())
+        );
+    }
+    Ok(level)
 }
 
-/// Only the repository's administrators may ask, and only a team's members or owners may list it.
-async fn exact_permission(gitea: &Gitea, login: &Login) -> Answer<Permission> {
-    let access: wire::Access =
-        gitea.api.get(&gitea.url(&format!("collaborators/{login}/permission"))).await?;
-    let level = wire::level(&access.permission);
-    if level >= Permission::Write {
-        return Ok(level);
+/// The access of someone who can be assigned.
+fn by_teams(login: &Login, told: Option<Permission>, teams: &[Listed]) -> Option<Permission> {
+    let has = |listed: &Listed| listed.members.as_ref().map(|members| members.contains(login));
+    let (writers, others): (Vec<_>, Vec<_>) = teams.iter().partition(|listed| listed.team.may_push());
+    if writers.iter().any(|team| has(team) == Some(true))
+        || others.iter().all(|team| has(team) == Some(false))
+    {
+        return Some(Permission::Write);
     }
-    // That answer leaves out a team whose access is set unit by unit.
+    told.filter(|_| {
+        writers.iter().all(|listed| listed.members.is_some() || listed.team.level() >= Permission::Write)
+    })
+}
+
+async fn listed_teams(gitea: &Gitea) -> Answer<Option<Vec<Listed>>> {
     let teams: Vec<wire::Team> = match gitea.list(gitea.url("teams")).await {
         // The owner is a person, and so has none.
         Err(failure) if failure.kind == FailureKind::Rejected => Vec::new(),
+        Err(failure) if failure.is_refusal() => return Ok(None),
         other => other?,
     };
-    let writers =
-        try_join_all(teams.iter().filter(|team| team.may_push()).map(|team| members(gitea, team))).await?;
-    Ok(if writers.iter().any(|team| team.contains(login)) { Permission::Write } else { level })
+    let with_members =
+        async |team| Ok(Listed { members: unless_refused(members(gitea, &team).await)?, team });
+    try_join_all(teams.into_iter().map(with_members)).await.map(Some)
 }

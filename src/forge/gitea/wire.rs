@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde::Deserialize;
+use serde_json::Value;
 
 use crate::forge::github::wire as github;
 pub use crate::forge::github::wire::{Comment, Created, Message, Object, Repository, Sha, Status, User};
@@ -31,6 +32,19 @@ impl Pull {
     }
 }
 
+/// An entry of a list of pull requests. Where Gitea cannot find one's head, it lists null or an empty id.
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Listed(pub Option<Pull>);
+
+impl TryFrom<Value> for Listed {
+    type Error = serde_json::Error;
+
+    fn try_from(entry: Value) -> Result<Self, Self::Error> {
+        if entry["head"]["sha"] == "" { Ok(Self(None)) } else { serde_json::from_value(entry).map(Self) }
+    }
+}
+
 #[derive(Deserialize)]
 pub struct Branch {
     pub commit: Tip,
@@ -51,15 +65,13 @@ pub struct Commit {
 #[derive(Deserialize)]
 pub struct Review {
     pub id: u64,
-    pub user: Option<User>,
+    user: Option<User>,
     pub state: String,
     /// Empty when it is unknown.
     commit_id: Option<String>,
     submitted_at: Option<Timestamp>,
     #[serde(default)]
     dismissed: bool,
-    #[serde(default)]
-    pub official: bool,
     #[serde(default)]
     pub comments_count: u64,
 }
@@ -98,15 +110,19 @@ pub struct Event {
 pub struct Team {
     pub id: u64,
     pub name: String,
+    permission: Option<String>,
     units_map: Option<BTreeMap<String, String>>,
 }
 
 impl Team {
+    /// Its access as a whole, which is all that a member's `permission` reflects.
+    pub fn level(&self) -> Permission {
+        level(self.permission.as_deref().unwrap_or_default())
+    }
+
     pub fn may_push(&self) -> bool {
-        self.units_map
-            .as_ref()
-            .and_then(|units| units.get("repo.code"))
-            .is_some_and(|name| level(name) >= Permission::Write)
+        let code = self.units_map.as_ref().and_then(|units| units.get("repo.code"));
+        self.level() == Permission::Admin || code.is_some_and(|name| level(name) >= Permission::Write)
     }
 }
 
@@ -142,7 +158,7 @@ pub fn diff(text: &str) -> Diff {
         };
         let (old, new): (Option<&str>, _) = (name("--- a/"), name("+++ b/"));
         if let Some(path) = new.or(old) {
-            diff.add(path, old.unwrap_or(path), &file[start..]);
+            diff.add(path, old, Some(&file[start..]));
         }
     }
     diff

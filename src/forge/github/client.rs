@@ -12,7 +12,8 @@ use url::{Position, Url};
 
 use super::GitHub;
 use crate::error::{Error, Result};
-use crate::forge::api::{Repeat, Transport, TransportError};
+use crate::forge::api::{self, Repeat, Transport, TransportError};
+use crate::forge::failure::tells_of_a_limit;
 use crate::forge::{Answer, Failure, FailureKind};
 use crate::net;
 
@@ -51,14 +52,7 @@ impl GitHub {
             return Err(Failure::new(FailureKind::Missing, "GITHUB_GRAPHQL_URL is not set"));
         };
         let body = json!({ "query": query, "variables": variables });
-        let mut reply: serde_json::Map<String, Value> =
-            self.api.send(Method::POST, url, Some(&body), Repeat::Harmless).await?;
-        // GraphQL reports a failure with status 200, and perhaps half an answer.
-        let Some(error) = reply.get("errors").and_then(|errors| errors.get(0)) else {
-            return Ok(reply.remove("data").unwrap_or_default());
-        };
-        let kind = if error["type"] == "RATE_LIMITED" { FailureKind::Limited } else { FailureKind::Rejected };
-        Err(Failure::new(kind, format!("GraphQL: {}", error["message"].as_str().unwrap_or("no answer"))))
+        self.api.request(&Method::POST, url, Some(&body), Repeat::Harmless, data).await
     }
 
     /// All nodes of a pull request's `connection`. The query takes `$owner`, `$name`, `$number` and `$after`.
@@ -69,7 +63,7 @@ impl GitHub {
         connection: &str,
     ) -> Answer<Vec<N>> {
         let (mut nodes, mut after) = (Vec::new(), Value::Null);
-        loop {
+        for _ in 0..api::MAX_PAGES {
             let variables =
                 json!({ "owner": self.owner, "name": self.name, "number": number, "after": after });
             let data = self.graphql(query, variables).await?;
@@ -85,12 +79,23 @@ impl GitHub {
                 return Ok(nodes);
             }
             if page["pageInfo"]["endCursor"] == after {
-                return Err(Failure::new(
-                    FailureKind::Broken,
-                    format!("GraphQL: `{connection}` does not end"),
-                ));
+                break;
             }
             after = page["pageInfo"]["endCursor"].clone();
         }
+        Err(Failure::new(FailureKind::Broken, format!("GraphQL: `{connection}` does not end")))
     }
+}
+
+/// GraphQL reports a failure, a rate limit too, with status 200 and perhaps half an answer.
+fn data(reply: &http::Response<String>) -> Answer<Value> {
+    let mut body: serde_json::Map<String, Value> = api::json(reply)?;
+    let Some(error) = body.get("errors").and_then(|errors| errors.get(0)) else {
+        return Ok(body.remove("data").unwrap_or_default());
+    };
+    let message = format!("GraphQL: {}", error["message"].as_str().unwrap_or("no answer"));
+    if error["type"] == "RATE_LIMITED" || tells_of_a_limit(&message) {
+        return Err(Failure::limited(message, reply));
+    }
+    Err(Failure::new(FailureKind::Rejected, message))
 }

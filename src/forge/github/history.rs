@@ -1,134 +1,120 @@
-//! What an approval was really given on. A review's `commit_id` is not enough: it says nothing of the
-//! target branch, and after a force-push GitHub may move it to a head that the reviewer never saw.
+//! What an approval was really given on. A review's `commit_id` is not enough: it says nothing of the target
+//! branch, and at a force-push or a merge GitHub may move it to a head that the reviewer never saw.
+//!
+//! Times are whole seconds. What happened in the same second as an approval, its giver did not see.
+
+use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
-use super::GitHub;
-use super::wire::Sha;
+use super::pushes::Pushes;
+use super::timeline::{ForcePush, Timeline};
+use super::{GitHub, wire};
+use crate::forge::failure::unless_refused;
 use crate::forge::{Answer, Pull, Review, Seen};
 use crate::git::CommitId;
-use crate::report::escape;
 
-const QUERY: &str = "query($owner: String!, $name: String!, $number: Int!, $after: String) {
-  repository(owner: $owner, name: $name) {
-    pullRequest(number: $number) {
-      timelineItems(first: 100, after: $after, itemTypes: [
-        HEAD_REF_FORCE_PUSHED_EVENT, BASE_REF_CHANGED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT
-      ]) {
-        pageInfo { hasNextPage endCursor }
-        nodes {
-          __typename
-          ... on HeadRefForcePushedEvent { createdAt beforeCommit { oid } afterCommit { oid } }
-          ... on BaseRefChangedEvent { createdAt }
-          ... on AutomaticBaseChangeSucceededEvent { createdAt }
-        }
-      }
-    }
-  }
-}";
-
-/// An entry of the timeline, as either API gives it. Only GraphQL names the head before a force-push.
-#[derive(Deserialize)]
-struct Event {
-    #[serde(rename = "event", alias = "__typename")]
-    kind: Option<String>,
-    #[serde(rename = "created_at", alias = "createdAt")]
-    at: Option<Timestamp>,
-    commit_id: Option<String>,
-    #[serde(rename = "beforeCommit")]
-    before: Option<Commit>,
-    #[serde(rename = "afterCommit")]
-    after: Option<Commit>,
-}
-
-#[derive(Deserialize)]
-struct Commit {
-    oid: Sha,
-}
-
-impl Event {
-    fn is_force_push(&self) -> bool {
-        matches!(self.kind.as_deref(), Some("head_ref_force_pushed" | "HeadRefForcePushedEvent"))
-    }
-
-    fn is_retarget(&self) -> bool {
-        matches!(
-            self.kind.as_deref(),
-            Some(
-                "base_ref_changed"
-                    | "automatic_base_change_succeeded"
-                    | "BaseRefChangedEvent"
-                    | "AutomaticBaseChangeSucceededEvent"
-            )
-        )
-    }
-
-    /// Times are whole seconds. In the same second, or with a time missing, the reviewer did not see it.
-    fn follows(&self, review: &Review) -> bool {
-        self.at.is_none() || self.at >= review.at
-    }
-
-    fn old_head(&self) -> Option<CommitId> {
-        self.before.as_ref().map(|commit| commit.oid.0)
-    }
-
-    fn new_head(&self) -> Option<CommitId> {
-        self.after.as_ref().map(|commit| commit.oid.0).or_else(|| self.commit_id.as_ref()?.parse().ok())
-    }
-}
+const UNCLEAR: &str = "GitHub may have moved it at a force-push or a merge, and does not say from where";
 
 pub(super) async fn trace(github: &GitHub, pull: &Pull, approvals: Vec<&mut Review>) -> Answer<()> {
-    let timeline =
-        github.api.list::<Event>(github.list_url(&format!("issues/{}/timeline", pull.number))).await;
-    let (timeline, refusal) = match timeline {
-        Err(failure) if failure.is_refusal() => (None, Some(failure)),
-        other => (Some(other?), None),
-    };
+    let since = approvals.iter().map(|approval| given(approval)).min().unwrap_or(Timestamp::MAX);
+    let (mut timeline, pushes) =
+        tokio::try_join!(Timeline::read(github, pull), Pushes::read(github, pull, since))?;
     let mut unclear = Vec::new();
     for approval in approvals {
-        match timeline.as_ref().and_then(|events| seen(approval, pull.head, events)) {
-            Some(seen) => approval.seen = seen,
-            None => unclear.push(approval),
+        if timeline.retargeted >= Some(given(approval)) {
+            approval.seen = Seen::OtherTarget;
+        } else if let Seen::Commit(named) = approval.seen {
+            match pushes.reviewed(named, given(approval)) {
+                Some(commit) => approval.seen = Seen::Commit(commit),
+                None => unclear.push((approval, named)),
+            }
         }
     }
-    if unclear.is_empty() {
-        return Ok(());
+    if unclear.iter().any(|(approval, _)| !timeline.around(given(approval)).1.is_empty()) {
+        timeline.name_old_heads(github, pull).await?;
     }
-    let events: Vec<Event> = match (github.nodes(QUERY, pull.number, "timelineItems").await, refusal) {
-        (Ok(events), _) => events,
-        (Err(failure), None) if failure.is_lasting() => {
-            tracing::warn!("{}", escape::line(&failure.message));
-            Vec::new()
-        }
-        (Err(failure), refusal) => return Err(refusal.unwrap_or(failure)),
-    };
-    for approval in unclear {
-        // Unless GraphQL knows of the force-push too, the approval is as unclear as it was.
-        let agrees =
-            timeline.is_none() || events.iter().any(|event| event.is_force_push() && event.follows(approval));
-        let unknown =
-            || Seen::Unknown("GitHub does not name the commit from before the force-push".to_owned());
-        approval.seen = seen(approval, pull.head, &events).filter(|_| agrees).unwrap_or_else(unknown);
+    let mut inquiry = Inquiry { github, pull, timeline, merges: BTreeMap::new(), checked: BTreeMap::new() };
+    for (approval, named) in unclear {
+        approval.seen = inquiry.seen(named, given(approval)).await?;
     }
     Ok(())
 }
 
-/// `None` when these events do not tell.
-fn seen(review: &Review, head: CommitId, events: &[Event]) -> Option<Seen> {
-    let later = || events.iter().filter(|event| event.follows(review));
-    if later().any(Event::is_retarget) {
-        return Some(Seen::OtherTarget);
+/// With no time, an approval counts as older than anything else.
+fn given(approval: &Review) -> Timestamp {
+    approval.at.unwrap_or(Timestamp::MIN)
+}
+
+/// Does without the log of pushes. Where an approval may have moved, it counts only for a commit that is shown to
+/// have been the head by then.
+struct Inquiry<'a> {
+    github: &'a GitHub,
+    pull: &'a Pull,
+    timeline: Timeline,
+    /// What has been asked of each commit, since many approvals may name it.
+    merges: BTreeMap<CommitId, Option<bool>>,
+    checked: BTreeMap<CommitId, Option<Timestamp>>,
+}
+
+impl Inquiry<'_> {
+    async fn seen(&mut self, named: CommitId, at: Timestamp) -> Answer<Seen> {
+        let unclear = Seen::Unknown(UNCLEAR.to_owned());
+        let (earlier, later) = self.timeline.around(at);
+        let (since, pushed) = earlier.last().map_or((Timestamp::MIN, None), |push| (push.at, push.new_head));
+        let forced = later.first().filter(|_| may_have_brought(later, named, self.pull.head));
+        let commit = match forced.map(|push| push.old_head) {
+            Some(Some(old_head)) => old_head,
+            Some(None) => return Ok(unclear),
+            None => match self.is_merge(named).await? {
+                Some(true) => named,
+                Some(false) => return Ok(Seen::Commit(named)),
+                None => return Ok(Seen::Unknown(format!("{} cannot be fetched", named.short()))),
+            },
+        };
+        // Between two force-pushes the head only moves forward. So it had reached this commit by the approval if
+        // that stretch began with it, or if the commit had its first status within the stretch and before then.
+        let was_head = pushed == Some(commit)
+            || self.first_checked(commit).await?.is_some_and(|checked| (since..at).contains(&checked));
+        Ok(if was_head { Seen::Commit(commit) } else { unclear })
     }
-    let pushes: Vec<_> = later().filter(|event| event.is_force_push()).collect();
-    let (Seen::Commit(named), [first, rest @ ..]) = (&review.seen, &pushes[..]) else {
-        return Some(review.seen.clone());
-    };
-    // The heads that came after the review. `commit_id` has moved if it is one of them.
-    let later_heads: Vec<_> =
-        pushes.iter().map(|push| push.new_head()).chain(rest.iter().map(|push| push.old_head())).collect();
-    if *named == head || later_heads.contains(&Some(*named)) {
-        return first.old_head().map(Seen::Commit);
+
+    /// `None` if GitHub does not have it.
+    async fn is_merge(&mut self, commit: CommitId) -> Answer<Option<bool>> {
+        #[derive(Deserialize)]
+        struct Commit {
+            parents: Vec<IgnoredAny>,
+        }
+        if !self.merges.contains_key(&commit) {
+            let found =
+                self.github.api.get::<Commit>(&self.github.url(&format!("git/commits/{commit}"))).await;
+            self.merges.insert(commit, unless_refused(found)?.map(|found| found.parents.len() > 1));
+        }
+        Ok(self.merges[&commit])
     }
-    (first.old_head().is_some() || !later_heads.contains(&None)).then(|| review.seen.clone())
+
+    /// When the commit first got a status that links to this pull request, as opgate's do.
+    async fn first_checked(&mut self, commit: CommitId) -> Answer<Option<Timestamp>> {
+        if !self.checked.contains_key(&commit) {
+            let url = self.github.list_url(&format!("commits/{commit}/statuses"));
+            let statuses: Vec<wire::Status> =
+                unless_refused(self.github.api.list(url).await)?.unwrap_or_default();
+            let link = format!("{}?", self.pull.url);
+            let ours = statuses
+                .iter()
+                .filter(|one| one.target_url.as_ref().is_some_and(|url| url.starts_with(&link)));
+            self.checked.insert(commit, ours.filter_map(|status| status.created_at).min());
+        }
+        Ok(self.checked[&commit])
+    }
+}
+
+/// Whether the commit may have been a head since the first of these force-pushes.
+fn may_have_brought(pushes: &[ForcePush], commit: CommitId, head: CommitId) -> bool {
+    let is_new_head = |push: &ForcePush| push.new_head.is_none_or(|new| new == commit);
+    commit == head
+        || pushes.iter().any(is_new_head)
+        || pushes.iter().skip(1).any(|push| push.old_head == Some(commit))
 }

@@ -2,6 +2,9 @@
 
 mod client;
 mod history;
+mod pushes;
+mod threads;
+mod timeline;
 pub(super) mod wire;
 mod write;
 
@@ -51,6 +54,7 @@ pub struct GitHub {
     timeout: Duration,
     /// Each pull request names it, which saves asking.
     default_branch: OnceLock<String>,
+    threads: threads::Threads,
 }
 
 impl GitHub {
@@ -76,7 +80,8 @@ impl GitHub {
         });
         let api = Api::new(client::octocrab(&root, token.as_ref(), timeout)?, root, token.clone());
         let (owner, name) = (owner.to_owned(), name.to_owned());
-        Ok(Self { api, graphql, home, owner, name, token, timeout, default_branch: OnceLock::new() })
+        let (default_branch, threads) = Default::default();
+        Ok(Self { api, graphql, home, owner, name, token, timeout, default_branch, threads })
     }
 
     /// An address below the repository's.
@@ -128,7 +133,7 @@ impl Forge for GitHub {
         let url = with_query(self.url(&format!("compare/{tip}...{head}")), &[("per_page", "1")]);
         match self.api.get::<wire::Comparison>(&url).await {
             Ok(comparison) => Ok(Some(comparison.merge_base_commit.sha.0)),
-            Err(failure) if matches!(failure.kind, FailureKind::Missing | FailureKind::Rejected) => Ok(None),
+            Err(failure) if failure.kind == FailureKind::Missing => Ok(None),
             Err(failure) => Err(failure),
         }
     }
@@ -159,14 +164,9 @@ impl Forge for GitHub {
             Pulls::All | Pulls::At(_) => with_query(url, &[("sort", "updated"), ("direction", "desc")]),
         };
         // GitHub's own searches by commit and by branch find nothing for a fork.
-        let is_wanted = |pull: &wire::Pull| match which {
-            Pulls::All => true,
-            Pulls::Into(branch) => pull.base.name == branch,
-            Pulls::At(head) => pull.head.sha.0 == head,
-        };
-        let enough = |page: &Vec<wire::Pull>| matches!(which, Pulls::At(_)) && page.iter().any(is_wanted);
-        let pulls = self.api.pages(url, enough).await?.into_iter().flatten().filter(is_wanted);
-        Ok(pulls.map(|pull| self.read_pull(pull)).collect())
+        let enough = |page: &Vec<wire::Pull>| matches!(which, Pulls::At(head) if page.iter().any(|pull| pull.head.sha.0 == head));
+        let pulls = self.api.pages(url, enough).await?.into_iter().flatten();
+        Ok(pulls.map(|pull| self.read_pull(pull)).filter(|pull| which.includes(pull)).collect())
     }
 
     async fn reviews(&self, pull: &Pull) -> Answer<Vec<Review>> {
@@ -195,11 +195,11 @@ impl Forge for GitHub {
         Ok(members.iter().map(|member| Login::new(&member.login)).collect())
     }
 
-    async fn permission(&self, login: &Login) -> Answer<Permission> {
+    async fn permission(&self, login: &Login) -> Answer<Option<Permission>> {
         match self.api.get::<wire::Access>(&self.url(&format!("collaborators/{login}/permission"))).await {
-            Ok(access) => Ok(access.level()),
+            Ok(access) => Ok(Some(access.level())),
             // A bot, or an account that is gone.
-            Err(failure) if failure.kind == FailureKind::Missing => Ok(Permission::None),
+            Err(failure) if failure.kind == FailureKind::Missing => Ok(Some(Permission::None)),
             Err(failure) => Err(failure),
         }
     }
@@ -228,11 +228,7 @@ impl Forge for GitHub {
             self.api.list(self.list_url(&format!("pulls/{}/files", pull.number))).await?;
         let mut diff = Diff::default();
         for wire::File { filename, previous_filename, patch } in &files {
-            diff.add(
-                filename,
-                previous_filename.as_ref().unwrap_or(filename),
-                patch.as_deref().unwrap_or_default(),
-            );
+            diff.add(filename, previous_filename.as_deref(), patch.as_deref());
         }
         Ok(diff)
     }

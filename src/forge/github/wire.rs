@@ -38,6 +38,7 @@ pub struct User {
 
 #[derive(Deserialize)]
 pub struct Repository {
+    full_name: Option<String>,
     pub default_branch: Option<String>,
 }
 
@@ -58,10 +59,18 @@ pub struct Pull {
     title: Option<String>,
     body: Option<String>,
     labels: Option<Vec<Label>>,
-    pub head: Object,
+    pub head: Head,
     pub base: Branch,
     requested_reviewers: Option<Vec<User>>,
     requested_teams: Option<Vec<Slug>>,
+}
+
+#[derive(Deserialize)]
+pub struct Head {
+    pub sha: Sha,
+    #[serde(rename = "ref")]
+    name: Option<String>,
+    repo: Option<Repository>,
 }
 
 #[derive(Deserialize)]
@@ -84,6 +93,7 @@ struct Slug {
 impl Pull {
     pub fn into_neutral(self, home: &str, owner: &str) -> forge::Pull {
         let teams = self.requested_teams.into_iter().flatten();
+        let source = self.head.repo.and_then(|repo| repo.full_name).zip(self.head.name);
         forge::Pull {
             number: self.number,
             url: self.html_url.unwrap_or_else(|| format!("{home}/pull/{}", self.number)),
@@ -95,6 +105,7 @@ impl Pull {
             body: self.body.unwrap_or_default(),
             labels: self.labels.into_iter().flatten().map(|label| label.name).collect(),
             head: self.head.sha.0,
+            source: source.map(|(repository, branch)| forge::Source { repository, branch }),
             target: self.base.name,
             requested_users: self
                 .requested_reviewers
@@ -186,7 +197,8 @@ pub struct Status {
     #[serde(alias = "status")]
     state: String,
     description: Option<String>,
-    target_url: Option<String>,
+    pub target_url: Option<String>,
+    pub created_at: Option<Timestamp>,
     creator: Option<User>,
 }
 
@@ -241,6 +253,12 @@ pub struct File {
 /// The reply to a write that adds something.
 #[derive(Deserialize)]
 pub struct Created {
-    pub creator: Option<User>,
-    pub user: Option<User>,
+    creator: Option<User>,
+    user: Option<User>,
+}
+
+impl Created {
+    pub fn by(self) -> Option<Login> {
+        self.creator.or(self.user).map(|user| Login::new(&user.login))
+    }
 }

@@ -3,24 +3,11 @@
 use http::Method;
 use serde_json::{Value, json};
 
-use super::{GitHub, wire};
+use super::{GitHub, threads, wire};
 use crate::forge::api::Repeat;
-use crate::forge::{Answer, Comment, InlineComment, Pull, Write};
+use crate::forge::{Answer, InlineComment, Write};
 use crate::policy::{Login, Team};
 use crate::report::escape;
-
-const THREADS: &str = "query($owner: String!, $name: String!, $number: Int!, $after: String) {
-  repository(owner: $owner, name: $name) {
-    pullRequest(number: $number) {
-      reviewThreads(first: 100, after: $after) {
-        pageInfo { hasNextPage endCursor }
-        nodes { id isResolved comments(first: 1) { nodes { databaseId } } }
-      }
-    }
-  }
-}";
-const RESOLVE: &str = "mutation($id: ID!) { resolveReviewThread(input: {threadId: $id}) { thread { id } } }";
-const REOPEN: &str = "mutation($id: ID!) { unresolveReviewThread(input: {threadId: $id}) { thread { id } } }";
 
 pub(super) async fn carry_out(github: &GitHub, write: &Write<'_>) -> Answer<Option<Login>> {
     match *write {
@@ -50,7 +37,7 @@ pub(super) async fn carry_out(github: &GitHub, write: &Write<'_>) -> Answer<Opti
             edit(github, &format!("pulls/comments/{}", comment.id), body).await?;
             // The comment now says how things stand. Folding its thread takes more than some tokens may do.
             if let Some(resolved) = resolve
-                && let Err(failure) = set_resolved(github, pull, comment, resolved).await
+                && let Err(failure) = threads::set_resolved(github, pull, comment, resolved).await
             {
                 tracing::info!("the thread is left as it is: {}", escape::line(&failure.message));
             }
@@ -73,7 +60,7 @@ pub(super) async fn carry_out(github: &GitHub, write: &Write<'_>) -> Answer<Opti
 async fn create(github: &GitHub, path: &str, body: &Value) -> Answer<Option<Login>> {
     let created: wire::Created =
         github.api.send(Method::POST, &github.url(path), Some(body), Repeat::Never).await?;
-    Ok(created.creator.or(created.user).map(|user| Login::new(&user.login)))
+    Ok(created.by())
 }
 
 async fn edit(github: &GitHub, path: &str, body: &str) -> Answer<()> {
@@ -83,13 +70,4 @@ async fn edit(github: &GitHub, path: &str, body: &str) -> Answer<()> {
 fn on_line(InlineComment { anchor, body }: &InlineComment) -> Value {
     let side = if anchor.new_line.is_some() { "RIGHT" } else { "LEFT" };
     json!({ "path": anchor.path, "side": side, "line": anchor.new_line.or(anchor.old_line), "body": body })
-}
-
-async fn set_resolved(github: &GitHub, pull: &Pull, comment: &Comment, resolved: bool) -> Answer<()> {
-    let threads: Vec<Value> = github.nodes(THREADS, pull.number, "reviewThreads").await?;
-    let thread = threads.iter().find(|thread| thread["comments"]["nodes"][0]["databaseId"] == comment.id);
-    if let Some(thread) = thread.filter(|thread| thread["isResolved"] != resolved) {
-        github.graphql(if resolved { RESOLVE } else { REOPEN }, json!({ "id": thread["id"] })).await?;
-    }
-    Ok(())
 }

@@ -109,9 +109,10 @@ pub(super) async fn trace(gitlab: &GitLab, pull: &Pull, approvals: Vec<&mut Revi
 fn approved_version(versions: &[Version], at: Option<Timestamp>) -> Option<&Version> {
     match (versions, at) {
         ([only], None) => Some(only),
-        ([first, ..], Some(at)) if first.created_at? <= at => {
-            versions.iter().rfind(|version| version.created_at < Some(at)).or(Some(first))
-        }
+        ([first, ..], Some(at)) if first.created_at? <= at => versions
+            [..versions.partition_point(|version| version.created_at < Some(at))]
+            .last()
+            .or(Some(first)),
         _ => None,
     }
 }

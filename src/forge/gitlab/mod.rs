@@ -157,13 +157,13 @@ impl Forge for GitLab {
             .collect())
     }
 
-    async fn permission(&self, login: &Login) -> Answer<Permission> {
+    async fn permission(&self, login: &Login) -> Answer<Option<Permission>> {
         // The search also finds names that merely resemble it.
         let url = with_query(self.url("members/all"), &[("query", login.as_str())]);
         let members: Vec<wire::Member> = self.list(url).await?;
         let own =
             members.iter().filter(|member| member.is_active() && Login::new(&member.username) == *login);
-        Ok(own.map(wire::Member::level).max().unwrap_or(Permission::None))
+        Ok(Some(own.map(wire::Member::level).max().unwrap_or(Permission::None)))
     }
 
     async fn status(&self, commit: CommitId, context: &str) -> Answer<Option<(Status, Option<Login>)>> {
@@ -206,7 +206,7 @@ impl Forge for GitLab {
         };
         let mut diff = Diff::default();
         for wire::File { new_path, old_path, diff: hunks } in &files {
-            diff.add(new_path, old_path.as_ref().unwrap_or(new_path), hunks.as_deref().unwrap_or_default());
+            diff.add(new_path, old_path.as_deref(), hunks.as_deref());
         }
         Ok(diff)
     }

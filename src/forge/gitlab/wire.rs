@@ -93,6 +93,7 @@ impl MergeRequest {
             body: self.description.unwrap_or_default(),
             labels: self.labels.unwrap_or_default(),
             head: self.sha.or_else(|| self.diff_refs?.head_sha)?.0,
+            source: None,
             target: self.target_branch,
             requested_users: self.reviewers.iter().flatten().map(User::login).collect(),
             requested_teams: Vec::new(),

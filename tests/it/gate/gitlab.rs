@@ -224,3 +224,11 @@ fn a_list_that_cannot_be_read_is_never_green() {
     scene.host.gitlab.server.heal();
     scene.is("success").summary();
 }
+
+#[test]
+fn a_status_that_meets_another_update_is_sent_again() {
+    let scene = Scene::new(&[HARMLESS]);
+    let busy = Reply::error(409, "Another update to this commit status is in progress");
+    scene.host.gitlab.server.fail("POST /api", 2, Fault::Instead(busy));
+    assert_eq!(scene.is("success").states, ["pending", "success"]);
+}

@@ -58,6 +58,10 @@ impl Hosted {
         self.open().reference(name, commit, true, "").unwrap();
     }
 
+    pub fn parents(&self, commit: Oid) -> Option<Vec<Oid>> {
+        Some(self.open().find_commit(commit).ok()?.parent_ids().collect())
+    }
+
     pub fn merge_base(&self, one: Oid, other: Oid) -> Option<Oid> {
         self.open().merge_base(one, other).ok()
     }

@@ -1,5 +1,6 @@
-//! The gate on a real Gitea. These tests are ignored unless `.ci/gitea` runs them.
+//! The gate on a real Gitea. The tests that need it are ignored unless `.ci/gitea` runs them.
 
+mod access;
 mod server;
 mod story;
 
@@ -10,6 +11,7 @@ use serde_json::{Value, json};
 use server::{ADMIN, act, get, list};
 
 use super::{CAST, HARMLESS, Host, OTHER_CAST, Posted, Scene};
+use crate::stand_in::http::{Reply, Server};
 use crate::support::{Project, Run, opgate_in};
 
 scenarios!(OnGitea, #[ignore = "needs .ci/gitea"]);
@@ -27,8 +29,8 @@ static USUAL: LazyLock<Cast> = LazyLock::new(|| {
     server::add_users(&["pat", "eve", "ada", "bo", "gate"]);
     act(ADMIN, "POST orgs", json!({ "username": "acme" }));
     server::join(&list("orgs/acme/teams")[0], "gate");
-    server::add_team("acme", "api", &["ada"]);
-    server::add_team("acme", "writers", &["bo"]);
+    server::add_team("acme", "api", "write", &["ada"]);
+    server::add_team("acme", "writers", "write", &["bo"]);
     Cast { organisation: "acme", author: "pat", bot: "gate", token: server::token("gate") }
 });
 
@@ -203,4 +205,21 @@ fn a_schedule_picks_up_an_approval_and_then_has_nothing_to_do() {
     scene.host.run_on("schedule", 0).exits(0);
     assert_eq!(scene.host.posted(scene.pull).state(), "success");
     scene.host.run_on("schedule", 0).exits(0).says("has not changed");
+}
+
+#[test]
+fn a_pull_request_whose_head_is_lost_does_not_spoil_the_list() {
+    let lost = json!({ "number": 1, "state": "open", "head": { "sha": "" }, "base": { "ref": "main" } });
+    let server = Server::start(move |_| Reply::json(200, &json!([null, lost])));
+    let flags = [
+        "review",
+        "--sweep",
+        "--forge",
+        "gitea",
+        "--repository",
+        "acme/widgets",
+        "--server-url",
+        &server.url,
+    ];
+    Project::new().opgate(&flags).exits(0).says("no pull request is open");
 }

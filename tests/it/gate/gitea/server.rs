@@ -61,13 +61,14 @@ pub fn add_users(logins: &[&str]) {
     }
 }
 
-/// With write access to all of the organisation's repositories, given unit by unit as Gitea's own form gives it.
-pub fn add_team(organisation: &str, name: &str, members: &[&str]) {
-    let units = json!({ "repo.code": "write", "repo.pulls": "write" });
+/// With `access` to all of the organisation's repositories, given unit by unit as Gitea's own form gives it.
+pub fn add_team(organisation: &str, name: &str, access: &str, members: &[&str]) -> Value {
+    let units = json!({ "repo.code": access, "repo.pulls": access });
     let team =
         json!({ "name": name, "permission": "read", "units_map": units, "includes_all_repositories": true });
     let team = act(ADMIN, &format!("POST orgs/{organisation}/teams"), team);
     members.iter().for_each(|login| join(&team, login));
+    team
 }
 
 pub fn join(team: &Value, login: &str) {

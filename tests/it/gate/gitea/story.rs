@@ -22,7 +22,7 @@ const MODULE: &str = "widgets/__init__.py";
 static CAST: LazyLock<Cast> = LazyLock::new(|| {
     server::add_users(&["contributor", "outsider", "api-owner", "opgate"]);
     act(ADMIN, "POST orgs", json!({ "username": "numerics" }));
-    server::add_team("numerics", "api-owners", &["api-owner", "opgate"]);
+    server::add_team("numerics", "api-owners", "write", &["api-owner", "opgate"]);
     Cast { organisation: "numerics", author: "contributor", bot: "opgate", token: server::token("opgate") }
 });
 
@@ -92,7 +92,7 @@ fn a_protected_branch_takes_a_break_only_with_its_owner_s_approval() {
 
 #[test]
 #[ignore = "needs .ci/gitea"]
-fn write_access_is_told_by_the_review_where_the_token_may_not_ask() {
+fn write_access_is_worked_out_where_the_token_may_not_ask() {
     let scene = open(&[(".gitea/workflows/opgate.yml", "on: push\n")]);
     scene.approve("outsider");
     assert_has(&scene.is("pending").description, "rule gate");

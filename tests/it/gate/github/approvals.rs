@@ -2,15 +2,7 @@
 
 use super::{Scene, writes};
 use crate::gate::{CAST, HARMLESS, Host, OTHER_CAST, POLICY_PATH, SCHEMA, assert_has};
-use crate::stand_in::http::{Fault, Reply};
 use crate::support::{Project, Run, clean_command};
-
-fn amend(scene: &Scene, (path, text): (&str, &str)) {
-    scene.host.project.write(path, text);
-    scene.git(&["add", "-A"]);
-    scene.git(&["commit", "-q", "--amend", "--no-edit"]);
-    scene.host.push(scene.pull, "change");
-}
 
 #[test]
 fn a_backdated_commit_with_a_new_break_is_not_approved() {
@@ -65,53 +57,6 @@ fn an_approval_counts_as_review_101_and_after_a_later_comment() {
     scene.state().review(scene.pull, "ada", "COMMENTED");
     scene.state().review(scene.pull, "ada", "PENDING");
     scene.is("success");
-}
-
-#[test]
-fn an_approval_that_github_moved_is_judged_on_the_commit_that_was_reviewed() {
-    let scene = Scene::new(&[CAST]);
-    scene.state().moves_approvals = true;
-    scene.approve("ada");
-    (0..3).for_each(|_| scene.rebase());
-    scene.is("success");
-    amend(&scene, OTHER_CAST);
-    scene.is("pending");
-    scene.push(&[HARMLESS]);
-    scene.is("pending");
-}
-
-#[test]
-fn a_break_pushed_between_an_approval_and_a_rebase_is_not_approved() {
-    let scene = Scene::new(&[CAST]);
-    scene.approve("ada");
-    scene.push(&[OTHER_CAST]);
-    scene.rebase();
-    scene.rebase();
-    scene.is("pending");
-}
-
-#[test]
-fn without_graphql_only_an_approval_that_may_have_moved_is_lost() {
-    let scene = Scene::new(&[CAST]);
-    scene.server().fail("graphql", usize::MAX, Fault::Instead(Reply::error(404, "Not Found")));
-    scene.approve("ada");
-    scene.rebase();
-    scene.is("success");
-    scene.state().moves_approvals = true;
-    scene.rebase();
-    assert_has(scene.is("pending").summary(), "force-push");
-    scene.approve("ada");
-    scene.is("success");
-}
-
-#[test]
-fn without_the_timeline_graphql_tells_of_a_change_of_target() {
-    let scene = Scene::new(&[CAST]);
-    scene.server().fail("timeline", usize::MAX, Fault::Instead(Reply::error(403, "Forbidden")));
-    scene.approve("ada");
-    scene.is("success");
-    scene.host.retarget(scene.pull, "main");
-    scene.is("pending");
 }
 
 #[test]
@@ -274,19 +219,20 @@ fn the_policy_flag_is_a_path_in_the_target_branch() {
 }
 
 #[test]
-fn a_re_run_takes_at_most_ten_requests_and_no_write() {
+fn a_re_run_takes_few_requests_and_no_write() {
     let scene = Scene::new(&[CAST, SCHEMA]);
-    let check = |state| {
+    let check = |state, most| {
         scene.is(state);
         let requests = scene.requests(|| scene.is(state));
         let lines: Vec<_> =
             requests.iter().filter(|request| !request.is_git()).map(|request| request.line()).collect();
-        assert!(lines.len() <= 10 && writes(&requests).is_empty(), "{lines:#?}");
+        assert!(lines.len() <= most && writes(&requests).is_empty(), "{lines:#?}");
     };
-    check("pending");
+    check("pending", 6);
     scene.approve("ada");
     scene.approve("bo");
-    check("success");
+    check("success", 10);
+    // The approved commit has a merge base of its own.
     scene.rebase();
-    check("success");
+    check("success", 11);
 }

@@ -174,3 +174,10 @@ fn a_server_that_stays_down_is_given_up_on() {
     scene.server().fail("", usize::MAX, Fault::Instead(Reply::error(503, "Service Unavailable")));
     assert_eq!(scene.requests(|| scene.host.review(scene.pull).exits(2).says("503")).len(), 4);
 }
+
+#[test]
+fn a_comparison_that_github_turns_down_is_reported_in_its_words() {
+    let scene = Scene::new(&[CAST]);
+    scene.server().fail("compare", 1, Fault::Instead(Reply::error(422, "this diff is taking too long")));
+    assert_has(&scene.is("error").description, "taking too long");
+}

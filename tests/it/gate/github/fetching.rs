@@ -109,3 +109,28 @@ fn the_api_and_git_both_go_through_a_proxy() {
         scene.requests(|| Run::of(scene.command().env("HTTP_PROXY", &scene.server().url)).exits(1));
     assert!(requests.iter().any(Request::is_git) && requests.iter().all(|request| request.proxied));
 }
+
+#[test]
+fn a_repository_that_has_moved_on_the_same_host_is_fetched_from_its_new_address() {
+    let scene = Scene::new(&[CAST]);
+    scene.server().intercept(|request| {
+        let (_, rest) =
+            request.url.as_str().split_once(".git/").filter(|(_, rest)| !rest.starts_with("new/"))?;
+        Some(Fault::Instead(
+            Reply::error(301, "Moved").with("location", format!("/acme/widgets.git/new/{rest}")),
+        ))
+    });
+    scene.is("pending");
+}
+
+#[test]
+fn the_commits_of_many_approvals_come_in_one_fetch() {
+    let scene = Scene::new(&[CAST]);
+    for number in 0..20 {
+        scene.approve(if number == 0 { "ada" } else { "eve" });
+        scene.approve(&format!("fan-{number}"));
+        scene.push(&[(HARMLESS.0, &number.to_string())]);
+    }
+    let requests = scene.requests(|| scene.is("success"));
+    assert_eq!(requests.iter().filter(|request| request.line().ends_with("/info/refs")).count(), 2);
+}

@@ -2,7 +2,7 @@
 
 use super::{Scene, writes};
 use crate::gate::{HARMLESS, Host, POLICY_PATH, assert_has};
-use crate::support::Project;
+use crate::support::{Project, Run};
 
 const OPS: &str = "paddle/phi/ops/yaml/ops.yaml";
 const MODULE: &str = "python/paddle/__init__.py";
@@ -92,4 +92,12 @@ fn show_gives_an_op_and_its_function_on_both_sides() {
     for fact in ["op blur", "int axis", "int dim", "pairs with: paddle.blur", "called `absent`"] {
         assert_has(posted.replies()[0], fact);
     }
+}
+
+#[test]
+fn the_revisions_are_compared_once_however_often_the_rules_are_run() {
+    let scene = library(&[(MODULE, &module("dim", "a"))]);
+    scene.approve("bo");
+    let run = Run::of(scene.command().args(["--timings", ">=0ms"])).exits(0).says("rules (2 times)");
+    run.says("  comparing\n");
 }

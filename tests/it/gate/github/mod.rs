@@ -7,7 +7,9 @@ mod events;
 mod faults;
 mod fetching;
 mod findings;
+mod moved;
 mod queue;
+mod scale;
 
 use std::process::Command;
 

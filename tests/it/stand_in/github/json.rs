@@ -77,6 +77,8 @@ pub fn pull(state: &State, pull: &Pull) -> Value {
         padded(json!({ "slug": slug, "type": "organization" }), names)
     };
     let (teams, users): (Vec<_>, Vec<_>) = pull.requested.iter().partition(|name| name.contains('/'));
+    let mut head = branch(&format!("change-{}", pull.number), pull.head);
+    head["repo"]["full_name"] = json!("pat/widgets");
     let known = json!({
         "number": pull.number,
         "html_url": format!("https://github.example/acme/widgets/pull/{}", pull.number),
@@ -85,7 +87,7 @@ pub fn pull(state: &State, pull: &Pull) -> Value {
         "user": user(&pull.author),
         "title": pull.title,
         "labels": pull.labels.iter().map(label).collect::<Vec<_>>(),
-        "head": branch("change", pull.head),
+        "head": head,
         "base": branch(&pull.target, pull.stale_base),
         "requested_reviewers": users.iter().map(|login| user(login)).collect::<Vec<_>>(),
         "requested_teams": teams.iter().map(|name| team(&name["acme/".len()..])).collect::<Vec<_>>(),
@@ -138,6 +140,26 @@ pub fn event((at, event): &(u64, Event)) -> Value {
     padded(known, "node_id url -commit_url -performed_via_github_app")
 }
 
+pub fn push(&(at, head): &(u64, Oid)) -> Value {
+    let known =
+        json!({ "id": at, "after": head.to_string(), "timestamp": time(at), "activity_type": "push" });
+    padded(known, "node_id before ref -actor")
+}
+
+pub fn git_commit(id: Oid, parents: &[Oid]) -> Value {
+    let link = |id: &Oid| padded(json!({ "sha": id.to_string() }), "url html_url");
+    let person = padded(json!({ "date": time(0) }), "name email");
+    let known = json!({
+        "sha": id.to_string(),
+        "parents": parents.iter().map(link).collect::<Vec<_>>(),
+        "author": person,
+        "committer": person,
+        "tree": padded(json!({}), "sha url"),
+        "verification": padded(json!({}), "?verified reason -signature -payload -verified_at"),
+    });
+    padded(known, "node_id url html_url message")
+}
+
 pub fn status(status: &Status) -> Value {
     let known = json!({
         "id": status.id,
@@ -146,8 +168,9 @@ pub fn status(status: &Status) -> Value {
         "state": status.state,
         "description": status.description,
         "target_url": status.url,
+        "created_at": time(status.id),
     });
-    padded(known, "node_id url avatar_url created_at updated_at")
+    padded(known, "node_id url avatar_url updated_at")
 }
 
 pub fn file(patch: &Patch) -> Value {

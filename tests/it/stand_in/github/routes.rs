@@ -30,6 +30,9 @@ pub fn route(state: &mut State, request: &Request, token: &str) -> Reply {
             .teams
             .get(*slug)
             .map(|members| list(request, members.iter().map(|login| render::user(login)))),
+        ("GET", ["api", "v3", "repos", "pat", "widgets", "activity"]) if !state.hides_fork => {
+            activity(state, request)
+        }
         ("GET", ["api", "v3", "repos", "acme", "widgets", rest @ ..]) => read(state, request, rest),
         (method, ["api", "v3", "repos", "acme", "widgets", rest @ ..]) => {
             write(state, method, rest, &request.json(), &who)
@@ -41,6 +44,17 @@ pub fn route(state: &mut State, request: &Request, token: &str) -> Reply {
 
 fn list(request: &Request, items: impl Iterator<Item = Value>) -> Reply {
     Reply::page(request, items.collect(), |page| page)
+}
+
+/// Newest first, and paged by a cursor.
+fn activity(state: &State, request: &Request) -> Option<Reply> {
+    let number: usize = request.query("ref")?.strip_prefix("refs/heads/change-")?.parse().ok()?;
+    let (heads, size) = (&state.pulls.get(number - 1)?.heads, request.query("per_page")?.parse().ok()?);
+    let start: usize = request.query("after").map_or(Some(0), |cursor| cursor.parse().ok())?;
+    let reply = Reply::json(200, &heads.iter().rev().skip(start).take(size).map(render::push).collect());
+    let next =
+        format!("<?ref=refs/heads/change-{number}&per_page={size}&after={}>; rel=\"next\"", start + size);
+    Some(if start + size < heads.len() { reply.with("link", next) } else { reply })
 }
 
 fn read(state: &State, request: &Request, path: &[&str]) -> Option<Reply> {
@@ -69,6 +83,10 @@ fn read(state: &State, request: &Request, path: &[&str]) -> Option<Reply> {
         ["git", "ref", ref name @ ..] => {
             let name = format!("refs/{}", name.join("/"));
             Reply::json(200, &render::reference(&name, state.git.resolve(&name)?))
+        }
+        ["git", "commits", id] => {
+            let id = id.parse().ok()?;
+            Reply::json(200, &render::git_commit(id, &state.git.parents(id)?))
         }
         ["compare", range] => {
             let (base, head) = range.split_once("...")?;
@@ -174,7 +192,7 @@ fn graphql(state: &mut State, request: &Value) -> Option<Value> {
         json!({
             "id": comment.id.to_string(),
             "isResolved": comment.resolved,
-            "comments": { "nodes": [{ "databaseId": comment.id }] },
+            "comments": { "nodes": [{ "fullDatabaseId": comment.id.to_string() }] },
         })
     };
     let event = |(at, event): &(u64, Event)| match event {

@@ -19,8 +19,10 @@ pub struct State {
     pub pulls: Vec<Pull>,
     pub statuses: Vec<Status>,
     pub read_only: bool,
-    /// Whether a force-push moves approvals to the new head, as GitHub has been seen to do.
+    /// Whether a force-push or a merge moves approvals to the new head, as GitHub has been seen to do.
     pub moves_approvals: bool,
+    /// Whether the fork that the pull requests come from is private, and so not for the token to read.
+    pub hides_fork: bool,
     /// Counts seconds, and gives each thing its id.
     clock: u64,
 }
@@ -41,6 +43,8 @@ pub struct Pull {
     pub comments: Vec<Comment>,
     pub inline: Vec<Comment>,
     pub events: Vec<(u64, Event)>,
+    /// Each head that it has had, and since when.
+    pub heads: Vec<(u64, Oid)>,
     /// Logins, and teams as `acme/slug`.
     pub requested: Vec<String>,
 }
@@ -95,6 +99,7 @@ impl State {
             statuses: Vec::new(),
             read_only: false,
             moves_approvals: false,
+            hides_fork: false,
             clock: 0,
         }
     }
@@ -111,6 +116,7 @@ impl State {
     pub fn open(&mut self, author: &str, target: &str, revision: &str) -> u64 {
         let (number, head) = (self.pulls.len() as u64 + 1, self.git.resolve(revision).unwrap());
         self.git.set_ref(&format!("refs/pull/{number}/head"), head);
+        let heads = vec![(self.tick(), head)];
         self.pulls.push(Pull {
             number,
             author: author.to_owned(),
@@ -125,6 +131,7 @@ impl State {
             comments: Vec::new(),
             inline: Vec::new(),
             events: Vec::new(),
+            heads,
             requested: Vec::new(),
         });
         number
@@ -133,14 +140,14 @@ impl State {
     pub fn push(&mut self, number: u64, revision: &str) {
         let (before, after, now) = (self.pull(number).head, self.git.resolve(revision).unwrap(), self.tick());
         self.git.set_ref(&format!("refs/pull/{number}/head"), after);
-        let (is_forced, moves) = (self.git.merge_base(before, after) != Some(before), self.moves_approvals);
+        let is_forced = self.git.merge_base(before, after) != Some(before);
+        let moves = self.moves_approvals && (is_forced || self.git.parents(after).unwrap().len() > 1);
         let pull = self.pull(number);
         pull.head = after;
-        if is_forced {
-            pull.events.push((now, Event::ForcePush { before, after }));
-            let moved = pull.reviews.iter_mut().filter(|review| moves && review.state == "APPROVED");
-            moved.for_each(|review| review.commit = after);
-        }
+        pull.heads.push((now, after));
+        pull.events.extend(is_forced.then_some((now, Event::ForcePush { before, after })));
+        let moved = pull.reviews.iter_mut().filter(|review| moves && review.state == "APPROVED");
+        moved.for_each(|review| review.commit = after);
     }
 
     pub fn retarget(&mut self, number: u64, target: &str) {

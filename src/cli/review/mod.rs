@@ -1,9 +1,10 @@
 //! `opgate review`.
 
+mod print;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::output::{print_error, print_log};
 use super::reports::Reports;
 use super::{Exit, Output};
 use crate::bot::outputs::Step;
@@ -14,7 +15,6 @@ use crate::forge::gitea::Gitea;
 use crate::forge::github::GitHub;
 use crate::forge::gitlab::GitLab;
 use crate::forge::{Flags, Forge, Kind, Located, locate};
-use crate::report::{self, Format, escape};
 use crate::verdict::Outcome;
 
 /// Check a pull request with its real reviews, and post the status and comments
@@ -95,7 +95,7 @@ impl Args {
         let (run, is_sweep, files_url) =
             started.unwrap_or_else(|error| (Run { errors: vec![error], ..Run::default() }, false, None));
         let result = run.worst().map(Result::as_ref).or_else(|| run.errors.first().map(Err));
-        self.print(&run, out)?;
+        print::print(&run, &self.reports, self.dry_run, out)?;
         step.publish(result, files_url.as_deref())?;
         Ok(match result {
             Some(Err(_)) => Exit::Undecided,
@@ -135,51 +135,6 @@ impl Args {
             server: self.server_url.clone(),
             timeout: self.timeout,
         }
-    }
-
-    fn print(&self, run: &Run, out: &mut Output) -> Result<()> {
-        if let Some(Ok(verdict)) = run.worst() {
-            self.reports.write_files(verdict)?;
-        }
-        let format = self.reports.printed().unwrap_or_default();
-        let is_text = format == Format::Text;
-        let mut account: String = run.notes.iter().map(|note| format!("Nothing to do: {note}.\n")).collect();
-        for write in &run.writes {
-            if self.dry_run {
-                account += &format!("Would {write}\n\n");
-            } else {
-                tracing::info!("done: {}", write.lines().next().unwrap_or_default());
-            }
-        }
-        if is_text {
-            out.write(escape::lines(&account))?;
-        } else {
-            print_log(&account);
-        }
-        if run.read_only {
-            tracing::warn!(
-                "the token may not write everything, so this log and the exit status tell the verdict"
-            );
-        }
-        for (number, verdict) in &run.verdicts {
-            if is_text && run.verdicts.len() > 1 {
-                out.write(format!("\n#{number}\n"))?;
-            }
-            match verdict {
-                Err(error) => print_error(error),
-                Ok(verdict) if is_text => {
-                    out.write(report::render(verdict, Format::Text, out.wants_colour()))?
-                }
-                Ok(_) => {}
-            }
-        }
-        // The other formats hold one verdict.
-        let annotates = is_text && run.read_only && variable("GITHUB_EVENT_NAME").is_some();
-        if let Some(Ok(verdict)) = run.worst().filter(|_| annotates || !is_text) {
-            out.write(report::render(verdict, if annotates { Format::Github } else { format }, false))?;
-        }
-        run.errors.iter().for_each(print_error);
-        Ok(())
     }
 }
 
