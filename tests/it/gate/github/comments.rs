@@ -180,3 +180,14 @@ fn text_from_the_pull_request_stays_text_in_comments_and_logs() {
         }
     }
 }
+
+#[test]
+fn the_threads_are_listed_once_however_many_are_resolved() {
+    let scene = Scene::new(&[(CAST.0, &CAST.1.repeat(6))]);
+    scene.is("pending");
+    scene.push(&[(CAST.0, "int b;\n")]);
+    let requests = scene.requests(|| scene.is("success"));
+    assert_eq!(scene.state().pull(scene.pull).inline.iter().filter(|comment| comment.resolved).count(), 6);
+    // The stand-in has two to a page.
+    assert_eq!(requests.iter().filter(|one| one.line().ends_with("graphql") && !one.is_write()).count(), 3);
+}

@@ -7,7 +7,7 @@ use crate::support::{Project, Run, clean_command};
 const MODULE: &str = "pkg/__init__.py";
 
 /// The requests and the seconds of processor time of a run on `size` reviews and comments and ten times as many
-/// findings. One reviewer in ten may write, and all have approved an earlier commit with half of the findings.
+/// findings. Ten of the reviewers may write, and all have approved an earlier commit with half of the findings.
 fn cost(size: usize) -> (usize, f64) {
     let functions = |count| (0..count).map(|at| format!("def function_{at}(a): ...\n")).collect::<String>();
     let scene = Scene::of(Project::with_change(
@@ -16,7 +16,7 @@ fn cost(size: usize) -> (usize, f64) {
     ));
     for number in 0..size {
         let login = format!("person-{number}");
-        scene.state().roles.insert(login.clone(), if number % 10 == 0 { "write" } else { "read" });
+        scene.state().roles.insert(login.clone(), if number < 10 { "write" } else { "read" });
         scene.approve(&login);
         scene.host.say(scene.pull, &login, "Looks fine. Is `/opgate` content?");
     }
