@@ -5,11 +5,12 @@ use std::collections::btree_map::{BTreeMap, Entry};
 
 use crate::config::sources::SourceSettings;
 use crate::error::{Error, Result};
-use crate::findings::{self, Class, Comparison, Finding, Findings, SpecFiles};
+use crate::findings::{self, Class, Comparison, Finding, Findings};
 use crate::git::{self, CommitId, FileChange, Repo, Revision};
 use crate::policy::{
     self, ActivePolicy, Approvals, Approved, Change, Directory, Effect, Firing, Metadata, Review, Rule,
 };
+use crate::surface::spec::SpecRevisions;
 use crate::verdict::{FiredRule, JudgedFinding, NotEvaluated, Outcome, Requirement, Verdict, Waiver};
 
 /// A change, and all that is known about it.
@@ -25,7 +26,7 @@ pub struct Request<'a> {
     /// Oldest first.
     pub reviews: &'a [Review],
     pub directory: &'a Directory,
-    pub specs: Option<SpecFiles<'a>>,
+    pub specs: Option<&'a SpecRevisions>,
     pub release: Release<'a>,
     pub unknowns: Unknowns,
 }
@@ -140,7 +141,7 @@ impl Run<'_> {
         base: &Revision<'_>,
         head: &Revision<'_>,
         changes: &[FileChange],
-        specs: Option<SpecFiles<'_>>,
+        specs: Option<&SpecRevisions>,
     ) -> Result<Findings> {
         let compare =
             || findings::compare(Comparison { base, head, changes, settings: self.settings, specs });

@@ -16,16 +16,6 @@ pub fn decode<'a>(path: &str, bytes: &'a [u8]) -> Result<&'a str> {
     Ok(text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text))
 }
 
-/// [`decode`] without a copy.
-pub fn into_text(path: &str, bytes: Vec<u8>) -> Result<String> {
-    let mut text =
-        String::from_utf8(bytes).map_err(|error| not_utf8(path, error.as_bytes(), error.utf8_error()))?;
-    if text.starts_with(BYTE_ORDER_MARK) {
-        text.remove(0);
-    }
-    Ok(text)
-}
-
 fn not_utf8(path: &str, bytes: &[u8], error: std::str::Utf8Error) -> Error {
     let line = memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count() + 1;
     Error::new("this line is not UTF-8").at_line(path, line as u32).help("save the file as UTF-8")
@@ -45,7 +35,7 @@ pub fn read_file(path: &Path) -> Result<String> {
     let name = path.display().to_string();
     let cannot = || format!("cannot read {name}");
     check_size(&name, std::fs::metadata(path).context(cannot)?.len())?;
-    into_text(&name, std::fs::read(path).context(cannot)?)
+    decode(&name, &std::fs::read(path).context(cannot)?).map(str::to_owned)
 }
 
 /// A stretch of one line. Lines and columns count characters from 1.

@@ -9,11 +9,11 @@ use super::{Exit, Output};
 use crate::config::file::Access;
 use crate::error::{Error, Result};
 use crate::evaluate::{Release, Request, Unknowns, evaluate};
-use crate::findings::SpecFiles;
 use crate::git::{Repo, Revision, Scope};
 use crate::policy::{
     ActivePolicy, Directory, Login, Metadata, Permission, Review, ReviewState, Reviewed, Team,
 };
+use crate::surface::spec::SpecRevisions;
 use crate::text;
 use crate::verdict::Outcome;
 
@@ -93,7 +93,7 @@ fn permission(text: &str) -> Result<(Login, Permission), &'static str> {
 
 impl Args {
     pub fn run(self, out: &mut Output) -> Result<Exit> {
-        let repo = Repo::open(&self.repo)?;
+        let repo = Repo::open(&self.repo)?.until_exit();
         let target_name = self.base.map_or_else(|| super::ci::target(&repo), Ok)?;
         let target = repo.resolve(&target_name)?;
         if self.head.is_none() && repo.work_dir().is_none() {
@@ -109,6 +109,7 @@ impl Args {
             None => ActivePolicy::load(&repo, target, None)?.unwrap_or_default(),
         };
         let specs = self.base_spec.as_deref().zip(self.head_spec.as_deref());
+        let specs = specs.map(|(base, head)| SpecRevisions::read(base, head)).transpose()?;
         let reviews = self.pull_request.reviews();
         let verdict = evaluate(Request {
             repo: &repo,
@@ -118,7 +119,7 @@ impl Args {
             metadata: &self.pull_request.metadata(repo.branch_name(&target_name))?,
             reviews: &reviews,
             directory: &self.pull_request.directory(&reviews),
-            specs: specs.map(|(base, head)| SpecFiles { base, head }),
+            specs: specs.as_ref(),
             release: Release::FromRepository,
             unknowns: Unknowns::Listed,
         })?;

@@ -1,14 +1,18 @@
 //! `opgate check-api-yaml`: drift alone, in the protocol of Paddle's `check_api_yaml_same.py`.
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use super::{Exit, Output};
 use crate::config::preset;
 use crate::config::sources::SourceSettings;
 use crate::error::{Error, Result};
-use crate::findings::{self, Class, Comparison, Finding, SpecFiles};
+use crate::findings::{self, Class, Comparison, Finding};
 use crate::git::{self, Repo, Revision, Scope};
 use crate::report::escape;
+use crate::surface::spec::SpecRevisions;
+
+const NOT_PADDLE: &str = "give the Paddle checkout as the last argument";
 
 /// Stand in for Paddle's check_api_yaml_same.py
 ///
@@ -38,28 +42,28 @@ impl Args {
     }
 
     fn drift(&self) -> Result<Vec<Finding>> {
-        let repo = Repo::open(&self.root)
-            .map_err(|error| error.help("give the Paddle checkout as the last argument"))?;
-        let merge_base = || {
+        let opened = OnceLock::new();
+        let revisions = || {
+            let repo = Repo::open(&self.root).map_err(|error| error.help(NOT_PADDLE))?;
+            let repo = opened.get_or_init(|| repo.until_exit());
+            let head = Revision::work_tree(repo, Scope::Paths(&preset::PADDLE_OP_FOLDERS))?;
             let target = repo.resolve(&format!("upstream/{}", self.branch))?;
-            Revision::commit(&repo, repo.merge_base(target, repo.resolve("HEAD")?)?)
+            Ok::<_, Error>((Revision::commit(repo, repo.merge_base(target, repo.resolve("HEAD")?)?)?, head))
         };
-        let (head, base) =
-            rayon::join(|| Revision::work_tree(&repo, Scope::Paths(&preset::PADDLE_OP_FOLDERS)), merge_base);
-        let (base, head) = (base?, head?);
+        let (revisions, specs) = rayon::join(revisions, || SpecRevisions::read(&self.dev_spec, &self.pr_spec));
+        let ((base, head), specs) = (revisions?, specs?);
         let (changes, settings) = (git::changes(&base, &head)?, SourceSettings::default());
-        let specs = Some(SpecFiles { base: &self.dev_spec, head: &self.pr_spec });
         let found = findings::compare(Comparison {
             base: &base,
             head: &head,
             changes: &changes,
             settings: &settings,
-            specs,
+            specs: Some(&specs),
         })?;
         // The specs are one source.
         if found.sources.len() < 2 {
             let error = Error::new(format!("there is no op YAML under {}", preset::PADDLE_OP_FOLDERS[0]));
-            return Err(error.help("give the Paddle checkout as the last argument"));
+            return Err(error.help(NOT_PADDLE));
         }
         Ok(found.findings.into_iter().filter(|finding| finding.class() == Class::Drift).collect())
     }

@@ -20,13 +20,12 @@ pub use catalogue::{Class, Rule};
 pub use finding::{Finding, Fingerprint, Place, Side};
 pub use show::{Shown, show};
 
-use std::path::Path;
-
 use crate::config::sources::SourceSettings;
 use crate::error::Result;
 use crate::git::{FileChange, Revision};
 use crate::surface::Focus;
 use crate::surface::ops::Op;
+use crate::surface::spec::SpecRevisions;
 use surfaces::Surfaces;
 
 /// Two revisions and what to read of them.
@@ -38,14 +37,7 @@ pub struct Comparison<'a> {
     pub changes: &'a [FileChange],
     pub settings: &'a SourceSettings,
     /// When given, the Python side comes from these instead of the source.
-    pub specs: Option<SpecFiles<'a>>,
-}
-
-/// The `API.spec` files of both sides.
-#[derive(Debug, Clone, Copy)]
-pub struct SpecFiles<'a> {
-    pub base: &'a Path,
-    pub head: &'a Path,
+    pub specs: Option<&'a SpecRevisions>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -67,7 +59,7 @@ pub fn compare_with(comparison: Comparison<'_>, focus: Focus) -> Result<Findings
         let surfaces = Surfaces::read(comparison, focus)?;
         let mut findings = between(&surfaces);
         findings.extend(tensors::compare(&comparison)?);
-        snippets::fill(&mut findings, comparison, surfaces.specs.as_ref());
+        snippets::fill(&mut findings, comparison);
         findings.sort_by_cached_key(|finding| {
             (
                 finding.class(),

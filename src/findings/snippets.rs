@@ -5,14 +5,13 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::{Comparison, Finding, Place, Side};
-use crate::surface::spec::SpecRevisions;
 use crate::text::Lines;
 
 /// Only this many characters of a line are kept.
 const MAX_LENGTH: usize = 4000;
 
 /// A file that is not text, or not there, gives no snippet: that has its own finding.
-pub(super) fn fill(findings: &mut [Finding], comparison: Comparison<'_>, specs: Option<&SpecRevisions>) {
+pub(super) fn fill(findings: &mut [Finding], comparison: Comparison<'_>) {
     let _stage = tracing::info_span!("snippets").entered();
     let mut by_file: BTreeMap<(String, bool), Vec<&mut Place>> = BTreeMap::new();
     for place in findings.iter_mut().map(|finding| &mut finding.place).filter(|place| place.span.width > 0) {
@@ -22,7 +21,7 @@ pub(super) fn fill(findings: &mut [Finding], comparison: Comparison<'_>, specs: 
         let revision = if at_head { comparison.head } else { comparison.base };
         let in_git = || revision.read_text(&revision.entry(&path).ok()??).ok();
         let Some(text) =
-            specs.and_then(|specs| specs.text_of(&path, at_head)).map(str::to_owned).or_else(in_git)
+            comparison.specs.and_then(|specs| specs.text_of(&path, at_head)).map(str::to_owned).or_else(in_git)
         else {
             return;
         };

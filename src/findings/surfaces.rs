@@ -11,7 +11,6 @@ use crate::surface::api::{Api, last_part};
 use crate::surface::ops::python_info::{self, NativeBinding};
 use crate::surface::ops::{OpRevisions, Ops};
 use crate::surface::python::{PythonRevisions, Settings};
-use crate::surface::spec::SpecRevisions;
 
 /// Every array holds base, then head.
 pub(super) struct Surfaces {
@@ -22,7 +21,6 @@ pub(super) struct Surfaces {
     /// At least one pair. Ops pair with the first.
     pub apis: Vec<[Api; 2]>,
     pub has_python: bool,
-    pub specs: Option<SpecRevisions>,
     /// A finding for each changed file that cannot be read.
     pub unreadable: Vec<Finding>,
     native: [Vec<NativeBinding>; 2],
@@ -32,15 +30,11 @@ pub(super) struct Surfaces {
 
 impl Surfaces {
     pub fn read(comparison: Comparison<'_>, mut focus: Focus) -> Result<Self> {
-        let Comparison { base, head, changes, settings, specs: spec_files } = comparison;
-        let python = if spec_files.is_some() { Some(Vec::new()) } else { settings.python.clone() };
+        let Comparison { base, head, changes, settings, specs } = comparison;
+        let python = if specs.is_some() { Some(Vec::new()) } else { settings.python.clone() };
         let sources = Sources::detect(base, head, changes, &SourceSettings { python, ..settings.clone() })?;
 
-        let (ops, specs) = rayon::join(
-            || OpRevisions::read_changed(base, head, &sources.op_files),
-            || spec_files.map(|files| SpecRevisions::read(files.base, files.head)).transpose(),
-        );
-        let (mut ops, specs) = (ops?, specs?);
+        let mut ops = OpRevisions::read_changed(base, head, &sources.op_files)?;
         ops.changed
             .iter()
             .map(String::as_str)
@@ -63,7 +57,7 @@ impl Surfaces {
             let settings = native
                 .each_ref()
                 .map(|native| Settings { alias_decorators: &settings.alias_decorators, native });
-            apis = match &specs {
+            apis = match specs {
                 Some(specs) => vec![specs.apis(&focus)?],
                 None => python.read_apis(settings, &mut focus)?,
             };
@@ -77,9 +71,7 @@ impl Surfaces {
         let mut unreadable: Vec<Finding> = python.unreadable().map(|file| api::unreadable(&file)).collect();
         unreadable.extend(ops.repaired.iter().map(|(file, error)| ops::repaired(file, error)));
         let mut described = sources.describe();
-        described.extend(
-            spec_files.map(|files| format!("specs: {} and {}", files.base.display(), files.head.display())),
-        );
+        described.extend(specs.map(|specs| specs.describe()));
         let has_python = specs.is_some() || !sources.packages.is_empty();
         Ok(Self {
             sources: described,
@@ -87,7 +79,6 @@ impl Surfaces {
             ops: [ops.base, ops.head],
             apis,
             has_python,
-            specs,
             unreadable,
             native,
             _files: python.into_files(),

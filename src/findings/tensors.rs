@@ -92,7 +92,7 @@ pub fn read(revision: &Revision<'_>, entry: &Entry) -> Result<Result<TensorFile>
         return Ok(Err(Error::new("not a regular file")));
     }
     match TensorFile::check_size(revision.size(entry)?) {
-        Ok(()) => Ok(TensorFile::from_bytes(revision.read(entry)?)),
+        Ok(()) => Ok(TensorFile::from_bytes(revision.read(entry)?.to_vec())),
         Err(error) => Ok(Err(error)),
     }
 }

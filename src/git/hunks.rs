@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use git2::{DiffOptions, Patch};
 
+use super::Content;
 use super::changes::FileChange;
 use super::repo::GitContext;
 use super::revision::{Entry, Revision};
@@ -83,8 +84,8 @@ pub fn diff(base: &Revision<'_>, head: &Revision<'_>, change: &FileChange) -> Re
 }
 
 /// Nothing for a side that does not exist, and `None` for one that is too large.
-pub(super) fn content(revision: &Revision<'_>, entry: Option<&Entry>) -> Result<Option<Vec<u8>>> {
-    let Some(entry) = entry else { return Ok(Some(Vec::new())) };
+pub(super) fn content(revision: &Revision<'_>, entry: Option<&Entry>) -> Result<Option<Content>> {
+    let Some(entry) = entry else { return Ok(Some(Vec::new().into())) };
     let content =
         (revision.size(entry)? <= MAX_FILE_SIZE as u64).then(|| revision.read(entry)).transpose()?;
     Ok(content.filter(|bytes| memchr::memchr_iter(b'\n', bytes).count() <= MAX_LINES))

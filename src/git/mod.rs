@@ -1,6 +1,7 @@
 //! Git through libgit2: repositories, revisions, and the files that differ between two of them.
 
 mod changes;
+mod content;
 mod fetch;
 mod history;
 mod hunks;
@@ -11,6 +12,7 @@ mod transport;
 mod work_tree;
 
 pub use changes::{FileChange, changes};
+pub use content::Content;
 pub use fetch::{Header, Objects};
 pub use history::Step;
 pub use hunks::{FileDiff, Hunk, Line, LineKind, diff};

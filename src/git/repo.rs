@@ -1,6 +1,7 @@
 //! A repository that threads can share: opening it, and naming its commits.
 
 use std::fmt;
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Once;
@@ -60,6 +61,11 @@ impl Repo {
         let handles = ThreadLocal::new();
         handles.get_or(|| handle);
         Ok(Self { git_dir, work_dir, handles })
+    }
+
+    /// For a command's one repository: closing it would free its caches piece by piece, just before the process ends.
+    pub fn until_exit(self) -> ManuallyDrop<Self> {
+        ManuallyDrop::new(self)
     }
 
     pub fn git_dir(&self) -> &Path {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use git2::Oid;
 
+use super::Content;
 use super::repo::{CommitId, GitContext, Repo};
 use super::work_tree::{self, Overlay, Scope};
 use crate::error::{Context, Error, Result};
@@ -194,16 +195,16 @@ impl<'r> Revision<'r> {
     }
 
     /// A file's content, or a symlink's target. A missing object is an error, never an empty file.
-    pub fn read(&self, entry: &Entry) -> Result<Vec<u8>> {
+    pub fn read(&self, entry: &Entry) -> Result<Content> {
         match (&self.store, self.overlay.get(&entry.path)) {
-            _ if entry.mode == Mode::Submodule => Ok(entry.id.to_string().into_bytes()),
-            (_, Some(Some(edit))) => edit.read(),
+            _ if entry.mode == Mode::Submodule => Ok(entry.id.to_string().into_bytes().into()),
+            (_, Some(Some(edit))) => edit.read().map(Content::from),
             (Store::Folder(root), _) => {
-                std::fs::read(root.join(&entry.path)).context(|| format!("cannot read {}", entry.path))
+                Ok(std::fs::read(root.join(&entry.path)).context(|| format!("cannot read {}", entry.path))?.into())
             }
             (Store::Commit { repo, .. }, _) => {
-                let blob = repo.handle()?.find_blob(entry.id.0).git(|| "cannot read its content");
-                Ok(blob.map_err(|error| fetch_it(error).in_file(&entry.path))?.content().to_vec())
+                let blob = Content::of_blob(repo.handle()?, entry.id.0).git(|| "cannot read its content");
+                blob.map_err(|error| fetch_it(error).in_file(&entry.path))
             }
         }
     }
@@ -228,7 +229,7 @@ impl<'r> Revision<'r> {
     /// A file's content as text.
     pub fn read_text(&self, entry: &Entry) -> Result<String> {
         text::check_size(&entry.path, self.size(entry)?)?;
-        text::into_text(&entry.path, self.read(entry)?)
+        text::decode(&entry.path, &self.read(entry)?).map(str::to_owned)
     }
 
     pub(super) fn edits_under<'a>(

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use regex::bytes::Regex;
+use regex::bytes::{Match, Regex};
 
 /// Past this many names, searching for them costs more than it saves.
 const MAX_NAMES: usize = 400;
@@ -78,5 +78,11 @@ pub struct Search(Option<Regex>);
 impl Search {
     pub fn matches(&self, text: &[u8]) -> bool {
         self.0.as_ref().is_none_or(|pattern| pattern.is_match(text))
+    }
+
+    /// Whether a name stands somewhere other than at the start of a string, so that it may be a variable.
+    pub fn matches_unquoted(&self, text: &[u8]) -> bool {
+        let is_unquoted = |found: Match<'_>| !matches!(text[..found.start()].last(), Some(b'"' | b'\''));
+        self.0.as_ref().is_none_or(|pattern| pattern.find_iter(text).any(is_unquoted))
     }
 }

@@ -156,19 +156,22 @@ fn difference<'a>(base: &Revision<'_>, head: &Revision<'_>, file: &'a OpFile) ->
     let text = |revision, entry: &Option<Entry>| {
         entry.as_ref().map_or(Ok(String::new()), |entry| text_of(revision, entry))
     };
-    let (old, new) = (text(base, &file.entries.0), text(head, &file.entries.1)?);
+    let (old, new) = rayon::join(|| text(base, &file.entries.0), || text(head, &file.entries.1));
+    let new = new?;
     let old = match old {
         Ok(old) => old,
         Err(error) => {
             return Ok(Difference { old: Err(error), new: super::parse(file, &new)?, unread: None });
         }
     };
-    let [(old_own, old_shared), (new_own, new_shared)] =
-        [(&old, &new), (&new, &old)].map(|(text, other)| split(text, other));
-    let (old_yaml, new_yaml) = (ListFile::new(&file.path, &old), ListFile::new(&file.path, &new));
+    let (((old_own, old_shared), old_yaml), ((new_own, new_shared), new_yaml)) = rayon::join(
+        || (split(&old, &new), ListFile::new(&file.path, &old)),
+        || (split(&new, &old), ListFile::new(&file.path, &new)),
+    );
     // An entry that the change left alone is parsed only if it looks as if it could affect the others.
-    let suspects = new_shared.iter().filter(|piece| !yaml::looks_self_contained(&new[(*piece).clone()]));
-    if new_yaml.entries_of(suspects.cloned()).is_some()
+    let suspects = new_shared.par_iter().filter(|piece| !yaml::looks_self_contained(&new[(*piece).clone()]));
+    let suspects: Vec<_> = suspects.cloned().collect();
+    if new_yaml.entries_of(suspects.into_iter()).is_some()
         && let Some((before, after)) =
             old_yaml.entries_of(old_own.into_iter()).zip(new_yaml.entries_of(new_own.into_iter()))
         && let Ok(before) = super::read(file, &old_yaml, &before)

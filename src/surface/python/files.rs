@@ -10,7 +10,7 @@ use super::summary::Summary;
 use super::{parse, statements};
 use crate::config::layout::Package;
 use crate::error::{Error, Result};
-use crate::git::{Entry, Revision};
+use crate::git::{Content, Entry, Revision};
 use crate::surface::Site;
 use crate::surface::api::parent;
 use crate::text::{self, Span};
@@ -21,7 +21,7 @@ pub(super) struct File {
     /// Whether the change touches it, so that a fault in it is reported.
     pub changed: bool,
     /// Held from loading until it is summarised.
-    content: Mutex<Option<Result<Vec<u8>>>>,
+    content: Mutex<Option<Result<Content>>>,
     summary: OnceLock<Result<Summary>>,
 }
 
@@ -46,7 +46,7 @@ impl File {
         Ok(is_wanted.then(|| self.summary()).is_some())
     }
 
-    fn read(&self, revision: &Revision<'_>) -> Result<Result<Vec<u8>>> {
+    fn read(&self, revision: &Revision<'_>) -> Result<Result<Content>> {
         if !self.entry.is_file() {
             return Ok(Err(Error::new("it is a link or a submodule, and those are never followed")
                 .in_file(&self.entry.path)));

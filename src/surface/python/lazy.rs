@@ -121,6 +121,8 @@ pub(super) fn spread<'f>(files: Vec<(&'f File, &Revision<'_>)>, focus: &mut Focu
                 Focus::Everything => {
                     !location::is_paddle(&file.location.module) || may_matter_in_paddle(text)
                 }
+                // It exports nothing, but may give something in focus another name, or call an op.
+                Focus::Names(_) if lists_nothing(&file.location.module, text) => search.matches_unquoted(text),
                 Focus::Names(_) => search.matches(text) || (is_first && passes_names_on(text)),
             })
         };
@@ -188,6 +190,12 @@ fn passes_names_on(text: &[u8]) -> bool {
 /// In Paddle a file can have a finding only if it exports something or calls an op.
 fn may_matter_in_paddle(text: &[u8]) -> bool {
     may_list_names(text) || after(text, preset::OP_MODULE).next().is_some()
+}
+
+/// In Paddle a name is public only through `__all__` or a list of `Tensor`'s methods.
+fn lists_nothing(module: &str, text: &[u8]) -> bool {
+    let lists_methods = || preset::TENSOR_METHODS.iter().any(|(home, _)| *home == module);
+    location::is_paddle(module) && !lists_methods() && !may_list_names(text)
 }
 
 /// Whether a file can have an `__all__` that is not empty.

@@ -147,7 +147,13 @@ impl<'a> PythonRevisions<'a> {
         let _stage = tracing::info_span!("Python files").entered();
         let mut packages = Vec::new();
         for package in self.packages {
-            packages.push([self.store.package(self.base, package)?, self.store.package(self.head, package)?]);
+            // Base is head with the changes undone, which saves walking its folders.
+            let new = self.store.package(self.head, package)?;
+            let is_inside = |file: &&Arc<File>| Location::of(package, &file.entry).is_some();
+            let replaced = self.changed.iter().filter_map(|(_, [old, _])| old.as_ref()).filter(is_inside);
+            let mut old: Vec<_> = new.iter().filter(|file| !file.changed).chain(replaced).cloned().collect();
+            old.sort_by(|a, b| a.entry.path.cmp(&b.entry.path));
+            packages.push([old, new]);
         }
         // Those on both sides go first, so that a new namesake does not displace one.
         packages.sort_by_key(|sides| sides.iter().any(Vec::is_empty));
@@ -158,8 +164,8 @@ impl<'a> PythonRevisions<'a> {
                 .position(|[base, head]| !base.clashes(&old) && !head.clashes(&new))
                 .unwrap_or(worlds.len());
             worlds.resize_with(worlds.len().max(free + 1), Default::default);
-            worlds[free][0].extend(old);
-            worlds[free][1].extend(new);
+            let [base, head] = &mut worlds[free];
+            rayon::join(|| base.extend(old), || head.extend(new));
         }
         Ok(worlds)
     }

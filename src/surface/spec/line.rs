@@ -30,20 +30,6 @@ pub(super) struct Fields<'a> {
     pub hash: Option<&'a str>,
 }
 
-pub(super) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
-    let mut start = 0;
-    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]);
-    let numbered = ends.map(move |end| text[std::mem::replace(&mut start, end + 1)..end].trim()).zip(1..);
-    let numbered = numbered.filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
-    numbered.map(|(line, number)| {
-        let (name, rest) = line
-            .split_once('(')
-            .map(|(name, _)| (name.trim_end(), &line[name.len()..]))
-            .unwrap_or((line, ""));
-        Line { number, name, rest }
-    })
-}
-
 impl<'a> Line<'a> {
     /// What is between the brackets of `ArgSpec(...)`, and the hash.
     pub fn frame(self, path: &str) -> Result<(&'a str, &'a str)> {

@@ -5,15 +5,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::line::{self, Line};
+use super::file::SpecFile;
+use super::line::Line;
 use crate::error::Result;
 use crate::surface::Focus;
 use crate::surface::api::{Api, last_part};
-use crate::text;
 
 pub struct SpecRevisions {
-    paths: [Arc<str>; 2],
-    texts: [String; 2],
+    files: [SpecFile; 2],
     /// The names whose lines differ.
     pub changed: Vec<String>,
     /// Each name that left the spec only because its object gained an earlier name, with that name.
@@ -24,11 +23,11 @@ impl SpecRevisions {
     /// Reads both files. Every line must have the frame of a spec line, and one that differs is checked in full.
     pub fn read(base: &Path, head: &Path) -> Result<Self> {
         let _stage = tracing::info_span!("specs").entered();
-        let paths = [base, head].map(|path| Arc::<str>::from(path.display().to_string()));
-        let (old, new) = rayon::join(|| text::read_file(base), || text::read_file(head));
-        let texts = [old?, new?];
-        let [old, new] = texts.each_ref().map(|text| line::lines(text).collect::<Vec<_>>());
-        new.iter().try_for_each(|line| line.frame(&paths[1]).map(drop))?;
+        let (old, new) = rayon::join(|| SpecFile::read(base), || SpecFile::read(head));
+        let files = [old?, new?];
+        let paths = files.each_ref().map(|file| &file.path);
+        let [old, new] = files.each_ref().map(|file| file.lines().collect::<Vec<_>>());
+        new.iter().try_for_each(|line| line.frame(paths[1]).map(drop))?;
         // Specs are sorted, so most of the two is the same from either end.
         let is_same = |(old, new): &(&Line<'_>, &Line<'_>)| (old.name, old.rest) == (new.name, new.rest);
         let first = old.iter().zip(&new).take_while(is_same).count();
@@ -40,8 +39,8 @@ impl SpecRevisions {
             |line: &&Line<'_>, other: &FxHashMap<&str, &str>| other.get(line.name) != Some(&line.rest);
         let left: Vec<&Line<'_>> = old.iter().filter(|line| differs(line, &new_by_name)).collect();
         let came: Vec<&Line<'_>> = new.iter().filter(|line| differs(line, &old_by_name)).collect();
-        left.iter().try_for_each(|line| line.fields(&paths[0]).map(drop))?;
-        came.iter().try_for_each(|line| line.fields(&paths[1]).map(drop))?;
+        left.iter().try_for_each(|line| line.fields(paths[0]).map(drop))?;
+        came.iter().try_for_each(|line| line.fields(paths[1]).map(drop))?;
 
         // A spec has only the first of an object's names. The same object has the same line, or at least the same last name.
         let added = || came.iter().rev().filter(|line| !old_by_name.contains_key(line.name));
@@ -79,18 +78,18 @@ impl SpecRevisions {
             .filter_map(|line| successor(line))
             .collect();
         let changed = left.iter().chain(&came).map(|line| line.name.to_owned()).collect();
-        Ok(Self { paths, texts, changed, displaced })
+        Ok(Self { files, changed, displaced })
     }
 
     /// The entries whose last name is in `focus`, at base and at head.
     pub fn apis(&self, focus: &Focus) -> Result<[Api; 2]> {
-        let read = |side: usize| -> Result<Api> {
-            let lines = line::lines(&self.texts[side]).filter(|line| focus.has(last_part(line.name)));
+        let read = |file: &SpecFile| -> Result<Api> {
+            let lines = file.lines().filter(|line| focus.has(last_part(line.name)));
             let objects =
-                lines.map(|line| Ok((line.name.to_owned(), Arc::new(line.object(&self.paths[side])?))));
+                lines.map(|line| Ok((line.name.to_owned(), Arc::new(line.object(&file.path)?))));
             Ok(Api { objects: objects.collect::<Result<_>>()?, ..Api::default() })
         };
-        let (old, new) = rayon::join(|| read(0), || read(1));
+        let (old, new) = rayon::join(|| read(&self.files[0]), || read(&self.files[1]));
         let (old, mut new) = (old?, new?);
         for (name, successor) in &self.displaced {
             new.objects.extend(new.objects.get(successor).cloned().map(|object| (name.clone(), object)));
@@ -100,8 +99,13 @@ impl SpecRevisions {
 
     /// The text of the spec at `path`, if that is one of the two.
     pub fn text_of(&self, path: &str, at_head: bool) -> Option<&str> {
-        let side = usize::from(at_head);
-        (*self.paths[side] == *path).then(|| self.texts[side].as_str())
+        let file = &self.files[usize::from(at_head)];
+        (*file.path == *path).then_some(&file.text)
+    }
+
+    /// As a source, for people.
+    pub fn describe(&self) -> String {
+        format!("specs: {} and {}", self.files[0].path, self.files[1].path)
     }
 }
 

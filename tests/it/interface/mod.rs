@@ -11,9 +11,10 @@ mod specs;
 
 use opgate::config::sources::SourceSettings;
 use opgate::error::Result;
-use opgate::findings::{self, Comparison, Finding, Findings, SpecFiles};
+use opgate::findings::{self, Comparison, Finding, Findings};
 use opgate::git::{self, CommitId, Repo, Revision};
 use opgate::surface::Focus;
+use opgate::surface::spec::SpecRevisions;
 
 type Files<'a> = &'a [(&'a str, &'a str)];
 
@@ -58,12 +59,13 @@ impl Trees {
         Self { specs: Some([write("base.spec", base), write("head.spec", head)]), ..self }
     }
 
-    fn with<T>(&self, sides: [usize; 2], run: impl FnOnce(Comparison<'_>) -> T) -> T {
+    fn with<T>(&self, sides: [usize; 2], run: impl FnOnce(Comparison<'_>) -> Result<T>) -> Result<T> {
         let repo = Repo::open(self.dir.path()).unwrap();
         let [base, head] = sides.map(|side| Revision::commit(&repo, self.commits[side]).unwrap());
         let changes = git::changes(&base, &head).unwrap();
         let specs =
-            self.specs.as_ref().map(|paths| SpecFiles { base: &paths[sides[0]], head: &paths[sides[1]] });
+            self.specs.as_ref().map(|paths| SpecRevisions::read(&paths[sides[0]], &paths[sides[1]])).transpose()?;
+        let specs = specs.as_ref();
         run(Comparison { base: &base, head: &head, changes: &changes, settings: &self.settings, specs })
     }
 
