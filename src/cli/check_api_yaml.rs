@@ -50,7 +50,8 @@ impl Args {
             let target = repo.resolve(&format!("upstream/{}", self.branch))?;
             Ok::<_, Error>((Revision::commit(repo, repo.merge_base(target, repo.resolve("HEAD")?)?)?, head))
         };
-        let (revisions, specs) = rayon::join(revisions, || SpecRevisions::read(&self.dev_spec, &self.pr_spec));
+        let (revisions, specs) =
+            rayon::join(revisions, || SpecRevisions::read(&self.dev_spec, &self.pr_spec));
         let ((base, head), specs) = (revisions?, specs?);
         let (changes, settings) = (git::changes(&base, &head)?, SourceSettings::default());
         let found = findings::compare(Comparison {

@@ -20,6 +20,8 @@ struct Slot<'a> {
     /// The class or namespace that it is a member of, on each side.
     owner: Option<(&'a Object, &'a Object)>,
     inherited: bool,
+    /// Whether the name before its own is that of an instance.
+    on_instance: bool,
 }
 
 impl Slot<'_> {
@@ -101,6 +103,7 @@ fn slots<'a>(
         new: head.objects.get(name),
         owner: None,
         inherited: false,
+        on_instance: false,
     };
     let (mut pending, mut slots): (Vec<Slot<'a>>, _) = (names.into_iter().map(top).collect(), Vec::new());
     while let Some(slot) = pending.pop() {
@@ -114,6 +117,8 @@ fn slots<'a>(
                     ..slot
                 });
             }
+            let classes = old.private_class().zip(new.instance_of.as_ref().map(|instance| &instance.class));
+            let (old, new) = classes.unwrap_or((old, new));
             let has_members = |object: &Object| matches!(object.kind, Kind::Class(_) | Kind::Namespace(_));
             let members = new
                 .members()
@@ -133,6 +138,7 @@ fn slots<'a>(
                         new: new.member(name),
                         owner: Some((old, new)),
                         inherited: inherited || slot.inherited,
+                        on_instance: classes.is_some(),
                     },
                 ),
             );
@@ -243,7 +249,7 @@ fn finding(slots: Vec<&Slot<'_>>, difference: Difference) -> Finding {
                 | Kind::Attribute { storage: Storage::Instance, .. }
         )
     };
-    let mut used = if best.old.is_some_and(needs_instance) {
+    let mut used = if !best.on_instance && best.old.is_some_and(needs_instance) {
         format!("{}(...).{}", parent(&best.name), last_part(&best.name))
     } else {
         best.name.clone()

@@ -85,6 +85,10 @@ impl Pair<'_> {
         let mut found = self.calls();
         if let (Some(old), Some(new)) = (old.class(), new.class()) {
             found.extend(self.ancestry(old, new));
+            if (old.hashable, new.hashable) == (Some(true), Some(false)) {
+                let difference = self.difference(api::HASH_REMOVED, "its instances can no longer be hashed");
+                found.push(Difference { usage: Some("(...).__hash__()".to_owned()), ..difference });
+            }
         }
         let setter = |kind: &Kind| matches!(kind, Kind::Property { settable: true } | Kind::Attribute { .. });
         if setter(&old.kind) && matches!(new.kind, Kind::Property { settable: false }) {

@@ -20,8 +20,11 @@ pub(super) fn fill(findings: &mut [Finding], comparison: Comparison<'_>) {
     by_file.into_par_iter().for_each(|((path, at_head), places)| {
         let revision = if at_head { comparison.head } else { comparison.base };
         let in_git = || revision.read_text(&revision.entry(&path).ok()??).ok();
-        let Some(text) =
-            comparison.specs.and_then(|specs| specs.text_of(&path, at_head)).map(str::to_owned).or_else(in_git)
+        let Some(text) = comparison
+            .specs
+            .and_then(|specs| specs.text_of(&path, at_head))
+            .map(str::to_owned)
+            .or_else(in_git)
         else {
             return;
         };

@@ -199,9 +199,9 @@ impl<'r> Revision<'r> {
         match (&self.store, self.overlay.get(&entry.path)) {
             _ if entry.mode == Mode::Submodule => Ok(entry.id.to_string().into_bytes().into()),
             (_, Some(Some(edit))) => edit.read().map(Content::from),
-            (Store::Folder(root), _) => {
-                Ok(std::fs::read(root.join(&entry.path)).context(|| format!("cannot read {}", entry.path))?.into())
-            }
+            (Store::Folder(root), _) => Ok(std::fs::read(root.join(&entry.path))
+                .context(|| format!("cannot read {}", entry.path))?
+                .into()),
             (Store::Commit { repo, .. }, _) => {
                 let blob = Content::of_blob(repo.handle()?, entry.id.0).git(|| "cannot read its content");
                 blob.map_err(|error| fetch_it(error).in_file(&entry.path))

@@ -41,6 +41,15 @@ pub struct Object {
     pub op_calls: Vec<String>,
     /// Its other definitions, for other platforms or Python versions.
     pub variants: Vec<Arc<Object>>,
+    /// Set where a module makes it by calling one of the package's classes.
+    pub instance_of: Option<Instance>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Instance {
+    pub class: Arc<Object>,
+    /// If not, the class's members are public only through its instances.
+    pub is_class_public: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -101,6 +110,8 @@ pub struct Class {
     pub unknown_bases: Vec<String>,
     /// Whether it answers for any attribute, with `__getattr__`.
     pub dynamic: bool,
+    /// Whether instances can be keys. `None` where a decorator or a base out of sight decides.
+    pub hashable: Option<bool>,
 }
 
 #[derive(Debug, Clone)]
@@ -161,6 +172,7 @@ impl Object {
             origin: None,
             op_calls: Vec::new(),
             variants: Vec::new(),
+            instance_of: None,
         }
     }
 
@@ -169,6 +181,11 @@ impl Object {
             Kind::Class(class) => Some(class),
             _ => None,
         }
+    }
+
+    /// Its class, if it is an instance of one that callers cannot name.
+    pub fn private_class(&self) -> Option<&Arc<Object>> {
+        self.instance_of.as_ref().filter(|instance| !instance.is_class_public).map(|instance| &instance.class)
     }
 
     /// What is inside a class or a namespace, each with whether it is inherited.
@@ -218,9 +235,9 @@ impl Api {
         let mut pending: Vec<_> = self.objects.iter().map(|(name, object)| (name.clone(), object)).collect();
         let mut all = Vec::new();
         while let Some((name, object)) = pending.pop() {
-            pending.extend(
-                object.members().into_iter().map(|(member, object, _)| (format!("{name}.{member}"), object)),
-            );
+            let members = object.private_class().unwrap_or(object).members();
+            pending
+                .extend(members.into_iter().map(|(member, object, _)| (format!("{name}.{member}"), object)));
             all.push((name, object));
         }
         all.sort_by(|a, b| a.0.cmp(&b.0));

@@ -49,6 +49,12 @@ rules! {
         after: "class BlurError(Exception): ...",
         help: "keep the old base beside the new one",
     }
+    HASH_REMOVED "api-hash-removed" Breaking {
+        meaning: "Instances can no longer be hashed, so they cannot be keys or members of a set.",
+        before: "class Filter: ...",
+        after: "class Filter:\n    def __eq__(self, other): ...",
+        help: "define `__hash__` beside `__eq__`",
+    }
     SETTER_REMOVED "api-setter-removed" Breaking {
         meaning: "An attribute or property can no longer be assigned.",
         before: "class Filter:\n    size = 3",

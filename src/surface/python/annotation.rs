@@ -3,11 +3,13 @@
 use std::cell::Cell;
 use std::collections::BTreeSet;
 
-use ruff_python_ast::{Expr, Operator, Stmt};
-use rustc_hash::FxHashMap;
+use ruff_python_ast::{Alias, Expr, Operator, Stmt};
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::body::last_name;
 use super::parse;
 use super::term::Term;
+use crate::config::preset;
 use crate::surface::Value;
 use crate::surface::api::last_part;
 
@@ -20,6 +22,8 @@ pub(super) struct LocalNames<'a> {
     /// `import real as local`
     renamed: FxHashMap<&'a str, &'a str>,
     type_aliases: FxHashMap<&'a str, &'a Expr>,
+    /// What it imports from the module of ops.
+    ops: FxHashSet<&'a str>,
 }
 
 impl<'a> LocalNames<'a> {
@@ -41,6 +45,14 @@ impl<'a> LocalNames<'a> {
                         .iter()
                         .filter_map(|alias| Some((alias.asname.as_deref()?, alias.name.as_str())));
                     self.renamed.extend(renamed);
+                    if import.module.as_deref().map(last_part) == Some(preset::OP_MODULE) {
+                        let local = |alias: &'a Alias| alias.asname.as_ref().unwrap_or(&alias.name).as_str();
+                        self.ops.extend(import.names.iter().map(local));
+                    }
+                    continue;
+                }
+                Stmt::FunctionDef(def) => {
+                    self.ops.remove(def.name.as_str());
                     continue;
                 }
                 Stmt::If(choice) => {
@@ -68,14 +80,16 @@ impl<'a> LocalNames<'a> {
         self.renamed.get(name).copied().unwrap_or(name)
     }
 
-    /// The name that the file gives to an imported thing.
-    pub fn local(&self, original: &'a str) -> &'a str {
-        self.renamed
-            .iter()
-            .filter(|(_, known)| **known == original)
-            .map(|(local, _)| *local)
-            .min()
-            .unwrap_or(original)
+    /// The op that `callee` is: one of `_C_ops`, under any name, or imported from there.
+    pub fn op(&self, callee: &'a Expr) -> Option<&'a str> {
+        let original = |name: &'a str| self.renamed.get(name).copied().unwrap_or(name);
+        match callee {
+            Expr::Name(name) => self.ops.contains(name.id.as_str()).then(|| original(&name.id)),
+            Expr::Attribute(access) => {
+                (original(last_name(&access.value)?) == preset::OP_MODULE).then_some(access.attr.as_str())
+            }
+            _ => None,
+        }
     }
 
     pub fn canonical(&self, annotation: &Expr) -> String {

@@ -6,12 +6,13 @@ use ruff_text_size::{Ranged, TextRange};
 
 use rustc_hash::FxHashSet;
 
+use super::annotation::LocalNames;
+
 #[derive(Default)]
 pub(super) struct Body<'a> {
     /// The method's first parameter.
     receiver: Option<&'a str>,
-    /// The file's name for the module of ops.
-    op_module: &'a str,
+    names: Option<&'a LocalNames<'a>>,
     pub op_calls: Vec<(&'a str, &'a ast::ExprCall)>,
     /// What it assigns to the receiver.
     pub attributes: Vec<(&'a str, TextRange)>,
@@ -28,8 +29,8 @@ pub(super) struct Body<'a> {
 }
 
 impl<'a> Body<'a> {
-    pub fn scan(body: &'a [Stmt], receiver: Option<&'a str>, op_module: &'a str) -> Self {
-        let mut found = Self { receiver, op_module, ..Self::default() };
+    pub fn scan(body: &'a [Stmt], receiver: Option<&'a str>, names: &'a LocalNames<'a>) -> Self {
+        let mut found = Self { receiver, names: Some(names), ..Self::default() };
         found.visit_body(body);
         found
     }
@@ -61,8 +62,8 @@ impl<'a> Visitor<'a> for Body<'a> {
     fn visit_expr(&mut self, expr: &'a Expr) {
         match expr {
             Expr::Call(call) => match &*call.func {
-                Expr::Attribute(method) if last_name(&method.value) == Some(self.op_module) => {
-                    self.op_calls.push((method.attr.as_str(), call))
+                callee if let Some(op) = self.names.and_then(|names| names.op(callee)) => {
+                    self.op_calls.push((op, call))
                 }
                 Expr::Attribute(method) if is_name(&method.value, "__all__") => {
                     self.exports |= method.attr.as_str() == "append"

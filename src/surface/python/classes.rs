@@ -81,6 +81,7 @@ impl<'a> Resolver<'a> {
             class.abstract_methods.clear();
         }
         add_instance_attributes(&mut class, if self.may_inherit(0) { &lineage } else { &[] });
+        class.hashable = hashable(&lineage);
         super::records::apply_options(&mut class, found);
 
         let mut object = Object::new(&found.binding.name, Kind::Class(class), found.binding.site.0.clone());
@@ -119,7 +120,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// Whether callers can name it, so that it matters whether a class derives from it.
-    fn is_public_class(&self, ancestor: &Ancestor<'a>) -> bool {
+    pub fn is_public_class(&self, ancestor: &Ancestor<'a>) -> bool {
         let name = ancestor.name();
         let Ancestor::Class(found) = ancestor else {
             return crate::config::layout::is_identifier(name) && !name.starts_with('_');
@@ -213,6 +214,28 @@ impl<'a> Resolver<'a> {
             Some(base) => object.origin = Some(format!("the constructor of {}", base.label())),
         }
     }
+}
+
+/// The first class that has `__hash__` or `__eq__` decides, and `__eq__` alone takes hashing away.
+fn hashable(lineage: &[Ancestor<'_>]) -> Option<bool> {
+    for ancestor in lineage {
+        let Ancestor::Class(owner) = ancestor else {
+            if ancestor.may_have_members() {
+                return None;
+            }
+            continue;
+        };
+        if let Some(hash) = own_member(*owner, "__hash__") {
+            return Some(hash.binding.value() != Some(&Term::Literal(Value::None)));
+        }
+        if !owner.class()?.0.decorators.is_empty() || owner.point.file.location.is_stub {
+            return None;
+        }
+        if own_member(*owner, "__eq__").is_some() {
+            return Some(false);
+        }
+    }
+    Some(true)
 }
 
 fn add_instance_attributes(class: &mut Class, lineage: &[Ancestor<'_>]) {

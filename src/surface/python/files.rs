@@ -51,6 +51,9 @@ impl File {
             return Ok(Err(Error::new("it is a link or a submodule, and those are never followed")
                 .in_file(&self.entry.path)));
         }
+        if self.is_cython() {
+            return Ok(Err(Error::new("Cython is not read").in_file(&self.entry.path)));
+        }
         if self.changed
             && let Err(error) = parse::check_size(&self.entry.path, revision.size(&self.entry)?)
         {
@@ -67,6 +70,10 @@ impl File {
             statements::summarize(path, &self.location, text::decode(path, &bytes)?)
         };
         self.summary.get_or_init(summarize).as_ref()
+    }
+
+    pub fn is_cython(&self) -> bool {
+        self.entry.path.ends_with(".pyx")
     }
 
     pub fn is_summarised(&self) -> bool {

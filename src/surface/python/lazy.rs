@@ -122,7 +122,9 @@ pub(super) fn spread<'f>(files: Vec<(&'f File, &Revision<'_>)>, focus: &mut Focu
                     !location::is_paddle(&file.location.module) || may_matter_in_paddle(text)
                 }
                 // It exports nothing, but may give something in focus another name, or call an op.
-                Focus::Names(_) if lists_nothing(&file.location.module, text) => search.matches_unquoted(text),
+                Focus::Names(_) if lists_nothing(&file.location.module, text) => {
+                    search.matches_unquoted(text)
+                }
                 Focus::Names(_) => search.matches(text) || (is_first && passes_names_on(text)),
             })
         };

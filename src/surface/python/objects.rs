@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use super::files::Module;
 use super::functions::as_member;
+use super::hierarchy::Ancestor;
 use super::location;
 use super::resolve::Resolver;
 use super::summary::{Bound, Decorator};
 use super::target::{Found, Target};
 use super::term::Term;
-use crate::surface::api::{Callable, Kind, Object, Storage, last_part};
+use crate::surface::api::{Callable, Instance, Kind, Object, Storage, last_part};
 use crate::surface::{self, Site, Value};
 use crate::text::Span;
 
@@ -106,6 +107,7 @@ impl<'a> Resolver<'a> {
                 let is_attribute = matches!(object.kind, Kind::Attribute { .. });
                 Object {
                     returns: if is_attribute { annotation.clone() } else { object.returns.clone() },
+                    instance_of: self.instance(callee, found).filter(|_| object.signature.is_none()),
                     ..object
                 }
             }
@@ -126,6 +128,15 @@ impl<'a> Resolver<'a> {
                 }
             }
         }
+    }
+
+    /// The class of a module's `name = callee(...)`. In a class body, such a call makes a field or a setting.
+    fn instance(&self, callee: &Term, found: Found<'a>) -> Option<Instance> {
+        let class = self.class_of(callee, found.point).filter(|_| found.point.class.is_none())?;
+        Some(Instance {
+            class: self.one_object(&class.binding.name, &Target::Binding(class)),
+            is_class_public: self.is_public_class(&Ancestor::Class(class)),
+        })
     }
 
     /// What `name = callee(...)` binds.

@@ -49,7 +49,15 @@ impl<'a> PythonRevisions<'a> {
             Some(File::new(entry.clone(), location, true))
         };
         let changed = changes.iter().map(|change| (change.clone(), [file(&change.old), file(&change.new)]));
-        let changed: Vec<_> = changed.filter(|(_, files)| files.iter().any(Option::is_some)).collect();
+        let mut changed: Vec<_> = changed.filter(|(_, files)| files.iter().any(Option::is_some)).collect();
+        for (change, files) in &mut changed {
+            if let [Some(old), new @ None] = files
+                && let Some(entry) = cython_successor(head, old)?
+            {
+                *new = Some(File::new(entry.clone(), old.location.clone(), true));
+                change.new = Some(entry);
+            }
+        }
         // A new or deleted module can change what any name means, so the files need not be compared one by one.
         let is_structural = changed.iter().any(|(_, files)| files.iter().any(Option::is_none));
         let sides =
@@ -148,10 +156,16 @@ impl<'a> PythonRevisions<'a> {
         let mut packages = Vec::new();
         for package in self.packages {
             // Base is head with the changes undone, which saves walking its folders.
-            let new = self.store.package(self.head, package)?;
-            let is_inside = |file: &&Arc<File>| Location::of(package, &file.entry).is_some();
-            let replaced = self.changed.iter().filter_map(|(_, [old, _])| old.as_ref()).filter(is_inside);
-            let mut old: Vec<_> = new.iter().filter(|file| !file.changed).chain(replaced).cloned().collect();
+            let mut new = self.store.package(self.head, package)?;
+            let mut old: Vec<_> = new.iter().filter(|file| !file.changed).cloned().collect();
+            for (_, [before, after]) in &self.changed {
+                if let Some(before) =
+                    before.as_ref().filter(|file| Location::of(package, &file.entry).is_some())
+                {
+                    old.push(before.clone());
+                    new.extend(after.clone().filter(|file| file.is_cython()));
+                }
+            }
             old.sort_by(|a, b| a.entry.path.cmp(&b.entry.path));
             packages.push([old, new]);
         }
@@ -169,4 +183,11 @@ impl<'a> PythonRevisions<'a> {
         }
         Ok(worlds)
     }
+}
+
+/// The `.pyx` file that took a deleted module's place, unless a stub describes it. Its names are not gone.
+fn cython_successor(head: &Revision<'_>, deleted: &File) -> Result<Option<Entry>> {
+    let Some(stem) = deleted.entry.path.strip_suffix(".py") else { return Ok(None) };
+    let [cython, stub] = ["pyx", "pyi"].map(|ending| head.entry(&format!("{stem}.{ending}")));
+    Ok(cython?.filter(|_| matches!(stub, Ok(None))))
 }

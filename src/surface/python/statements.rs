@@ -60,7 +60,6 @@ pub(super) struct Reader<'a> {
     text: &'a str,
     lines: Lines<'a>,
     pub names: LocalNames<'a>,
-    pub op_module: &'a str,
     /// In an `__init__.py`, the variables that it uses.
     pub used: rustc_hash::FxHashSet<&'a str>,
     pub op_calls: Vec<OpCall>,
@@ -124,7 +123,6 @@ impl<'a> Reader<'a> {
             location,
             text,
             lines,
-            op_module: names.local(crate::config::preset::OP_MODULE),
             used: body::Uses::of(if location.is_package { suite } else { &[] }).names,
             names,
             op_calls: Vec::new(),

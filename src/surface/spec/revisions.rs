@@ -85,8 +85,7 @@ impl SpecRevisions {
     pub fn apis(&self, focus: &Focus) -> Result<[Api; 2]> {
         let read = |file: &SpecFile| -> Result<Api> {
             let lines = file.lines().filter(|line| focus.has(last_part(line.name)));
-            let objects =
-                lines.map(|line| Ok((line.name.to_owned(), Arc::new(line.object(&file.path)?))));
+            let objects = lines.map(|line| Ok((line.name.to_owned(), Arc::new(line.object(&file.path)?))));
             Ok(Api { objects: objects.collect::<Result<_>>()?, ..Api::default() })
         };
         let (old, new) = rayon::join(|| read(&self.files[0]), || read(&self.files[1]));

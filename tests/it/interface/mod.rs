@@ -63,8 +63,11 @@ impl Trees {
         let repo = Repo::open(self.dir.path()).unwrap();
         let [base, head] = sides.map(|side| Revision::commit(&repo, self.commits[side]).unwrap());
         let changes = git::changes(&base, &head).unwrap();
-        let specs =
-            self.specs.as_ref().map(|paths| SpecRevisions::read(&paths[sides[0]], &paths[sides[1]])).transpose()?;
+        let specs = self
+            .specs
+            .as_ref()
+            .map(|paths| SpecRevisions::read(&paths[sides[0]], &paths[sides[1]]))
+            .transpose()?;
         let specs = specs.as_ref();
         run(Comparison { base: &base, head: &head, changes: &changes, settings: &self.settings, specs })
     }

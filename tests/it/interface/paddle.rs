@@ -86,6 +86,19 @@ fn direct_calls_must_fit() {
                 &format!("from . import _C_ops as C\n{}", caller("blur(x)").replace("_C_ops", "C")),
                 "drift-call blur",
             ),
+            (
+                &fits,
+                &format!("from ._C_ops import blur as b\n{}", caller("b(x)").replace("_C_ops.", "")),
+                "drift-call blur",
+            ),
+            (
+                &fits,
+                &format!(
+                    "from ._C_ops import blur\ndef blur(x): ...\n{}",
+                    caller("blur(x)").replace("_C_ops.", "")
+                ),
+                "",
+            ),
             (&caller("blur(x)"), &format!("\n{}", caller("blur(y)")), ""),
         ],
     );

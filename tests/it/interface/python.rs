@@ -508,3 +508,54 @@ fn a_name_behind_too_many_aliases_is_unverified() {
         &[("def f(): ...", &format!("def _a0(): ...\n{chain}f = _a100"), "api-signature-unverified pkg.f")],
     );
 }
+
+#[test]
+fn losing_the_hash_is_a_break() {
+    let (equal, hash) = ("class A:\n    def __eq__(self, other): ...\n", "    def __hash__(self): ...");
+    table(
+        INIT,
+        &[],
+        &[
+            ("class A: ...", equal, "api-hash-removed pkg.A"),
+            ("class A: ...", "class A:\n    __hash__ = None", "api-hash-removed pkg.A"),
+            (&format!("{equal}{hash}"), equal, "api-hash-removed pkg.A"),
+            ("class A: ...", &format!("{equal}{hash}"), ""),
+            ("class A: ...", &format!("{equal}    __hash__ = object.__hash__"), ""),
+            (equal, "class A: ...", ""),
+            ("class A(dict): ...", &equal.replace("A:", "A(dict):"), ""),
+            ("class A: ...", &format!("@freeze\n{equal}"), ""),
+        ],
+    );
+}
+
+#[test]
+fn an_instance_makes_the_members_of_a_private_class_public() {
+    let class = |body: &str| format!("class Client:\n    {body}");
+    let (get, call) = (class("def get(self, key): ..."), class("def __call__(self, a): ..."));
+    let init = "from . import _impl\n__all__ = ['client']\nclient = _impl.Client()";
+    table(
+        "pkg/_impl.py",
+        &[(INIT, init)],
+        &[
+            (&get, &class("def get(self, name): ..."), "api-param-renamed pkg.client.get"),
+            (&get, &class("def _get(self, key): ..."), "api-removed pkg.client.get"),
+            (&get, &format!("{get}\n    def __init__(self, size=1): ..."), ""),
+            (&call, &class("def __call__(self): ..."), "api-param-removed pkg.client.__call__"),
+        ],
+    );
+    let renamed =
+        Trees::new(&[(INIT, init)], &[("pkg/_impl.py", &get)], &[("pkg/_impl.py", &get.replace("key", "k"))]);
+    assert_eq!(renamed.findings()[0].witness.as_deref(), Some("pkg.client.get(key=...)"));
+
+    let public = |class: &str| format!("{class}\nclient = Client()");
+    let trees = Trees::new(&[], &[(INIT, &public(&get))], &[(INIT, &public(&class("pass")))]);
+    assert_eq!(trees.findings()[0].names, ["pkg.Client.get"]);
+}
+
+#[test]
+fn a_module_that_becomes_cython_is_not_called_removed() {
+    let (shared, base) = (&[(INIT, "from .m import f")], &[("pkg/m.py", "def f(a): ...")]);
+    let cython = ("pkg/m.pyx", "cpdef f(int a): pass");
+    assert_eq!(Trees::new(shared, base, &[cython]).found(), "api-file-unverified pkg/m.pyx");
+    assert_eq!(Trees::new(shared, base, &[cython, ("pkg/m.pyi", "def f(a): ...")]).found(), "");
+}
