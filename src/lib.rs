@@ -3,9 +3,6 @@
 //! A module imports only from those listed after it: `cli`, `adopt`, `bot`, `forge`, `generate`, `report`,
 //! `evaluate`, `verdict`, `policy`, `findings`, `surface`, `config`, `git`, `tensor`, `syntax`, `net`, `files`, `suggest`, `text`, `threads`, `error`.
 
-// Linked for its C symbols, which libgit2 then uses in place of stock zlib's.
-use libz_rs_sys as _;
-
 pub mod adopt;
 pub mod bot;
 pub mod cli;

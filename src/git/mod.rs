@@ -5,6 +5,7 @@ mod content;
 mod fetch;
 mod history;
 mod hunks;
+mod inflate;
 mod renames;
 mod repo;
 mod revision;

@@ -1,6 +1,5 @@
 //! A revision's modules by name. A file that two revisions share is read and summarised once.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
@@ -105,15 +104,19 @@ impl Module {
 }
 
 #[derive(Default)]
-pub(super) struct Modules(pub BTreeMap<String, Module>);
+pub(super) struct Modules {
+    /// In the order of their paths.
+    pub all: Vec<Module>,
+    positions: FxHashMap<String, usize>,
+}
 
 impl Modules {
     pub fn get(&self, name: &str) -> Option<&Module> {
-        self.0.get(name)
+        self.positions.get(name).map(|&at| &self.all[at])
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Arc<File>> {
-        self.0.values().flat_map(Module::files)
+        self.all.iter().flat_map(Module::files)
     }
 
     /// Whether another package already has one of these modules.
@@ -125,14 +128,23 @@ impl Modules {
         files.iter().any(is_taken)
     }
 
+    /// The position of a module, which is added with the packages above it if it is new.
+    fn add(&mut self, name: &str) -> usize {
+        if let Some(&at) = self.positions.get(name) {
+            return at;
+        }
+        if !parent(name).is_empty() {
+            self.add(parent(name));
+        }
+        self.positions.insert(name.to_owned(), self.all.len());
+        self.all.push(Module { name: name.to_owned(), ..Module::default() });
+        self.all.len() - 1
+    }
+
     pub fn extend(&mut self, files: Vec<Arc<File>>) {
         for file in files {
-            let mut name = file.location.module.as_str();
-            while !name.is_empty() && !self.0.contains_key(name) {
-                self.0.insert(name.to_owned(), Module { name: name.to_owned(), ..Module::default() });
-                name = parent(name);
-            }
-            let module = self.0.entry(file.location.module.clone()).or_default();
+            let at = self.add(&file.location.module);
+            let module = &mut self.all[at];
             let slot = if file.location.is_stub { &mut module.stub } else { &mut module.source };
             // A package hides a module of its name.
             if slot.is_none() || (file.location.is_package && file.entry.is_file()) {

@@ -26,19 +26,18 @@ impl Location {
         {
             return None;
         }
-        let mut parts: Vec<&str> =
-            rest.strip_prefix('/').or(package.path.is_empty().then_some(rest))?.split('/').collect();
-        let file = parts.pop()?;
+        let mut folders = rest.strip_prefix('/').or(package.path.is_empty().then_some(rest))?.split('/');
+        let file = folders.next_back()?;
         // A link or a submodule without an ending may be a package, which is never looked into.
         let stem =
             layout::module_stem(file).or((!entry.is_file() && may_hold_modules(file)).then_some(file))?;
-        if !parts.iter().all(|folder| may_hold_modules(folder)) {
+        if !folders.clone().all(may_hold_modules) {
             return None;
         }
         let is_package = stem == "__init__" || stem == file;
-        parts.extend((stem != "__init__").then_some(stem));
-        parts.insert(0, &package.name);
-        Some(Self { module: parts.join("."), is_package, is_stub })
+        let mut module = String::with_capacity(package.name.len() + rest.len()) + &package.name;
+        module.extend(folders.chain((stem != "__init__").then_some(stem)).flat_map(|part| [".", part]));
+        Some(Self { module, is_package, is_stub })
     }
 }
 

@@ -39,7 +39,7 @@ impl<'a> Python<'a> {
             modules.extend(store.package(revision, package)?);
         }
         // The other files are summarised when a name leads there.
-        let is_public = |module: &&Module| -> Result<Option<String>> {
+        let is_public = |module: &Module| -> Result<Option<String>> {
             let is_public = location::is_public(&module.name);
             let mut may_export = is_public && module.files().next().is_none();
             for file in module.files() {
@@ -52,13 +52,12 @@ impl<'a> Python<'a> {
             }
             Ok(may_export.then(|| module.name.clone()))
         };
-        let public = modules
-            .0
-            .values()
-            .collect::<Vec<_>>()
+        let mut public: Vec<String> = modules
+            .all
             .par_iter()
             .filter_map(|module| is_public(module).transpose())
             .collect::<Result<_>>()?;
+        public.sort_unstable();
         Ok(Self { modules, public, settings })
     }
 
