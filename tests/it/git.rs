@@ -69,3 +69,57 @@ fn the_default_branch_is_upstreams_then_origins_then_the_local_one() {
     project.git(&["update-ref", "refs/remotes/upstream/develop", "main"]);
     assert_eq!(default(), "upstream/develop");
 }
+
+/// Text that does not compress to nothing.
+fn numbers(count: u64) -> String {
+    (0..count).map(|number| format!("{}\n", number.wrapping_mul(0x9e37_79b9_7f4a_7c15))).collect()
+}
+
+fn read_at(project: &Project, revision: &str, path: &str) -> opgate::error::Result<String> {
+    let repo = Repo::open(project.root())?;
+    let revision = Revision::commit(&repo, repo.resolve(revision)?)?;
+    revision.read_text(&revision.entry(path)?.unwrap())
+}
+
+#[test]
+fn loose_packed_and_delta_objects_read_the_same() {
+    let (old, new) = (numbers(20_000), numbers(20_001));
+    let project = Project::with_change(&[("large", &old), ("small", "1"), ("empty", "")], &[("large", &new)]);
+    for _ in ["loose", "packed"] {
+        for (revision, path, text) in
+            [("main", "large", &*old), ("HEAD", "large", &new), ("HEAD", "small", "1"), ("HEAD", "empty", "")]
+        {
+            assert!(read_at(&project, revision, path).unwrap() == text, "{revision}:{path}");
+        }
+        project.git(&["gc", "--quiet"]);
+    }
+}
+
+#[test]
+fn a_damaged_object_is_an_error_and_never_other_content() {
+    let damage = |path: std::path::PathBuf, cut: bool| {
+        let mut bytes = std::fs::read(&path).unwrap();
+        let middle = bytes.len() / 2;
+        if cut {
+            bytes.truncate(middle);
+        } else {
+            bytes[middle] ^= 1;
+        }
+        std::fs::remove_file(&path).unwrap();
+        std::fs::write(path, bytes).unwrap();
+    };
+    for (packed, cut) in [(false, false), (false, true), (true, false)] {
+        let project = Project::with_change(&[("large", &numbers(20_000))], &[]);
+        let objects = project.root().join(".git/objects");
+        if packed {
+            project.git(&["gc", "--quiet"]);
+            let mut files = std::fs::read_dir(objects.join("pack")).unwrap().map(|file| file.unwrap().path());
+            damage(files.find(|path| path.extension().unwrap() == "pack").unwrap(), cut);
+        } else {
+            let id = project.git(&["rev-parse", "main:large"]);
+            damage(objects.join(&id[..2]).join(id[2..].trim()), cut);
+        }
+        let error = read_at(&project, "main", "large").map(drop).unwrap_err();
+        assert!(error.to_string().starts_with("large: cannot read its content"), "{error}");
+    }
+}
