@@ -1,7 +1,7 @@
 //! An approval gate for the public interface of operator libraries and Python packages.
 //!
 //! A module imports only from those listed after it: `cli`, `adopt`, `bot`, `forge`, `generate`, `report`,
-//! `evaluate`, `verdict`, `policy`, `findings`, `surface`, `config`, `git`, `tensor`, `syntax`, `net`, `files`, `suggest`, `text`, `threads`, `error`.
+//! `evaluate`, `verdict`, `policy`, `findings`, `surface`, `config`, `git`, `tensor`, `syntax`, `net`, `files`, `suggest`, `yaml`, `text`, `threads`, `error`.
 
 pub mod adopt;
 pub mod bot;
@@ -24,3 +24,4 @@ pub mod tensor;
 pub mod text;
 pub mod threads;
 pub mod verdict;
+pub mod yaml;

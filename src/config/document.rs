@@ -1,42 +1,40 @@
 //! Reading a policy's text into its types. This is the one place that calls serde_yaml.
 
-use std::rc::Rc;
-
 use super::file::PolicyFile;
-use super::outline::{self, Node, Shape};
-use super::schema;
+use super::{outline, schema};
 use crate::error::Error;
+use crate::yaml::{self, Node};
 
 /// The version of the policy format that this release reads.
 const VERSION: u32 = 1;
 
 /// A policy whose values have the right types.
-pub struct Document {
+pub struct Document<'a> {
     pub file: PolicyFile,
     /// Where each value stands.
-    pub outline: Rc<Node>,
+    pub outline: Node<'a>,
 }
 
 /// Adds what is wrong to `errors`. A document may come with errors, so that the rest can be checked too.
-pub fn parse(path: &str, text: &str, errors: &mut Vec<Error>) -> Option<Document> {
-    let outline = outline::read(path, text).map_err(|error| errors.push(error)).ok()?;
-    if matches!(outline.shape, Shape::Null) {
+pub fn parse<'a>(yaml: &yaml::File<'a>, errors: &mut Vec<Error>) -> Option<Document<'a>> {
+    let outline = outline::read(yaml).map_err(|error| errors.push(error)).ok()?;
+    if outline.is_null() {
         return Some(Document { file: PolicyFile::default(), outline });
     }
     // A later version may have keys that are no mistakes.
     let version = outline.key("version");
-    if version.text().parse().is_ok_and(|version: u32| version != VERSION) {
+    if version.scalar().unwrap_or_default().parse().is_ok_and(|version: u32| version != VERSION) {
         let message = format!("this release of opgate reads version {VERSION} of the policy format");
         errors.push(
-            version.error(path, message).help(format!("upgrade opgate, or write `version: {VERSION}`")),
+            yaml.error(version, message).help(format!("upgrade opgate, or write `version: {VERSION}`")),
         );
         return None;
     }
-    errors.extend(schema::mistakes(path, &outline));
-    match serde_yaml::from_str(text) {
+    errors.extend(schema::mistakes(yaml, &outline));
+    match serde_yaml::from_str(yaml.text) {
         Ok(file) => Some(Document { file, outline }),
         Err(error) => {
-            let error = explain(path, &error);
+            let error = explain(yaml.path, &error);
             let line = |error: &Error| error.location.as_ref().and_then(|place| place.line);
             if !errors.iter().any(|known| line(known) == line(&error)) {
                 errors.push(error);

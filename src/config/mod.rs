@@ -14,5 +14,4 @@ pub mod sources;
 pub use document::{Document, parse};
 pub use glob_index::GlobIndex;
 pub use globs::{GlobKind, Globs};
-pub use outline::Node;
 pub use schema::{choices, json_schema};

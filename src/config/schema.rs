@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use serde_json::Value;
 
 use super::file::PolicyFile;
-use super::outline::{Node, Shape};
 use crate::error::Error;
 use crate::suggest;
+use crate::yaml::{File, Node};
 
 static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
     // Editors support draft 7 best.
@@ -22,35 +22,35 @@ pub fn json_schema() -> String {
 
 /// Every unknown key and every missing value. Serde would stop at the first, and take a missing value
 /// for a condition that was never written.
-pub(super) fn mistakes(path: &str, root: &Node) -> Vec<Error> {
+pub(super) fn mistakes(file: &File<'_>, root: &Node<'_>) -> Vec<Error> {
     let mut found = Vec::new();
-    visit(path, root, &SCHEMA, true, &mut found);
+    visit(file, root, &SCHEMA, true, &mut found);
     found
 }
 
-fn visit(path: &str, node: &Node, schema: &Value, is_root: bool, found: &mut Vec<Error>) {
-    if let Shape::Items(items) = &node.shape {
+fn visit(file: &File<'_>, node: &Node<'_>, schema: &Value, is_root: bool, found: &mut Vec<Error>) {
+    if let items @ [_, ..] = node.items() {
         let Some(schema) = variant(schema, "items") else { return };
         for item in items {
-            if matches!(item.shape, Shape::Null) {
-                found.push(item.error(path, "this item is empty").help("fill it in, or remove it"));
+            if item.is_null() {
+                found.push(file.error(item, "this item is empty").help("fill it in, or remove it"));
             }
-            visit(path, item, &schema["items"], false, found);
+            visit(file, item, &schema["items"], false, found);
         }
     }
     let Some(schema) = variant(schema, "additionalProperties") else { return };
     let known = schema["properties"].as_object();
-    for (key, value) in node.pairs() {
-        let name = key.text();
+    for (key, value) in node.entries() {
+        let name = key.scalar().unwrap_or_default();
         let inner = known.and_then(|known| known.get(name)).unwrap_or(&schema["additionalProperties"]);
         if *inner == Value::Bool(false) {
             let names = known.into_iter().flat_map(|known| known.keys().map(String::as_str));
-            found.push(key.error(path, format!("unknown key `{name}`")).help(choices(name, names)));
-        } else if matches!(value.shape, Shape::Null) && (!is_root || name == "released") {
+            found.push(file.error(key, format!("unknown key `{name}`")).help(choices(name, names)));
+        } else if value.is_null() && (!is_root || name == "released") {
             let help = "give it one, or remove it; a value that starts with `#` needs quotes";
-            found.push(key.error(path, format!("`{name}` has no value")).help(help));
+            found.push(file.error(key, format!("`{name}` has no value")).help(help));
         } else {
-            visit(path, value, inner, false, found);
+            visit(file, value, inner, false, found);
         }
     }
 }

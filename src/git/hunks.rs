@@ -85,7 +85,7 @@ pub fn diff(base: &Revision<'_>, head: &Revision<'_>, change: &FileChange) -> Re
 
 /// Nothing for a side that does not exist, and `None` for one that is too large.
 pub(super) fn content(revision: &Revision<'_>, entry: Option<&Entry>) -> Result<Option<Content>> {
-    let Some(entry) = entry else { return Ok(Some(Vec::new().into())) };
+    let Some(entry) = entry else { return Ok(Some(Content::default())) };
     let content =
         (revision.size(entry)? <= MAX_FILE_SIZE as u64).then(|| revision.read(entry)).transpose()?;
     Ok(content.filter(|bytes| memchr::memchr_iter(b'\n', bytes).count() <= MAX_LINES))

@@ -8,7 +8,6 @@ pub mod python;
 mod signature;
 pub mod spec;
 mod value;
-mod yaml;
 
 pub use focus::Focus;
 pub use signature::{Aside, Default, Kind, MAX_PARAMS, Param, Signature, Site, Type};

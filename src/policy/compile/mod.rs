@@ -11,8 +11,9 @@ use super::rules::{self, Condition, Effect, Rule};
 use super::tree_checks::{Mention, Use};
 use crate::config::file::{self, List};
 use crate::config::sources::SourceSettings;
-use crate::config::{self, Document, GlobKind, Globs, Node};
+use crate::config::{self, Document, GlobKind, Globs};
 use crate::error::{Error, Result};
+use crate::yaml::{self, Node};
 
 /// Nobody reads more, and each suggestion costs a search.
 const MAX_ERRORS: usize = 100;
@@ -32,8 +33,17 @@ pub(super) struct Compiled {
 
 /// The errors are in the order of the file.
 pub(super) fn compile(path: &str, text: &str, built_in: &[Rule]) -> Result<Compiled, Vec<Error>> {
-    let mut compiler = Compiler { path, ..Compiler::default() };
-    let document = config::parse(path, text, &mut compiler.errors);
+    let (yaml, mut errors) = (yaml::File::new(path, text), Vec::new());
+    let document = config::parse(&yaml, &mut errors);
+    let mut compiler = Compiler {
+        yaml: &yaml,
+        errors,
+        warnings: Vec::new(),
+        mentions: Vec::new(),
+        groups: people::Groups::default(),
+        regexes: regexes::Budget::default(),
+        globs: 0,
+    };
     let compiled = document.map(|document| compiler.document(document, built_in));
     let mut errors = compiler.errors;
     errors.sort_by_key(|error| error.location.as_ref().map(|place| (place.line, place.column)));
@@ -42,9 +52,8 @@ pub(super) fn compile(path: &str, text: &str, built_in: &[Rule]) -> Result<Compi
     compiled.filter(|_| errors.is_empty()).ok_or(errors)
 }
 
-#[derive(Default)]
 struct Compiler<'a> {
-    path: &'a str,
+    yaml: &'a yaml::File<'a>,
     errors: Vec<Error>,
     warnings: Vec<Error>,
     mentions: Vec<Mention>,
@@ -142,7 +151,7 @@ impl Compiler<'_> {
     }
 
     fn mention(&mut self, pattern: &str, at: &Node, used_for: Use) {
-        let unmatched = at.error(self.path, format!("`{pattern}` matches nothing in the tree"));
+        let unmatched = self.yaml.error(at, format!("`{pattern}` matches nothing in the tree"));
         self.mentions.push(Mention { pattern: pattern.to_owned(), used_for, unmatched });
     }
 
@@ -155,15 +164,15 @@ impl Compiler<'_> {
 
     /// The value, or else its error is recorded at this place.
     fn keep<T>(&mut self, result: Result<T>, at: &Node) -> Option<T> {
-        result.map_err(|error| self.errors.push(error.at(self.path, at.line, at.column))).ok()
+        result.map_err(|error| self.errors.push(self.yaml.place(error, at.range.start))).ok()
     }
 
     fn error(&mut self, at: &Node, message: impl Into<String>, help: impl Into<String>) {
-        self.errors.push(at.error(self.path, message).help(help));
+        self.errors.push(self.yaml.error(at, message).help(help));
     }
 
     fn warn(&mut self, at: &Node, message: &str, help: &str) {
-        self.warnings.push(at.error(self.path, message).help(help));
+        self.warnings.push(self.yaml.error(at, message).help(help));
     }
 
     fn has_given_up(&self) -> bool {
@@ -172,6 +181,6 @@ impl Compiler<'_> {
 }
 
 /// The items of a list that may be left out, each with its place.
-fn items<'a, T>(list: Option<&'a List<T>>, at: &'a Node) -> impl Iterator<Item = (&'a T, &'a Node)> {
+fn items<'a, T>(list: Option<&'a List<T>>, at: &'a Node<'a>) -> impl Iterator<Item = (&'a T, &'a Node<'a>)> {
     list.into_iter().flat_map(|list| &list.0).enumerate().map(|(index, item)| (item, at.item(index)))
 }

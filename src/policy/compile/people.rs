@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Compiler, items};
+use crate::config;
 use crate::config::file::{Group, List, Require};
-use crate::config::{self, Node};
 use crate::policy::assignment::assign;
 use crate::policy::results::Part;
 use crate::policy::{Login, Permission, Team};
+use crate::yaml::Node;
 
 /// The most approvals that one rule can ask for.
 const MAX_NEEDED: usize = 100;
@@ -22,11 +23,13 @@ pub(super) struct Groups {
 
 impl Compiler<'_> {
     pub(super) fn define_groups(&mut self, groups: &BTreeMap<String, Group>, at: &Node) {
-        for (name, at) in at.pairs() {
-            let Some(group) = groups.get(name.text()) else { continue };
+        for (name, at) in at.entries() {
+            let Some((name, group)) = name.scalar().and_then(|name| groups.get_key_value(name)) else {
+                continue;
+            };
             let users = self.logins(group.users.as_ref(), at.key("users"));
             let teams = self.teams(group.teams.as_ref(), at.key("teams"));
-            self.groups.by_name.insert(name.text().to_owned(), (users, teams));
+            self.groups.by_name.insert(name.clone(), (users, teams));
         }
     }
 

@@ -4,17 +4,18 @@ use regex::Regex;
 
 use super::{Compiler, items, regexes};
 use crate::config::file::{List, When};
-use crate::config::{self, GlobKind, Globs, Node};
+use crate::config::{self, GlobKind, Globs};
 use crate::error::Error;
 use crate::findings::{Class, catalogue};
 use crate::policy::rules::{Condition, FileTest, FindingTest, Sides, Total};
 use crate::policy::tree_checks::Use;
 use crate::syntax::{Interval, Quantity};
+use crate::yaml::Node;
 
 impl Compiler<'_> {
     /// The cheap conditions come first, since the first that fails ends the evaluation.
     pub(super) fn when(&mut self, when: &When, at: &Node, allows: bool) -> Condition {
-        if allows && at.pairs().next().is_none() {
+        if allows && at.entries().next().is_none() {
             self.error(at, "this would allow everything", "say what to allow, such as `subjects`");
         }
         let mut all = self.metadata(when, at);

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use crate::config::sources::OpFormat;
 use crate::error::{Error, Result};
-use crate::surface::yaml::{ListFile, Node};
 use crate::surface::{Aside, Default, Kind, MAX_PARAMS, Param, Signature, Site, Type, Value, lists};
+use crate::yaml::{self, Node};
 
 /// The file that ops are being read from.
 pub(super) struct Source<'a> {
-    pub yaml: &'a ListFile<'a>,
+    pub yaml: &'a yaml::File<'a>,
     pub path: Arc<str>,
     pub format: OpFormat,
 }
@@ -20,7 +20,7 @@ impl Source<'_> {
     }
 
     pub fn error(&self, node: &Node<'_>, message: impl Into<String>) -> Error {
-        self.yaml.error(node.range.start, message)
+        self.yaml.error(node, message)
     }
 
     /// Reads `list`, which is part of `node`'s text.

@@ -6,8 +6,8 @@ use super::arguments::{Source, is_name_letter, type_and_name};
 use super::{Declaration, Op, Output};
 use crate::config::detect::OpFile;
 use crate::error::Result;
-use crate::surface::yaml::Node;
 use crate::surface::{Aside, lists};
+use crate::yaml::Node;
 
 pub(super) fn read(source: &Source<'_>, file: &OpFile, entry: &Node<'_>) -> Result<Op> {
     const FORM: &str = "write `func: name.overload(arguments) -> returns`";

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod aten;
+mod entries;
 mod paddle;
 pub mod python_info;
 mod revisions;
@@ -13,11 +14,11 @@ use rustc_hash::FxHashMap;
 pub use revisions::{OpRevisions, Ops};
 
 use super::signature::{Aside, Signature, Site};
-use super::yaml::{ListFile, Node};
 use crate::config::detect::OpFile;
 use crate::config::preset::Table;
 use crate::config::sources::OpFormat;
 use crate::error::Result;
+use crate::yaml::{self, Node};
 
 const MAX_OPS: usize = 100_000;
 /// A name repeats by mistake now and then. Its entries are matched with each other one by one.
@@ -130,11 +131,11 @@ impl std::fmt::Display for Declaration {
 
 /// Reads every op of a file's text.
 pub fn parse(file: &OpFile, text: &str) -> Result<Vec<Op>> {
-    let yaml = ListFile::new(&file.path, text);
-    read(file, &yaml, &yaml.all_entries()?)
+    let yaml = yaml::File::new(&file.path, text);
+    read(file, &yaml, &entries::all(&yaml)?)
 }
 
-fn read(file: &OpFile, yaml: &ListFile<'_>, entries: &[Node<'_>]) -> Result<Vec<Op>> {
+fn read(file: &OpFile, yaml: &yaml::File<'_>, entries: &[Node<'_>]) -> Result<Vec<Op>> {
     let source = arguments::Source { yaml, path: file.path.as_str().into(), format: file.format };
     let read = match file.format {
         OpFormat::Paddle => paddle::read,

@@ -6,8 +6,8 @@ use super::arguments::{Source, is_name_letter};
 use super::{Declaration, Op, Output, Role};
 use crate::config::detect::OpFile;
 use crate::error::Result;
-use crate::surface::yaml::{Content, Node};
 use crate::surface::{Aside, Default, Value, lists};
+use crate::yaml::Node;
 
 pub(super) fn read(source: &Source<'_>, file: &OpFile, entry: &Node<'_>) -> Result<Op> {
     let mut keys: BTreeMap<&str, &Node<'_>> = entry.pairs().into_iter().collect();
@@ -33,7 +33,7 @@ pub(super) fn read(source: &Source<'_>, file: &OpFile, entry: &Node<'_>) -> Resu
         site: Aside(source.site(name_node.range.clone())),
     };
     let mut sizes = String::new();
-    if let Some(node) = keys.remove("output").filter(|node| !matches!(node.content, Content::Null)) {
+    if let Some(node) = keys.remove("output").filter(|node| !node.is_null()) {
         declaration.outputs = outputs(source, node, node.text().unwrap_or("?"), &mut sizes)?;
     }
     let mut names = |key: &str| keys.remove(key).map(Node::names).unwrap_or_default();

@@ -1,9 +1,10 @@
 //! Paddle's `python_api_info.yaml`: the Python names and keyword aliases of ops that are bound in C++.
 
+use super::entries;
 use crate::config::preset;
 use crate::error::Result;
 use crate::git::Revision;
-use crate::surface::yaml::{ListFile, Node};
+use crate::yaml::{self, Node};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct NativeBinding {
@@ -18,14 +19,14 @@ pub struct NativeBinding {
 pub fn read(revision: &Revision<'_>) -> Result<Vec<NativeBinding>> {
     let Some(entry) = revision.entry(preset::PADDLE_PYTHON_INFO)? else { return Ok(Vec::new()) };
     let text = revision.read_text(&entry)?;
-    let yaml = ListFile::new(&entry.path, &text);
-    yaml.all_entries()?.iter().map(|entry| binding(&yaml, entry)).collect()
+    let yaml = yaml::File::new(&entry.path, &text);
+    entries::all(&yaml)?.iter().map(|entry| binding(&yaml, entry)).collect()
 }
 
-fn binding(yaml: &ListFile<'_>, entry: &Node<'_>) -> Result<NativeBinding> {
+fn binding(yaml: &yaml::File<'_>, entry: &Node<'_>) -> Result<NativeBinding> {
     let pairs = entry.pairs();
     let get = |wanted: &str| pairs.iter().rfind(|(key, _)| *key == wanted).map(|(_, node)| *node);
-    let missing = || yaml.error(entry.range.start, "this entry has no `op`").help("add `op : ...` to it");
+    let missing = || yaml.error(entry, "this entry has no `op`").help("add `op : ...` to it");
     let op = get("op").and_then(Node::text).ok_or_else(missing)?;
     let mut aliases = Vec::new();
     for (key, node) in get("args_alias").map(Node::pairs).unwrap_or_default() {

@@ -6,13 +6,13 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::Op;
+use super::{Op, entries};
 use crate::config::detect::OpFile;
 use crate::config::preset::Table;
 use crate::error::{Error, Result};
 use crate::git::{Entry, Revision};
 use crate::surface::Focus;
-use crate::surface::yaml::{self, ListFile};
+use crate::yaml;
 
 /// The ops of one revision, by name. One name can stand in several tables.
 #[derive(Debug, Clone, Default)]
@@ -127,13 +127,17 @@ impl<'a> OpRevisions<'a> {
             if wanted.peek().is_none() {
                 return Ok(Vec::new());
             }
-            let yaml = ListFile::new(&file.path, text);
-            super::read(file, &yaml, &yaml.entries_of(wanted).map_or_else(|| yaml.all_entries(), Ok)?)
+            let yaml = yaml::File::new(&file.path, text);
+            super::read(
+                file,
+                &yaml,
+                &entries::of_pieces(&yaml, wanted).map_or_else(|| entries::all(&yaml), Ok)?,
+            )
         };
         let read = |unread: &Unread<'_>| match unread {
             Unread::File(file, entry) => {
                 let text = text_of(head, entry)?;
-                let ops = mentioned(file, &text, &mut yaml::pieces(&text))?;
+                let ops = mentioned(file, &text, &mut entries::pieces(&text))?;
                 Ok([ops.clone(), ops])
             }
             Unread::Pieces(file, sides) => {
@@ -165,15 +169,16 @@ fn difference<'a>(base: &Revision<'_>, head: &Revision<'_>, file: &'a OpFile) ->
         }
     };
     let (((old_own, old_shared), old_yaml), ((new_own, new_shared), new_yaml)) = rayon::join(
-        || (split(&old, &new), ListFile::new(&file.path, &old)),
-        || (split(&new, &old), ListFile::new(&file.path, &new)),
+        || (split(&old, &new), yaml::File::new(&file.path, &old)),
+        || (split(&new, &old), yaml::File::new(&file.path, &new)),
     );
     // An entry that the change left alone is parsed only if it looks as if it could affect the others.
-    let suspects = new_shared.par_iter().filter(|piece| !yaml::looks_self_contained(&new[(*piece).clone()]));
+    let suspects =
+        new_shared.par_iter().filter(|piece| !entries::looks_self_contained(&new[(*piece).clone()]));
     let suspects: Vec<_> = suspects.cloned().collect();
-    if new_yaml.entries_of(suspects.into_iter()).is_some()
+    if entries::of_pieces(&new_yaml, suspects).is_some()
         && let Some((before, after)) =
-            old_yaml.entries_of(old_own.into_iter()).zip(new_yaml.entries_of(new_own.into_iter()))
+            entries::of_pieces(&old_yaml, old_own).zip(entries::of_pieces(&new_yaml, new_own))
         && let Ok(before) = super::read(file, &old_yaml, &before)
     {
         let after = super::read(file, &new_yaml, &after)?;
@@ -186,8 +191,8 @@ fn difference<'a>(base: &Revision<'_>, head: &Revision<'_>, file: &'a OpFile) ->
 /// The pieces of `text` that `other` lacks, and those that it has too.
 fn split(text: &str, other: &str) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
     let mut available: FxHashMap<&str, usize> = FxHashMap::default();
-    yaml::pieces(other).for_each(|piece| *available.entry(&other[piece]).or_default() += 1);
-    yaml::pieces(text).partition(|piece| {
+    entries::pieces(other).for_each(|piece| *available.entry(&other[piece]).or_default() += 1);
+    entries::pieces(text).partition(|piece| {
         let count = available.get_mut(&text[piece.clone()]).filter(|count| **count > 0);
         count.map(|count| *count -= 1).is_none()
     })
