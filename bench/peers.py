@@ -6,6 +6,7 @@ A row whose input or peer is not given is left out.
 """
 
 import argparse
+import shlex
 import shutil
 import statistics
 import subprocess
@@ -44,6 +45,15 @@ class Row:
     peer_name: str
     peer: Command
     cwd: Path
+    fresh_folder: Path | None = None
+
+
+@dataclass(frozen=True)
+class Job:
+    command: Command
+    cwd: Path
+    fresh_folder: Path | None = None
+    """Removed before each run."""
 
 
 @dataclass(frozen=True)
@@ -59,17 +69,31 @@ def run(command: Command, cwd: Path) -> None:
         sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr[-2000:]}")
 
 
-def measure(command: Command, cwd: Path, budget: float) -> Cost:
-    """The median of as many runs as fit in `budget` seconds, after one that warms the caches and gives the memory."""
+def peak_megabytes(job: Job) -> float:
     with tempfile.NamedTemporaryFile("r") as report:
-        run(["/usr/bin/time", "--format=%M", f"--output={report.name}", *command], cwd)
-        kilobytes = int(report.read().split()[-1])
-    times: list[float] = []
-    while sum(times) < budget and len(times) < 200:
-        start = time.perf_counter()
-        run(command, cwd)
-        times.append(time.perf_counter() - start)
-    return Cost(statistics.median(times), kilobytes / 1024)
+        run(["/usr/bin/time", "--format=%M", f"--output={report.name}", *job.command], job.cwd)
+        return int(report.read().split()[-1]) / 1024
+
+
+def seconds(job: Job) -> float:
+    if job.fresh_folder:
+        shutil.rmtree(job.fresh_folder, ignore_errors=True)
+    start = time.perf_counter()
+    run(job.command, job.cwd)
+    return time.perf_counter() - start
+
+
+def measure(jobs: Sequence[Job], budget: float) -> list[Cost]:
+    """Medians over about `budget` seconds each, after a run that warms the caches and gives the memory.
+
+    The jobs take turns, so that a slow spell of the machine falls on all of them.
+    """
+    memory = [peak_megabytes(job) for job in jobs]
+    times: list[list[float]] = [[] for _ in jobs]
+    while min(map(sum, times)) < budget:
+        next_up = min(range(len(jobs)), key=lambda index: sum(times[index]))
+        times[next_up].append(seconds(jobs[next_up]))
+    return [Cost(statistics.median(own), peak) for own, peak in zip(times, memory, strict=True)]
 
 
 def git(repository: Path, *args: str | Path) -> str:
@@ -122,9 +146,17 @@ def paddle_rows(args: argparse.Namespace, scratch: Path) -> Iterator[Row]:
         if args.history:
             replay = [args.opgate, "replay", "--repo", args.history, "HEAD"]
             yield Row("`replay`, the op history", replay, f"one run of {name}", script, repo)
-    docs = [args.opgate, "docs", "--package", "python/paddle", "--output", scratch / "pages"]
-    apidoc: Command = [sys.executable, "-m", "sphinx.ext.apidoc", "-q", "-f", "-o", scratch / "apidoc", "python/paddle"]
-    yield Row("`docs`", docs, "`sphinx-apidoc`", apidoc, repo)
+    line = [args.opgate, "run", shlex.join(map(str, signature[1:]))]
+    yield Row("`run`, a signature edited", line, "`check`", signature, repo)
+    if args.container:
+        *engine, image = shlex.split(args.container)
+        start = [*engine, f"--volume={repo}:/repo", "--workdir=/repo", image]
+        yield Row("The container, a signature edited", [*start, *signature[1:]], "its `--version`", [*start, "--version"], repo)
+    pages = scratch / "pages"
+    docs = [args.opgate, "docs", "--package", "python/paddle", "--output", pages / "ours"]
+    apidoc: Command = [sys.executable, "-m", "sphinx.ext.apidoc", "-q", "-f", "-o", pages / "peer", "python/paddle"]
+    yield Row("`docs`, pages in place", docs, "`sphinx-apidoc`", apidoc, repo)
+    yield Row("`docs`, first run", docs, "`sphinx-apidoc`", apidoc, repo, fresh_folder=pages)
 
 
 def other_rows(args: argparse.Namespace, scratch: Path) -> Iterator[Row]:
@@ -154,8 +186,9 @@ def main() -> None:
     parser.add_argument("--scripts", type=path, help="a folder with check_api_yaml_same.py and update_supported_ops.py")
     parser.add_argument("--history", type=path, help="a repository to replay")
     parser.add_argument("--acl", type=path, help="a checkout of Arm Compute Library")
+    parser.add_argument("--container", metavar="COMMAND", help="how to start the image: 'docker run --rm IMAGE'")
     parser.add_argument("--only", default="", help="only the rows whose line has this text")
-    parser.add_argument("--seconds", type=float, default=3, help="how long to repeat each command")
+    parser.add_argument("--seconds", type=float, default=5, help="how long to repeat each command")
     args = parser.parse_args()
 
     print("| Job | opgate | Memory | Peer | Its time | Its memory | Ratio |\n|---|--:|--:|---|--:|--:|--:|")
@@ -163,7 +196,8 @@ def main() -> None:
         for rows in (paddle_rows, other_rows):
             for row in rows(args, Path(name)):
                 if args.only in f"{row.name} {row.peer_name}":
-                    ours, peer = (measure(command, row.cwd, args.seconds) for command in (row.ours, row.peer))
+                    jobs = [Job(command, row.cwd, row.fresh_folder) for command in (row.ours, row.peer)]
+                    ours, peer = measure(jobs, args.seconds)
                     cells = [f"{cost.seconds * 1000:,.1f} ms | {cost.megabytes:.0f} MB" for cost in (ours, peer)]
                     ratio = peer.seconds / ours.seconds
                     print(f"| {row.name} | {cells[0]} | {row.peer_name} | {cells[1]} | {ratio:.1f} |", flush=True)

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from peers import git, measure
+from peers import Job, git, measure
 
 Tree = dict[str, str]
 # From a size and a parameter's name, which differs between base and head.
@@ -57,6 +57,13 @@ def moved(size: int, param: str) -> Tree:
     return files | {".opgate.yml": json.dumps({"rules": rules})}
 
 
+def rewritten(size: int, param: str) -> Tree:
+    """Every other line of one file changes, under a line rule. It has ten lines for each."""
+    rule = {"name": "casts", "when": {"added": "const_cast"}, "require": {"users": ["owner"]}}
+    lines = (f"int {param if n % 2 else 'same'}{n};\n" for n in range(size * 10))
+    return {"big.cc": "".join(lines), ".opgate.yml": json.dumps({"rules": [rule]})}
+
+
 def build(repository: Path, shape: Shape, size: int) -> None:
     git(repository, "init", "--quiet")
     for param in ("axis", "dim"):
@@ -76,12 +83,11 @@ def main() -> None:
     args = parser.parse_args()
     command = [args.opgate.resolve(), "check", "--base", "HEAD^", "--head", "HEAD"]
     print(f"| Change | {args.size:,} | {args.size * 10:,} | Time grows | Memory grows |\n|---|--:|--:|--:|--:|")
-    for shape in (paddle, renamed, orphaned, inherited, moved):
-        costs = []
-        for size in (args.size, args.size * 10):
-            with tempfile.TemporaryDirectory() as name:
-                build(Path(name), shape, size)
-                costs.append(measure(command, Path(name), 1))
+    for shape in (paddle, renamed, orphaned, inherited, moved, rewritten):
+        with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as ten:
+            build(Path(one), shape, args.size)
+            build(Path(ten), shape, args.size * 10)
+            costs = measure([Job(command, Path(one)), Job(command, Path(ten))], 4)
         small, large = costs
         times = " | ".join(f"{cost.seconds * 1000:,.0f} ms" for cost in costs)
         growth = f"{large.seconds / small.seconds:.1f} | {large.megabytes / small.megabytes:.1f}"
