@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
@@ -125,17 +126,8 @@ impl<'a> PythonRevisions<'a> {
             let (mut old, mut new) = (Resolver::new(base, settings[0]), Resolver::new(head, settings[1]));
             let (old_names, new_names) = rayon::join(|| names_of(&mut old), || names_of(&mut new));
             // Each side resolves on one thread, so the files that its names lead to are first parsed on all.
-            for (modules, settings, names) in
-                [(base, settings[0], &old_names), (head, settings[1], &new_names)]
-            {
-                let wanted = names.iter().filter_map(|(module, names)| Some((modules.get(module)?, names)));
-                let wanted: Vec<_> =
-                    wanted.flat_map(|(module, names)| names.iter().map(move |name| (module, name))).collect();
-                wanted.into_par_iter().for_each_init(
-                    || Resolver::new(modules, settings),
-                    |resolver, (module, name)| drop(resolver.attribute(module, name)),
-                );
-            }
+            parse_ahead(base, settings[0], &old_names);
+            parse_ahead(head, settings[1], &new_names);
             let (old, new) = rayon::join(
                 || api_of(&mut old, &old_names, &Names::new()),
                 || api_of(&mut new, &new_names, &old_names),
@@ -183,6 +175,24 @@ impl<'a> PythonRevisions<'a> {
         }
         Ok(worlds)
     }
+}
+
+/// Parses, on all threads, the files that `names` lead to.
+fn parse_ahead(modules: &Modules, settings: Settings<'_>, names: &Names) {
+    if modules.files().all(|file| file.is_summarised()) {
+        return;
+    }
+    let wanted = names.iter().filter_map(|(module, names)| Some((modules.get(module)?, names)));
+    let wanted: Vec<_> =
+        wanted.flat_map(|(module, names)| names.iter().map(move |name| (module, name))).collect();
+    // Each resolver works the star imports out anew, so each thread has just one.
+    let next = AtomicUsize::new(0);
+    (0..rayon::current_num_threads()).into_par_iter().for_each(|_| {
+        let resolver = Resolver::new(modules, settings);
+        while let Some((module, name)) = wanted.get(next.fetch_add(1, Ordering::Relaxed)) {
+            resolver.attribute(module, name);
+        }
+    });
 }
 
 /// The `.pyx` file that took a deleted module's place, unless a stub describes it. Its names are not gone.
