@@ -114,8 +114,7 @@ fn op_files(
     let mut gather = |start: &str, format, table_of: &dyn Fn(&str) -> Option<Table>| -> Result<bool> {
         let mut any = false;
         for (revision, is_head) in [(base, false), (head, true)] {
-            let Some(top) = revision.entry(start)? else { continue };
-            for entry in if top.is_folder() { revision.walk(&top, |_| true)? } else { vec![top] } {
+            for entry in revision.files_at(start)? {
                 let Some(table) = table_of(&entry.path) else { continue };
                 let new = || OpFile { path: entry.path.clone(), format, table, entries: (None, None) };
                 let entries = &mut files.entry(entry.path.clone()).or_insert_with(new).entries;

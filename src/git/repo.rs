@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Once;
 
-use git2::{Oid, Repository};
+use git2::{Oid, Repository, RepositoryOpenFlags};
 use thread_local::ThreadLocal;
 
 use crate::error::{Context, Error, Result};
+
+const NO_CEILINGS: [&Path; 0] = [];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct CommitId(pub(super) Oid);
@@ -53,10 +55,11 @@ impl Repo {
     /// Opens the repository that holds `dir`.
     pub fn open(dir: &Path) -> Result<Self> {
         configure();
-        let handle = Repository::discover(dir).map_err(|error| {
-            Error::new(format!("cannot open a git repository at {}: {}", dir.display(), error.message()))
-                .help("run opgate inside a clone, or name one with --repo")
-        })?;
+        let handle =
+            Repository::open_ext(dir, RepositoryOpenFlags::CROSS_FS, NO_CEILINGS).map_err(|error| {
+                Error::new(format!("cannot open a git repository at {}: {}", dir.display(), error.message()))
+                    .help("run opgate inside a clone, or name one with --repo")
+            })?;
         let (git_dir, work_dir) = (handle.path().to_owned(), handle.workdir().map(Path::to_owned));
         let handles = ThreadLocal::new();
         handles.get_or(|| handle);
@@ -82,7 +85,13 @@ impl Repo {
     }
 
     pub(super) fn new_handle(&self) -> Result<Repository> {
-        Repository::open(&self.git_dir).git(|| format!("cannot open {}", self.git_dir.display()))
+        let cannot = || format!("cannot open {}", self.git_dir.display());
+        let mut handle = Repository::open(&self.git_dir).git(cannot)?;
+        // A git folder that is kept apart does not say where its work tree is.
+        if let Some(work_dir) = self.work_dir().filter(|&work_dir| handle.workdir() != Some(work_dir)) {
+            handle.set_workdir(work_dir, false).git(cannot)?;
+        }
+        Ok(handle)
     }
 
     /// The commit that a branch, tag, id or expression such as `HEAD^` names.

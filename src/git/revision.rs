@@ -91,8 +91,13 @@ impl<'r> Revision<'r> {
 
     /// `HEAD` with the staged, unstaged and untracked changes within `scope`.
     pub fn work_tree(repo: &'r Repo, scope: Scope<'_>) -> Result<Self> {
+        let _stage = tracing::info_span!("work tree").entered();
         let head = repo.resolve("HEAD").map_err(|error| error.help("make a first commit"))?;
-        Ok(Self { overlay: work_tree::overlay(repo, head, scope)?, ..Self::commit(repo, head)? })
+        let committed = Self::commit(repo, head)?;
+        if work_tree::is_as_committed(repo, &committed, scope) {
+            return Ok(committed);
+        }
+        Ok(Self { overlay: work_tree::overlay(repo, head, scope)?, ..committed })
     }
 
     /// A folder on disk, in a repository or not. Its entries have no ids, so it cannot be compared.
@@ -192,6 +197,14 @@ impl<'r> Revision<'r> {
         }
         found.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(found)
+    }
+
+    /// What is at `path` if that is no folder, or else everything but folders below it.
+    pub fn files_at(&self, path: &str) -> Result<Vec<Entry>> {
+        match self.entry(path)? {
+            Some(folder) if folder.is_folder() => self.walk(&folder, |_| true),
+            other => Ok(other.into_iter().collect()),
+        }
     }
 
     /// A file's content, or a symlink's target. A missing object is an error, never an empty file.

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use git2::{Delta, DiffOptions, ObjectType, Oid};
+use rayon::prelude::*;
 
 use super::repo::{CommitId, GitContext, Repo};
-use super::revision::{Entry, Mode, ObjectId, path_text};
+use super::revision::{Entry, Mode, ObjectId, Revision, path_text};
 use crate::error::{Context, Result};
 use crate::text::MAX_FILE_SIZE;
 
@@ -43,6 +44,24 @@ impl Edit {
             }
         }
     }
+}
+
+/// Whether a few paths surely hold the bytes that were committed. Reading them takes a tenth of the time that loading
+/// a large repository's index does.
+pub(super) fn is_as_committed(repo: &Repo, committed: &Revision<'_>, scope: Scope<'_>) -> bool {
+    let (Scope::Paths(paths), Some(work_dir)) = (scope, repo.work_dir()) else { return false };
+    let disk = Revision::folder(work_dir);
+    let is_same_file = |(stored, found): (&Entry, &Entry)| {
+        stored.path == found.path
+            && stored.is_file()
+            && found.is_file()
+            && disk.size(found).is_ok_and(|size| size <= MAX_FILE_SIZE as u64)
+            && matches!((committed.read(stored), disk.read(found)), (Ok(stored), Ok(found)) if *stored == *found)
+    };
+    paths.iter().all(|path| {
+        let (Ok(stored), Ok(found)) = (committed.files_at(path), disk.files_at(path)) else { return false };
+        stored.len() == found.len() && stored.par_iter().zip(&found).all(is_same_file)
+    })
 }
 
 pub(super) fn overlay(repo: &Repo, head: CommitId, scope: Scope<'_>) -> Result<Overlay> {

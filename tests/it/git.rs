@@ -123,3 +123,35 @@ fn a_damaged_object_is_an_error_and_never_other_content() {
         assert!(error.to_string().starts_with("large: cannot read its content"), "{error}");
     }
 }
+
+#[test]
+fn a_scope_sees_each_kind_of_uncommitted_change_alone() {
+    type Edit = fn(&Project);
+    let edits: [(Edit, &[&str]); 6] = [
+        (|_| {}, &[]),
+        (|project| project.write("a/b/one", "2"), &["a/b/one=2"]),
+        (|project| project.write("a/b/c/new", "1"), &["a/b/c/new=1"]),
+        (|project| project.remove("a/b/one"), &["a/b/one deleted"]),
+        (|project| project.write("a/b/noise.log", "1"), &[]),
+        (|project| drop(project.git(&["mv", "a/b/one", "a/b/two"])), &["a/b/one deleted", "a/b/two=1"]),
+    ];
+    for (edit, wanted) in edits {
+        let project = Project::with_change(&[("a/b/one", "1"), (".gitignore", "*.log")], &[]);
+        edit(&project);
+        assert_eq!(changed_in_work_tree(&project, Scope::Paths(&["a/b", "absent"])), wanted);
+    }
+}
+
+#[test]
+fn a_git_folder_that_is_kept_apart_has_the_right_work_tree() {
+    let (project, elsewhere) = (Project::with_change(&[("one", "1")], &[]), tempfile::tempdir().unwrap());
+    project.git(&["init", "--quiet", "--separate-git-dir", elsewhere.path().join("store").to_str().unwrap()]);
+    project.write("one", "edited");
+    assert_eq!(changed_in_work_tree(&project, Scope::Everything), ["one=edited"]);
+    let repo = Repo::open(project.root()).unwrap();
+    let on_another_thread = || {
+        let head = Revision::work_tree(&repo, Scope::Everything).unwrap();
+        head.read_text(&head.entry("one").unwrap().unwrap()).unwrap()
+    };
+    assert_eq!(std::thread::scope(|scope| scope.spawn(on_another_thread).join().unwrap()), "edited");
+}
