@@ -1,6 +1,6 @@
 //! Whose approval counts for a rule that fired.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 
 use super::assignment::assign;
 use super::change::Change;
@@ -51,6 +51,15 @@ enum Stance<'a> {
     /// What they approved since they last did anything else, newest first.
     Approves(Vec<&'a Reviewed>),
     RequestsChanges,
+}
+
+/// What is worked out once for a rule, however many people approved.
+#[derive(Default)]
+struct Known {
+    /// Of its evidence at head.
+    fingerprints: Option<Vec<(Fingerprint, Item)>>,
+    /// Why approving a commit, with its merge base, does not count.
+    lapses: BTreeMap<(CommitId, CommitId), Option<IgnoredBecause>>,
 }
 
 /// Evaluates an earlier head against its merge base.
@@ -106,7 +115,7 @@ impl<'a> Approvals<'a> {
     ) -> Result<(Requirement, Option<String>)> {
         let (mut approvers, mut fits, mut held_by, mut ignored) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let (mut unknown_approver, mut unknown_holder, mut now) = (None, None, None);
+        let (mut unknown_approver, mut unknown_holder, mut known) = (None, None, Known::default());
         let stances = std::mem::take(&mut self.stances);
         for (&login, stance) in &stances {
             let answers: Vec<_> = parts.iter().map(|part| self.is_eligible(login, part)).collect();
@@ -127,7 +136,7 @@ impl<'a> Approvals<'a> {
                 Stance::Approves(_) if eligible.is_empty() && unknown.is_none() => {
                     Some(IgnoredBecause::NotEligible)
                 }
-                Stance::Approves(reviewed) => self.lapse(rule, evidence, reviewed, &mut now)?,
+                Stance::Approves(reviewed) => self.lapse(rule, evidence, reviewed, &mut known)?,
             };
             match reason {
                 Some(reason) => ignored.push(Ignored { login: login.clone(), reason }),
@@ -167,13 +176,13 @@ impl<'a> Approvals<'a> {
         }
     }
 
-    /// Why none of a person's approvals counts, going by the newest. `now` keeps the fingerprints at head.
+    /// Why none of a person's approvals counts, going by the newest.
     fn lapse(
         &mut self,
         rule: &Rule,
         evidence: &Evidence,
         approvals: &[&Reviewed],
-        now: &mut Option<Vec<(Fingerprint, Item)>>,
+        known: &mut Known,
     ) -> Result<Option<IgnoredBecause>> {
         let mut newest = None;
         for reviewed in approvals {
@@ -182,28 +191,41 @@ impl<'a> Approvals<'a> {
                 Reviewed::OtherTarget => IgnoredBecause::Retargeted,
                 Reviewed::Unavailable(why) => IgnoredBecause::Unavailable(why.clone()),
                 &&Reviewed::Commit { head, base } => {
-                    let now = match now {
-                        Some(now) => now,
-                        None => now.insert(self.firing.fingerprints(rule, evidence, self.change)?),
-                    };
-                    let then =
-                        self.earlier.entry((head, base)).or_insert_with(|| (self.recompute)(head, base));
-                    match then.as_ref().map(|then| then.lacks(rule, now)) {
-                        Ok(None) => return Ok(None),
-                        Ok(Some(new)) => {
-                            let new = new
-                                .into_iter()
-                                .map(|item| item.trigger(self.change))
-                                .collect::<Result<_>>()?;
-                            IgnoredBecause::Outdated { commit: head, new }
+                    let lapse = match known.lapses.entry((head, base)) {
+                        Entry::Occupied(entry) => entry.into_mut(),
+                        Entry::Vacant(entry) => {
+                            let now = match &mut known.fingerprints {
+                                Some(now) => now,
+                                none => none.insert(self.firing.fingerprints(rule, evidence, self.change)?),
+                            };
+                            entry.insert(self.lapse_of_commit(rule, now, head, base)?)
                         }
-                        Err(error) => IgnoredBecause::Unavailable(error.to_string()),
-                    }
+                    };
+                    let Some(reason) = lapse else { return Ok(None) };
+                    reason.clone()
                 }
             };
             newest.get_or_insert(reason);
         }
         Ok(newest)
+    }
+
+    fn lapse_of_commit(
+        &mut self,
+        rule: &Rule,
+        now: &[(Fingerprint, Item)],
+        head: CommitId,
+        base: CommitId,
+    ) -> Result<Option<IgnoredBecause>> {
+        let then = self.earlier.entry((head, base)).or_insert_with(|| (self.recompute)(head, base));
+        match then.as_ref().map(|then| then.lacks(rule, now)) {
+            Ok(None) => Ok(None),
+            Ok(Some(new)) => {
+                let new = new.into_iter().map(|item| item.trigger(self.change)).collect::<Result<_>>()?;
+                Ok(Some(IgnoredBecause::Outdated { commit: head, new }))
+            }
+            Err(error) => Ok(Some(IgnoredBecause::Unavailable(error.to_string()))),
+        }
     }
 }
 

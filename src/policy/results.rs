@@ -1,5 +1,7 @@
 //! What the rules make of a change: the parts of a verdict.
 
+use std::sync::Arc;
+
 use super::{Login, Permission, Team};
 use crate::findings::Place;
 use crate::git::CommitId;
@@ -74,7 +76,7 @@ pub enum IgnoredBecause {
     /// Given on this commit; these came after it.
     Outdated {
         commit: CommitId,
-        new: Vec<Trigger>,
+        new: Arc<[Trigger]>,
     },
     /// Given before the target branch was changed.
     Retargeted,

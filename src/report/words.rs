@@ -168,7 +168,7 @@ pub(super) fn ignored_because(verdict: &Verdict, reason: &IgnoredBecause) -> Str
         IgnoredBecause::Outdated { commit, new } => format!(
             "it was given on {}, and this came later: {}",
             commit.short(),
-            list(new.iter().map(|new| trigger(verdict, new)), 3)
+            list(new.iter().map(|new| std::fmt::from_fn(|f| trigger(verdict, new).fmt(f))), 3)
         ),
         IgnoredBecause::Retargeted => "it was given before the target branch was changed".to_owned(),
         IgnoredBecause::Unavailable(why) => {

@@ -30,7 +30,7 @@ fn lapses((project, pull): &(Project, PullRequest), files: Files<'_>) -> Vec<Tri
     let IgnoredBecause::Outdated { new, .. } = requirement.ignored.remove(0).reason else {
         panic!("not outdated")
     };
-    new
+    new.to_vec()
 }
 
 #[test]

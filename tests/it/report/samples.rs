@@ -66,7 +66,7 @@ pub fn busy() -> Verdict {
     let mut api =
         waiting("api-break", vec![Trigger::Finding(0)], vec![part(2, &["ada", "bo", "cy"], &["cy"])]);
     api.rule.why = Some("Callers' code stops working.".into());
-    let reason = IgnoredBecause::Outdated { commit: commit("c"), new: vec![Trigger::Finding(0)] };
+    let reason = IgnoredBecause::Outdated { commit: commit("c"), new: [Trigger::Finding(0)].into() };
     api.ignored = vec![Ignored { login: Login::new("ada"), reason }];
     let cast = Trigger::Lines {
         place: place("core/a b.cc", Side::Head, [7, 7, 10], "\tp = (const_cast<T*>(q));"),
@@ -131,7 +131,7 @@ pub fn filled_with(text: &str) -> Verdict {
     ];
     let mut rule = waiting("rule", triggers.clone(), vec![part(1, &["ada"], &[])]);
     let reasons = [
-        IgnoredBecause::Outdated { commit: commit("c"), new: triggers },
+        IgnoredBecause::Outdated { commit: commit("c"), new: triggers.into() },
         IgnoredBecause::Unavailable(text.into()),
     ];
     rule.ignored = reasons.map(|reason| Ignored { login: Login::new("bo"), reason }).into();
