@@ -1,5 +1,6 @@
 //! A package's public API, for `opgate api`.
 
+use rayon::prelude::*;
 use serde_json::json;
 
 use super::escape;
@@ -22,7 +23,7 @@ pub fn render(api: &Api, format: Format) -> String {
         Format::Jsonl => jsonl,
         Format::Spec => return escape::lines(&spec::write(api)),
     };
-    api.flatten().into_iter().map(|(name, object)| line(&name, object) + "\n").collect()
+    api.flatten().into_par_iter().map(|(name, object)| line(&name, object) + "\n").collect()
 }
 
 fn text(name: &str, object: &Object) -> String {

@@ -8,6 +8,14 @@ use std::fmt::Write;
 
 /// For a terminal or a CI log: no control character, escape sequence or workflow command is left.
 pub fn line(text: &str) -> Cow<'_, str> {
+    // Most text is plain ASCII with nothing that starts a trigger. Without an early exit, this check is vectorised.
+    let is_plain = |byte: u8| (b' '..=b'~').contains(&byte) & (byte != b'<');
+    if text.bytes().fold(true, |all, byte| all & is_plain(byte))
+        && !text.contains("##")
+        && !text.contains("::")
+    {
+        return Cow::Borrowed(text);
+    }
     let mut safe = String::new();
     let mut copied = 0;
     // GitHub's runner skips blanks before `::command::`.

@@ -2,17 +2,38 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::files::Module;
-use super::location;
+use rayon::prelude::*;
+
+use super::files::{Module, Modules};
 use super::objects::{plain_module, unknown};
 use super::resolve::Resolver;
+use super::{Settings, location};
 use crate::config::preset;
 use crate::surface::Focus;
 use crate::surface::api::{Api, Object};
 
 /// Some names of each of some modules.
 pub(super) type Names = BTreeMap<String, Vec<String>>;
+
+/// Parses, on all threads, the files that `names` lead to.
+pub(super) fn parse_ahead(modules: &Modules, settings: Settings<'_>, names: &Names) {
+    if modules.files().all(|file| file.is_summarised()) {
+        return;
+    }
+    let wanted = names.iter().filter_map(|(module, names)| Some((modules.get(module)?, names)));
+    let wanted: Vec<_> =
+        wanted.flat_map(|(module, names)| names.iter().map(move |name| (module, name))).collect();
+    // Each resolver works the star imports out anew, so each thread has just one.
+    let next = AtomicUsize::new(0);
+    (0..rayon::current_num_threads()).into_par_iter().for_each(|_| {
+        let resolver = Resolver::new(modules, settings);
+        while let Some((module, name)) = wanted.get(next.fetch_add(1, Ordering::Relaxed)) {
+            resolver.attribute(module, name);
+        }
+    });
+}
 
 impl<'a> Resolver<'a> {
     /// The exports in `focus` of those of `modules` that are public.

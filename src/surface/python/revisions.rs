@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
 use super::files::{File, Modules, Store};
-use super::listing::Names;
+use super::listing::{Names, parse_ahead};
 use super::location::Location;
 use super::resolve::Resolver;
 use super::{Settings, lazy};
@@ -175,24 +174,6 @@ impl<'a> PythonRevisions<'a> {
         }
         Ok(worlds)
     }
-}
-
-/// Parses, on all threads, the files that `names` lead to.
-fn parse_ahead(modules: &Modules, settings: Settings<'_>, names: &Names) {
-    if modules.files().all(|file| file.is_summarised()) {
-        return;
-    }
-    let wanted = names.iter().filter_map(|(module, names)| Some((modules.get(module)?, names)));
-    let wanted: Vec<_> =
-        wanted.flat_map(|(module, names)| names.iter().map(move |name| (module, name))).collect();
-    // Each resolver works the star imports out anew, so each thread has just one.
-    let next = AtomicUsize::new(0);
-    (0..rayon::current_num_threads()).into_par_iter().for_each(|_| {
-        let resolver = Resolver::new(modules, settings);
-        while let Some((module, name)) = wanted.get(next.fetch_add(1, Ordering::Relaxed)) {
-            resolver.attribute(module, name);
-        }
-    });
 }
 
 /// The `.pyx` file that took a deleted module's place, unless a stub describes it. Its names are not gone.

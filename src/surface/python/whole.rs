@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::files::{Module, Modules, Store};
-use super::listing::Names;
+use super::listing::{Names, parse_ahead};
 use super::resolve::Resolver;
 use super::{Settings, lazy, location};
 use crate::config::layout::{self, Package};
@@ -104,6 +104,7 @@ impl<'a> Python<'a> {
         let _stage = tracing::info_span!("resolving").entered();
         let resolver = Resolver::new(&self.modules, self.settings);
         let names = resolver.public_names(self.public_modules(), &Focus::Everything);
+        parse_ahead(&self.modules, self.settings, &names);
         let mut api = resolver.api(&names, &Names::new(), &Focus::Everything);
         for (module, names) in
             names.iter().filter_map(|(module, names)| Some((self.modules.get(module)?, names)))

@@ -1,6 +1,7 @@
 //! Writing an API as spec lines.
 
 use md5::{Digest, Md5};
+use rayon::prelude::*;
 
 use crate::surface::api::{Api, Doc, Kind, Object, Receiver};
 use crate::surface::{self, Param, Value};
@@ -9,7 +10,7 @@ use crate::surface::{self, Param, Value};
 pub fn write(api: &Api) -> String {
     let objects = api
         .flatten()
-        .into_iter()
+        .into_par_iter()
         .filter(|(_, object)| !matches!(object.kind, Kind::Module | Kind::Namespace(_)));
     objects
         .map(|(name, object)| {
