@@ -1,5 +1,7 @@
 //! Text as people save it, and positions in it.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use crate::error::{Context, Error, Result};
@@ -26,16 +28,21 @@ pub fn check_size(path: &str, size: u64) -> Result<()> {
     if size <= MAX_FILE_SIZE as u64 {
         return Ok(());
     }
-    let message = format!("the file has {size} bytes, over the limit of {} MiB", MAX_FILE_SIZE >> 20);
+    let message = format!("the file is over the limit of {} MiB", MAX_FILE_SIZE >> 20);
     Err(Error::new(message).in_file(path).help("split the file"))
 }
 
 /// Reads a text file from disk.
 pub fn read_file(path: &Path) -> Result<String> {
     let name = path.display().to_string();
-    let cannot = || format!("cannot read {name}");
-    check_size(&name, std::fs::metadata(path).context(cannot)?.len())?;
-    decode(&name, &std::fs::read(path).context(cannot)?).map(str::to_owned)
+    let mut bytes = Vec::new();
+    // A pipe or a device has no size to check first.
+    let read = File::open(path).and_then(|file| {
+        bytes.reserve(file.metadata()?.len().min(MAX_FILE_SIZE as u64) as usize + 1);
+        file.take(MAX_FILE_SIZE as u64 + 1).read_to_end(&mut bytes)
+    });
+    read.context(|| format!("cannot read {name}"))?;
+    decode(&name, &bytes).map(str::to_owned)
 }
 
 /// A stretch of one line. Lines and columns count characters from 1.

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::error::{Error, Result};
 use crate::text::Lines;
 
+pub const MAX_NODES: usize = 2_000_000;
 /// What a node weighs, in bytes, beside its text.
 const NODE_WEIGHT: usize = 16;
 
@@ -16,7 +17,7 @@ const NODE_WEIGHT: usize = 16;
 #[derive(Debug, Clone, Copy)]
 pub struct Dialect {
     pub max_depth: usize,
-    /// How much weight aliases may add, in MiB.
+    /// How much weight anchors and aliases may add, in MiB.
     pub max_expansion: usize,
     pub allows_tags: bool,
     /// The next step after a syntax error.
@@ -76,6 +77,8 @@ impl Node<'_> {
 pub struct Stream<'a> {
     pub documents: Vec<Node<'a>>,
     pub has_anchors: bool,
+    /// As written, with an alias as one.
+    pub nodes: usize,
 }
 
 pub struct File<'a> {
@@ -107,11 +110,17 @@ impl<'a> File<'a> {
             let error = Error::new(format!("the YAML nests more than {max_depth} levels deep"));
             self.place(error.help("split it up"), offset)
         };
+        let too_heavy = |offset| {
+            let error =
+                Error::new(format!("with its aliases expanded, the YAML grows by over {max_expansion} MiB"));
+            self.place(error.help("use fewer anchors and aliases"), offset)
+        };
         let offset = |marker: &Marker| piece.start + marker.byte_offset().unwrap_or(0);
         // Each with the id of its anchor, or 0.
         let mut open: Vec<(Node<'a>, usize)> = Vec::new();
         let (mut documents, mut anchors, mut expansion) =
             (Vec::new(), FxHashMap::<usize, Node<'a>>::default(), 0);
+        let mut nodes = 0;
         for event in Parser::new_from_str(&self.text[piece.clone()]) {
             let (event, span) = event.map_err(|error| {
                 invalid(offset(error.marker()), &format!("invalid YAML: {}", error.info()))
@@ -149,15 +158,23 @@ impl<'a> File<'a> {
                         return Err(too_deep(start));
                     }
                     if expansion > max_expansion << 20 {
-                        let message =
-                            format!("with its aliases expanded, the YAML grows by over {max_expansion} MiB");
-                        return Err(self.place(Error::new(message).help("use fewer aliases"), start));
+                        return Err(too_heavy(start));
                     }
                     (target.clone(), 0)
                 }
                 _ => continue,
             };
+            nodes += 1;
+            if nodes > MAX_NODES {
+                let error = Error::new(format!("the YAML has more than {MAX_NODES} nodes"));
+                return Err(self.place(error.help("split the file"), start));
+            }
             if anchor != 0 {
+                // Anchors inside anchors would multiply what is kept.
+                expansion += done.extent().0;
+                if expansion > max_expansion << 20 {
+                    return Err(too_heavy(start));
+                }
                 anchors.insert(anchor, done.clone());
             }
             match open.last_mut().map(|(parent, _)| &mut parent.content) {
@@ -165,6 +182,6 @@ impl<'a> File<'a> {
                 _ => documents.push(done),
             }
         }
-        Ok(Stream { documents, has_anchors: !anchors.is_empty() })
+        Ok(Stream { documents, has_anchors: !anchors.is_empty(), nodes })
     }
 }

@@ -4,7 +4,7 @@ use super::bracketed;
 use super::dtype::{DType, Kind, Value, figure};
 use super::header::Header;
 use super::view::View;
-use crate::error::Result;
+use crate::error::{Context, Result};
 
 /// Elements are compared as bytes in batches of this many first, since most are unchanged.
 const BATCH: usize = 256;
@@ -76,6 +76,7 @@ impl Loaded {
             return Ok(Self { header, elements: bytes, rest });
         }
         let mut elements = Vec::new();
+        elements.try_reserve_exact(bytes.len()).context(|| "there is not enough memory to reorder it")?;
         View::whole(&header).copy(&bytes, header.dtype.size, &mut elements);
         Ok(Self { header, elements, rest })
     }

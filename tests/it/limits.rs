@@ -79,3 +79,27 @@ fn a_source_of_error_codes_past_a_limit_is_an_error() {
         in_one_gigabyte(&project, "error-table -u source").exits(2).says(says);
     }
 }
+
+#[test]
+fn an_op_file_or_a_spec_past_a_limit_is_an_error() {
+    const OPS: &str = "paddle/phi/ops/yaml/ops.yaml";
+    let op = "- op : f\n  args : (Tensor x)\n";
+    let project = Project::with_change(&[(OPS, op)], &[]);
+    let many = format!("a.f (ArgSpec(args=[{}]), ('document', '0'))", "'a',".repeat(1001));
+    project.write("empty", "");
+    for (spec, says) in
+        [("a\n".repeat(1_000_001), "more than 1000000 lines"), (many, "more than 1000 parameters")]
+    {
+        project.write("spec", spec);
+        in_one_gigabyte(&project, "check --base main --base-spec empty --head-spec spec").exits(2).says(says);
+    }
+    in_one_gigabyte(&project, "check --base main --base-spec empty --head-spec /dev/zero")
+        .exits(2)
+        .says("32 MiB");
+    let nested = format!("{}{}{}", "&a [".repeat(50), "a,".repeat(100_000), "]".repeat(50));
+    for (value, says) in [(format!("[{}]", "a,".repeat(2_000_000)), "2000000 nodes"), (nested, "over 16 MiB")]
+    {
+        project.write(OPS, format!("{op}  kernel : {value}\n"));
+        in_one_gigabyte(&project, "check --base main").exits(2).says(says);
+    }
+}

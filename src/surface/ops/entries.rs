@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::error::Result;
-use crate::yaml::{Content, Dialect, File, Node, Stream};
+use crate::yaml::{Content, Dialect, File, MAX_NODES, Node, Stream};
 
 const OPS: Dialect =
     Dialect { max_depth: 64, max_expansion: 16, allows_tags: true, help: "correct the YAML there" };
@@ -63,9 +63,11 @@ pub(super) fn of_pieces<'a>(
     file: &File<'a>,
     pieces: impl IntoIterator<Item = Range<usize>>,
 ) -> Option<Vec<Node<'a>>> {
-    let mut entries = Vec::new();
+    let (mut entries, mut room) = (Vec::new(), MAX_NODES);
     for piece in pieces {
-        entries.extend(listed(file, file.parse(piece, OPS).ok().filter(|stream| !stream.has_anchors)?).ok()?);
+        let stream = file.parse(piece, OPS).ok().filter(|stream| !stream.has_anchors)?;
+        room = room.checked_sub(stream.nodes)?;
+        entries.extend(listed(file, stream).ok()?);
     }
     Some(entries)
 }

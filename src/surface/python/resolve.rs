@@ -1,6 +1,6 @@
 //! Following a name through imports and aliases to where it is defined.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -25,7 +25,7 @@ const MAX_ALIASES: usize = 64;
 /// How many ancestors and members all classes together may have, since inheritance multiplies them.
 const MAX_MEMBERS: usize = 2_000_000;
 /// How many definitions of one name, for different platforms, are kept.
-const MAX_TARGETS: usize = 8;
+const MAX_TARGETS: usize = 32;
 const FEW_WILDCARDS: usize = 32;
 
 /// Answers questions about one revision, parsing files as it comes to them.
@@ -42,6 +42,8 @@ pub(super) struct Resolver<'a> {
     depth: Cell<usize>,
     aliases: Cell<usize>,
     inherited: Cell<usize>,
+    /// Set once some of a name's definitions were left out.
+    overflow: OnceCell<Error>,
 }
 
 /// The bindings that one chain of aliases has been through, each with the name that it was asked for.
@@ -62,6 +64,7 @@ impl<'a> Resolver<'a> {
             depth: Cell::new(0),
             aliases: Cell::new(0),
             inherited: Cell::new(0),
+            overflow: OnceCell::new(),
         }
     }
 
@@ -76,8 +79,9 @@ impl<'a> Resolver<'a> {
         self.inherited.get() <= MAX_MEMBERS
     }
 
-    /// `answer`, unless classes were left incomplete.
+    /// `answer`, unless classes or definitions were left incomplete.
     pub fn within_limits<T>(&self, answer: T) -> Result<T> {
+        self.overflow.get().cloned().map_or(Ok(()), Err)?;
         let error = || {
             Error::new(format!(
                 "the package's classes have more than {MAX_MEMBERS} ancestors and members in all"
@@ -194,12 +198,20 @@ impl<'a> Resolver<'a> {
             let targets = self.follow(candidate, name, seen);
             let settled = candidate.binding.reach == Reach::Always && !targets.is_empty();
             found.push((candidate.binding.reach.max(Reach::Likely), targets));
-            if settled || found.len() == MAX_TARGETS {
+            if settled || found.len() > MAX_TARGETS {
                 break;
             }
         }
         found.sort_by_key(|(reach, _)| *reach);
-        found.into_iter().flat_map(|(_, targets)| targets).take(MAX_TARGETS).collect()
+        let mut targets: Vec<_> = found.into_iter().flat_map(|(_, targets)| targets).collect();
+        // Of a variable's values only the likeliest is used anyway.
+        if targets.len() > MAX_TARGETS && targets.iter().any(Target::is_definition) {
+            let error =
+                Error::new(format!("`{name}` has more than {MAX_TARGETS} definitions under conditions"));
+            self.overflow.get_or_init(|| error.in_file(&point.file.entry.path).help("merge some of them"));
+        }
+        targets.truncate(MAX_TARGETS);
+        targets
     }
 
     /// The positions in `range` of the wildcards that bind `name`. Asking each would be quadratic in a long list of them.

@@ -5,8 +5,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::line::Line;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::text;
+
+const MAX_LINES: u32 = 1_000_000;
 
 pub(super) struct SpecFile {
     pub path: Arc<str>,
@@ -17,9 +19,14 @@ pub(super) struct SpecFile {
 
 impl SpecFile {
     pub fn read(path: &Path) -> Result<Self> {
-        let text = text::read_file(path)?;
+        let (text, path) = (text::read_file(path)?, path.display().to_string());
         let (mut places, mut next) = (Vec::new(), 0);
         for (end, number) in memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]).zip(1..) {
+            if number > MAX_LINES {
+                return Err(
+                    Error::new(format!("the spec has more than {MAX_LINES} lines")).at_line(path, number)
+                );
+            }
             let line = text[std::mem::replace(&mut next, end + 1)..end].trim_start();
             let (start, line) = (end - line.len(), line.trim_end());
             if !line.is_empty() && !line.starts_with('#') {
@@ -28,7 +35,7 @@ impl SpecFile {
                 places.push((number, name, start + bracket..start + line.len()));
             }
         }
-        Ok(Self { path: path.display().to_string().into(), text, places })
+        Ok(Self { path: path.into(), text, places })
     }
 
     pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::error::{Error, Result};
 use crate::surface::api::{Doc, Kind, Object, Receiver, last_part, parent};
 use crate::surface::python::{annotation_of_repr, value_of_repr};
-use crate::surface::{self, Aside, Default, Param, Signature, Site, Type, lists};
+use crate::surface::{self, Aside, Default, MAX_PARAMS, Param, Signature, Site, Type, lists};
 use crate::text::Span;
 
 #[derive(Debug, Clone, Copy)]
@@ -45,7 +45,13 @@ impl<'a> Line<'a> {
 
     pub fn fields(self, path: &str) -> Result<Fields<'a>> {
         let (spec, hash) = self.frame(path)?;
-        Self::split(spec, hash).ok_or_else(|| self.malformed(path))
+        let fields = Self::split(spec, hash).ok_or_else(|| self.malformed(path))?;
+        let count = |list: &Option<Vec<&str>>| list.as_ref().map_or(0, Vec::len);
+        if (count(&fields.args) + fields.kwonlyargs.len()).max(count(&fields.annotations)) > MAX_PARAMS {
+            let error = Error::new(format!("this line has more than {MAX_PARAMS} parameters"));
+            return Err(error.at_line(path, self.number));
+        }
+        Ok(fields)
     }
 
     fn malformed(self, path: &str) -> Error {
@@ -73,10 +79,7 @@ impl<'a> Line<'a> {
                 _ => return None,
             }
         }
-        let positional = fields.args.as_ref().map_or(0, Vec::len);
-        let most =
-            (positional + fields.kwonlyargs.len()).max(fields.annotations.as_ref().map_or(0, Vec::len));
-        (fields.defaults.len() <= positional && most <= surface::MAX_PARAMS).then_some(fields)
+        (fields.defaults.len() <= fields.args.as_ref().map_or(0, Vec::len)).then_some(fields)
     }
 
     pub fn object(self, path: &Arc<str>) -> Result<Object> {

@@ -42,41 +42,9 @@ impl SpecRevisions {
         left.iter().try_for_each(|line| line.fields(paths[0]).map(drop))?;
         came.iter().try_for_each(|line| line.fields(paths[1]).map(drop))?;
 
-        // A spec has only the first of an object's names. The same object has the same line, or at least the same last name.
-        let added = || came.iter().rev().filter(|line| !old_by_name.contains_key(line.name));
-        let has_hash = |line: &Line<'_>| !line.rest.contains("'***");
-        let mut by_content: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
-        let mut by_last_name: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
-        for line in added() {
-            by_content.entry(line.rest).or_default().extend(has_hash(line).then_some(line.name));
-            by_last_name.entry(last_part(line.name)).or_default().push(line.name);
-        }
-        let successor = |gone: &Line<'_>| {
-            let earlier = |names: Option<&Vec<&str>>| {
-                names
-                    .into_iter()
-                    .flatten()
-                    .copied()
-                    .filter(|name| *name < gone.name)
-                    .map(str::to_owned)
-                    .collect::<Vec<_>>()
-            };
-            let (same_content, same_name) =
-                (earlier(by_content.get(gone.rest)), earlier(by_last_name.get(last_part(gone.name))));
-            let is_function =
-                |name: &&String| [name.as_str(), gone.name].iter().all(|name| is_function_name(name));
-            let found = same_content
-                .iter()
-                .find(|name| same_name.contains(name))
-                .or(same_content.first())
-                .or(same_name.iter().find(is_function));
-            Some((gone.name.to_owned(), found?.clone()))
-        };
-        let displaced = left
-            .iter()
-            .filter(|line| !new_by_name.contains_key(line.name))
-            .filter_map(|line| successor(line))
-            .collect();
+        let gone = left.iter().filter(|line| !new_by_name.contains_key(line.name));
+        let added = came.iter().filter(|line| !old_by_name.contains_key(line.name));
+        let displaced = displaced(gone.copied(), added.copied());
         let changed = left.iter().chain(&came).map(|line| line.name.to_owned()).collect();
         Ok(Self { files, changed, displaced })
     }
@@ -106,6 +74,36 @@ impl SpecRevisions {
     pub fn describe(&self) -> String {
         format!("specs: {} and {}", self.files[0].path, self.files[1].path)
     }
+}
+
+/// A spec has only the first of an object's names, so a line may have given way to a new one with an earlier name.
+fn displaced<'a>(
+    gone: impl Iterator<Item = &'a Line<'a>>,
+    added: impl Iterator<Item = &'a Line<'a>>,
+) -> Vec<(String, String)> {
+    // What shows two lines to be one object, the surest first: content and last name, content, a function's last name.
+    let marks = |line: &Line<'a>| {
+        let (content, name) = (Some(line.rest), Some(last_part(line.name)));
+        let has_hash = !line.rest.contains("'***");
+        [
+            ((content, name), has_hash),
+            ((content, None), has_hash),
+            ((None, name), is_function_name(line.name)),
+        ]
+        .into_iter()
+        .filter_map(|(mark, applies)| applies.then_some(mark))
+    };
+    let mut earliest: FxHashMap<_, &str> = FxHashMap::default();
+    for line in added {
+        for mark in marks(line) {
+            earliest.entry(mark).and_modify(|name| *name = line.name.min(name)).or_insert(line.name);
+        }
+    }
+    let with_successor = |line: &Line<'a>| {
+        let successor = marks(line).filter_map(|mark| earliest.get(&mark)).find(|name| **name < line.name)?;
+        Some((line.name.to_owned(), (*successor).to_owned()))
+    };
+    gone.filter_map(with_successor).collect()
 }
 
 /// Whether it is in a module or in `Tensor`. Other classes share method names by chance.

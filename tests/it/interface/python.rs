@@ -218,6 +218,20 @@ fn each_branch_of_a_condition_is_compared() {
 }
 
 #[test]
+fn no_definition_is_passed_over_in_a_long_list_of_platforms() {
+    let platforms = |count: usize, first: &str| {
+        let one = |at| {
+            format!("if sys.platform == 'p{at}':\n    def f({}): ...\n", if at == 0 { first } else { "" })
+        };
+        (0..count).map(one).collect::<String>()
+    };
+    let trees = |count| Trees::new(&[], &[(INIT, &platforms(count, "a"))], &[(INIT, &platforms(count, ""))]);
+    assert_eq!(trees(32).found(), "api-param-removed pkg.f");
+    let error = trees(40).compare().unwrap_err().to_string();
+    assert_eq!(error, "pkg/__init__.py: `f` has more than 32 definitions under conditions");
+}
+
+#[test]
 fn classes() {
     let class = |body: &str| format!("class A:\n    {}", body.replace('\n', "\n    "));
     let (getter, setter) = ("@property\ndef p(self): ...", "\n@p.setter\ndef p(self, v): ...");
