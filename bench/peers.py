@@ -151,7 +151,13 @@ def paddle_rows(args: argparse.Namespace, scratch: Path) -> Iterator[Row]:
     if args.container:
         *engine, image = shlex.split(args.container)
         start = [*engine, f"--volume={repo}:/repo", "--workdir=/repo", image]
-        yield Row("The container, a signature edited", [*start, *signature[1:]], "its `--version`", [*start, "--version"], repo)
+        yield Row(
+            "The container, a signature edited",
+            [*start, *signature[1:]],
+            "its `--version`",
+            [*start, "--version"],
+            repo,
+        )
     pages = scratch / "pages"
     docs = [args.opgate, "docs", "--package", "python/paddle", "--output", pages / "ours"]
     apidoc: Command = [sys.executable, "-m", "sphinx.ext.apidoc", "-q", "-f", "-o", pages / "peer", "python/paddle"]

@@ -59,7 +59,7 @@ impl Surfaces {
                 .map(|native| Settings { alias_decorators: &settings.alias_decorators, native });
             apis = match specs {
                 Some(specs) => vec![specs.apis(&focus)?],
-                None => python.read_apis(settings, &mut focus)?,
+                None => rayon::join(|| python.read_apis(settings, &mut focus), || ops.load_rest(head)).0?,
             };
             if !add_bound_names(&native[1], &mut focus) {
                 break;

@@ -154,22 +154,21 @@ impl Modules {
     }
 }
 
-/// Hands out one `File` for each distinct entry.
-#[derive(Default)]
-pub(super) struct Store(pub FxHashMap<Entry, Arc<File>>);
-
-impl Store {
-    pub fn package(&mut self, revision: &Revision<'_>, package: &Package) -> Result<Vec<Arc<File>>> {
-        let Some(top) = revision.entry(&package.path)? else { return Ok(Vec::new()) };
-        let entries = if top.is_folder() {
-            revision.walk(&top, |folder| location::may_hold_modules(folder.name()))?
-        } else {
-            vec![top]
-        };
-        let file = |entry: Entry| {
-            let location = Location::of(package, &entry)?;
-            Some(self.0.entry(entry.clone()).or_insert_with(|| File::new(entry, location, false)).clone())
-        };
-        Ok(entries.into_iter().filter_map(file).collect())
-    }
+/// A package's files, by path. Those that are `known` already are shared.
+pub(super) fn of_package(
+    revision: &Revision<'_>,
+    package: &Package,
+    known: &FxHashMap<&str, &Arc<File>>,
+) -> Result<Vec<Arc<File>>> {
+    let Some(top) = revision.entry(&package.path)? else { return Ok(Vec::new()) };
+    let entries = if top.is_folder() {
+        revision.walk(&top, |folder| location::may_hold_modules(folder.name()))?
+    } else {
+        vec![top]
+    };
+    let file = |entry: Entry| match known.get(entry.path.as_str()) {
+        Some(&file) => Some(file.clone()),
+        None => Location::of(package, &entry).map(|location| File::new(entry, location, false)),
+    };
+    Ok(entries.into_iter().filter_map(file).collect())
 }

@@ -125,6 +125,9 @@ pub(super) fn spread<'f>(files: Vec<(&'f File, &Revision<'_>)>, focus: &mut Focu
                 Focus::Names(_) if lists_nothing(&file.location.module, text) => {
                     search.matches_unquoted(text)
                 }
+                Focus::Names(_) if location::is_paddle(&file.location.module) => {
+                    search.matches(text) || (is_first && !lists_plainly(text))
+                }
                 Focus::Names(_) => search.matches(text) || (is_first && passes_names_on(text)),
             })
         };
@@ -187,6 +190,31 @@ fn passes_names_on(text: &[u8]) -> bool {
     let is_computed = lists.peek().is_some()
         && (lists.any(|is_assigned| !is_assigned) || (has("\ndef __getattr__") && has("dir(")));
     is_computed || after(text, "import").any(|mut rest| rest.next() == Some(b'*'))
+}
+
+/// Whether all that a file says of `__all__` is `= ['one', 'two']`, so that each name in it is in the text.
+fn lists_plainly(text: &[u8]) -> bool {
+    let is_plain = |at: usize| {
+        let mut list = Vec::new();
+        for line in text[at + "__all__".len()..].split(|byte| *byte == b'\n') {
+            list.extend(
+                line.iter().take_while(|byte| **byte != b'#').filter(|byte| !byte.is_ascii_whitespace()),
+            );
+            if list.last().is_none_or(|last| !b"[,\"'".contains(last)) {
+                break;
+            }
+        }
+        let is_name = |item: &[u8]| match item {
+            [b'"', name @ .., b'"'] | [b'\'', name @ .., b'\''] => {
+                name.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
+            }
+            other => other.is_empty(),
+        };
+        let items = list.strip_prefix(b"=[").and_then(|list| list.strip_suffix(b"]"));
+        items.is_some_and(|items| items.split(|byte| *byte == b',').all(is_name))
+    };
+    let mut mentions = memchr::memmem::find_iter(text, "__all__");
+    mentions.next().is_none_or(is_plain) && mentions.next().is_none()
 }
 
 /// In Paddle a file can have a finding only if it exports something or calls an op.

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
-use super::files::{File, Modules, Store};
+use super::files::{self, File, Modules};
 use super::listing::{Names, parse_ahead};
 use super::location::Location;
 use super::resolve::Resolver;
@@ -28,7 +29,8 @@ pub struct PythonRevisions<'a> {
     base: &'a Revision<'a>,
     head: &'a Revision<'a>,
     packages: &'a [Package],
-    store: Store,
+    /// The modules at base and at head, once they are needed.
+    worlds: Vec<[Modules; 2]>,
     /// Each with its file at base and at head.
     changed: Vec<(FileChange, [Option<Arc<File>>; 2])>,
 }
@@ -75,9 +77,7 @@ impl<'a> PythonRevisions<'a> {
         {
             lazy::add_differences(old, new, focus);
         }
-        let files = changed.iter().flat_map(|(_, files)| files.iter().flatten());
-        let store = Store(files.map(|file| (file.entry.clone(), file.clone())).collect());
-        Ok(Self { base, head, packages, store, changed })
+        Ok(Self { base, head, packages, worlds: Vec::new(), changed })
     }
 
     /// The changed files that cannot be read at head, or that were needed at base and cannot be read there.
@@ -96,13 +96,19 @@ impl<'a> PythonRevisions<'a> {
         if focus.is_empty() {
             return Ok(Vec::new());
         }
-        let worlds = self.worlds()?;
+        if self.worlds.is_empty() {
+            self.worlds = self.list()?;
+        }
+        let worlds = &self.worlds;
         let stage = tracing::info_span!("other Python").entered();
-        let mut distinct = rustc_hash::FxHashSet::default();
+        let mut distinct = FxHashSet::default();
         let sides = worlds.iter().flat_map(|[base, head]| [(head, self.head), (base, self.base)]);
         let files =
             sides.flat_map(|(modules, revision)| modules.files().map(move |file| (&**file, revision)));
-        let seen = lazy::spread(files.filter(|(file, _)| distinct.insert(&file.entry)).collect(), focus)?;
+        let seen = lazy::spread(
+            files.filter(|(file, _)| distinct.insert(std::ptr::from_ref(*file))).collect(),
+            focus,
+        )?;
         let modules: BTreeSet<&str> = seen.iter().map(|file| file.location.module.as_str()).collect();
         stage.exit();
 
@@ -138,25 +144,21 @@ impl<'a> PythonRevisions<'a> {
 
     /// The files that were read, for the caller to free when it suits.
     pub fn into_files(self) -> Box<dyn Send + Sync> {
-        Box::new(self.store)
+        Box::new((self.worlds, self.changed))
     }
 
     /// The modules at base and at head. Packages that could not be installed together are kept apart.
-    fn worlds(&mut self) -> Result<Vec<[Modules; 2]>> {
+    fn list(&self) -> Result<Vec<[Modules; 2]>> {
         let _stage = tracing::info_span!("Python files").entered();
+        let at_head = self.changed.iter().filter_map(|(_, [_, new])| new.as_ref());
+        let known = at_head.map(|file| (file.entry.path.as_str(), file)).collect();
         let mut packages = Vec::new();
         for package in self.packages {
             // Base is head with the changes undone, which saves walking its folders.
-            let mut new = self.store.package(self.head, package)?;
+            let new = files::of_package(self.head, package, &known)?;
             let mut old: Vec<_> = new.iter().filter(|file| !file.changed).cloned().collect();
-            for (_, [before, after]) in &self.changed {
-                if let Some(before) =
-                    before.as_ref().filter(|file| Location::of(package, &file.entry).is_some())
-                {
-                    old.push(before.clone());
-                    new.extend(after.clone().filter(|file| file.is_cython()));
-                }
-            }
+            let at_base = self.changed.iter().filter_map(|(_, [old, _])| old.as_ref());
+            old.extend(at_base.filter(|file| Location::of(package, &file.entry).is_some()).cloned());
             old.sort_by(|a, b| a.entry.path.cmp(&b.entry.path));
             packages.push([old, new]);
         }

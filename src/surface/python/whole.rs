@@ -4,8 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
-use super::files::{Module, Modules, Store};
+use super::files::{self, Module, Modules};
 use super::listing::{Names, parse_ahead};
 use super::resolve::Resolver;
 use super::{Settings, lazy, location};
@@ -34,9 +35,9 @@ pub struct ModuleExports {
 impl<'a> Python<'a> {
     pub fn read(revision: &Revision<'_>, packages: &[Package], settings: Settings<'a>) -> Result<Self> {
         let _stage = tracing::info_span!("Python").entered();
-        let (mut store, mut modules) = (Store::default(), Modules::default());
+        let mut modules = Modules::default();
         for package in packages {
-            modules.extend(store.package(revision, package)?);
+            modules.extend(files::of_package(revision, package, &FxHashMap::default())?);
         }
         // The other files are summarised when a name leads there.
         let is_public = |module: &Module| -> Result<Option<String>> {
