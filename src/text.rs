@@ -42,7 +42,10 @@ pub fn read_file(path: &Path) -> Result<String> {
         file.take(MAX_FILE_SIZE as u64 + 1).read_to_end(&mut bytes)
     });
     read.context(|| format!("cannot read {name}"))?;
-    decode(&name, &bytes).map(str::to_owned)
+    check_size(&name, bytes.len() as u64)?;
+    let text =
+        String::from_utf8(bytes).map_err(|error| not_utf8(&name, error.as_bytes(), error.utf8_error()))?;
+    Ok(text.strip_prefix(BYTE_ORDER_MARK).map(str::to_owned).unwrap_or(text))
 }
 
 /// A stretch of one line. Lines and columns count characters from 1.

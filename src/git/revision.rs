@@ -5,6 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use git2::Oid;
+use rustc_hash::FxHashMap;
 
 use super::Content;
 use super::repo::{CommitId, GitContext, Repo};
@@ -74,7 +75,11 @@ pub struct Revision<'r> {
     store: Store<'r>,
     /// Uncommitted changes, laid over the commit.
     pub(super) overlay: Overlay,
+    held: Held,
 }
+
+/// Committed files that are inflated already.
+pub(super) type Held = FxHashMap<ObjectId, Content>;
 
 enum Store<'r> {
     Commit { repo: &'r Repo, commit: CommitId, tree: Oid },
@@ -82,11 +87,15 @@ enum Store<'r> {
 }
 
 impl<'r> Revision<'r> {
+    fn of(store: Store<'r>) -> Self {
+        Self { store, overlay: Overlay::new(), held: Held::default() }
+    }
+
     pub fn commit(repo: &'r Repo, commit: CommitId) -> Result<Self> {
         let found =
             repo.handle()?.find_commit(commit.0).git(|| format!("cannot read commit {}", commit.short()));
         let tree = found.map_err(fetch_it)?.tree_id();
-        Ok(Self { store: Store::Commit { repo, commit, tree }, overlay: Overlay::new() })
+        Ok(Self::of(Store::Commit { repo, commit, tree }))
     }
 
     /// `HEAD` with the staged, unstaged and untracked changes within `scope`.
@@ -94,15 +103,15 @@ impl<'r> Revision<'r> {
         let _stage = tracing::info_span!("work tree").entered();
         let head = repo.resolve("HEAD").map_err(|error| error.help("make a first commit"))?;
         let committed = Self::commit(repo, head)?;
-        if work_tree::is_as_committed(repo, &committed, scope) {
-            return Ok(committed);
+        if let Some(held) = work_tree::as_committed(repo, &committed, scope) {
+            return Ok(Self { held, ..committed });
         }
         Ok(Self { overlay: work_tree::overlay(repo, head, scope)?, ..committed })
     }
 
     /// A folder on disk, in a repository or not. Its entries have no ids, so it cannot be compared.
     pub fn folder(root: &Path) -> Self {
-        Self { store: Store::Folder(root.to_owned()), overlay: Overlay::new() }
+        Self::of(Store::Folder(root.to_owned()))
     }
 
     /// The commit itself, or the one that the work tree is on.
@@ -212,6 +221,7 @@ impl<'r> Revision<'r> {
         match (&self.store, self.overlay.get(&entry.path)) {
             _ if entry.mode == Mode::Submodule => Ok(entry.id.to_string().into_bytes().into()),
             (_, Some(Some(edit))) => edit.read().map(Content::from),
+            _ if let Some(content) = self.held.get(&entry.id) => Ok(content.to_vec().into()),
             (Store::Folder(root), _) => Ok(std::fs::read(root.join(&entry.path))
                 .context(|| format!("cannot read {}", entry.path))?
                 .into()),
@@ -227,6 +237,7 @@ impl<'r> Revision<'r> {
         match (&self.store, self.overlay.get(&entry.path)) {
             _ if entry.mode == Mode::Submodule => Ok(0),
             (_, Some(Some(edit))) => Ok(edit.size),
+            _ if let Some(content) = self.held.get(&entry.id) => Ok(content.len() as u64),
             (Store::Folder(root), _) => {
                 let found = std::fs::metadata(root.join(&entry.path));
                 Ok(found.context(|| format!("cannot read {}", entry.path))?.len())

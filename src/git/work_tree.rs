@@ -7,7 +7,7 @@ use git2::{Delta, DiffOptions, ObjectType, Oid};
 use rayon::prelude::*;
 
 use super::repo::{CommitId, GitContext, Repo};
-use super::revision::{Entry, Mode, ObjectId, Revision, path_text};
+use super::revision::{Entry, Held, Mode, ObjectId, Revision, path_text};
 use crate::error::{Context, Result};
 use crate::text::MAX_FILE_SIZE;
 
@@ -46,22 +46,24 @@ impl Edit {
     }
 }
 
-/// Whether a few paths surely hold the bytes that were committed. Reading them takes a tenth of the time that loading
-/// a large repository's index does.
-pub(super) fn is_as_committed(repo: &Repo, committed: &Revision<'_>, scope: Scope<'_>) -> bool {
-    let (Scope::Paths(paths), Some(work_dir)) = (scope, repo.work_dir()) else { return false };
-    let disk = Revision::folder(work_dir);
-    let is_same_file = |(stored, found): (&Entry, &Entry)| {
-        stored.path == found.path
-            && stored.is_file()
-            && found.is_file()
-            && disk.size(found).is_ok_and(|size| size <= MAX_FILE_SIZE as u64)
-            && matches!((committed.read(stored), disk.read(found)), (Ok(stored), Ok(found)) if *stored == *found)
+/// The contents of a few paths, if the disk surely holds the bytes that were committed. Reading them takes a tenth of
+/// the time that loading a large repository's index does.
+pub(super) fn as_committed(repo: &Repo, committed: &Revision<'_>, scope: Scope<'_>) -> Option<Held> {
+    let Scope::Paths(paths) = scope else { return None };
+    let disk = Revision::folder(repo.work_dir()?);
+    let confirm = |(stored, found): (&Entry, &Entry)| {
+        let is_alike = stored.path == found.path && stored.is_file() && found.is_file();
+        (is_alike && disk.size(found).ok()? <= MAX_FILE_SIZE as u64).then_some(())?;
+        let content = committed.read(stored).ok()?;
+        (*content == *disk.read(found).ok()?).then_some((stored.id, content))
     };
-    paths.iter().all(|path| {
-        let (Ok(stored), Ok(found)) = (committed.files_at(path), disk.files_at(path)) else { return false };
-        stored.len() == found.len() && stored.par_iter().zip(&found).all(is_same_file)
-    })
+    let mut held = Held::default();
+    for path in paths {
+        let (stored, found) = (committed.files_at(path).ok()?, disk.files_at(path).ok()?);
+        (stored.len() == found.len()).then_some(())?;
+        held.extend(stored.par_iter().zip(&found).map(confirm).collect::<Option<Vec<_>>>()?);
+    }
+    Some(held)
 }
 
 pub(super) fn overlay(repo: &Repo, head: CommitId, scope: Scope<'_>) -> Result<Overlay> {

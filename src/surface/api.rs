@@ -247,7 +247,7 @@ impl Api {
 
 /// The last part of a dotted name.
 pub fn last_part(name: &str) -> &str {
-    name.rsplit('.').next().unwrap_or(name)
+    &name[name.bytes().rposition(|byte| byte == b'.').map_or(0, |dot| dot + 1)..]
 }
 
 /// All but the last part of a dotted name.

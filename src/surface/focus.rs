@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use memchr::memmem::Finder;
 use regex::bytes::{Match, Regex};
 
 /// Past this many names, searching for them costs more than it saves.
@@ -52,11 +53,16 @@ impl Focus {
 
     /// Finds the text that may be about a name that is here and not in `known`.
     pub fn search_beyond(&self, known: &Self) -> Search {
-        let Self::Names(names) = self else { return Search(None) };
-        let words: Vec<String> =
-            names.iter().filter(|name| !known.has(name)).map(|name| whole_word(name)).collect();
+        let Self::Names(names) = self else { return Search::default() };
+        let names: Vec<&String> = names.iter().filter(|name| !known.has(name)).collect();
+        let shortest = names.iter().min_by_key(|name| name.len());
+        let stem = shortest.filter(|stem| names.iter().all(|name| name.contains(stem.as_str())));
+        let words: Vec<String> = names.iter().map(|name| whole_word(name)).collect();
         let nothing = r"[^\s\S]".to_owned();
-        Search(Regex::new(&if words.is_empty() { nothing } else { words.join("|") }).ok())
+        Search {
+            pattern: Regex::new(&if words.is_empty() { nothing } else { words.join("|") }).ok(),
+            stem: stem.map(|stem| Finder::new(stem).into_owned()),
+        }
     }
 
     pub fn search(&self) -> Search {
@@ -72,17 +78,27 @@ fn whole_word(name: &str) -> String {
     format!("{}{}{}", edge(name.chars().next()), regex::escape(name), edge(name.chars().last()))
 }
 
-/// With no pattern, it matches all text.
-pub struct Search(Option<Regex>);
+#[derive(Default)]
+pub struct Search {
+    /// With none, all text matches.
+    pattern: Option<Regex>,
+    /// A part of every name. One word is found in a third of the time that several take.
+    stem: Option<Finder<'static>>,
+}
 
 impl Search {
     pub fn matches(&self, text: &[u8]) -> bool {
-        self.0.as_ref().is_none_or(|pattern| pattern.is_match(text))
+        self.has_stem(text) && self.pattern.as_ref().is_none_or(|pattern| pattern.is_match(text))
     }
 
     /// Whether a name stands somewhere other than at the start of a string, so that it may be a variable.
     pub fn matches_unquoted(&self, text: &[u8]) -> bool {
         let is_unquoted = |found: Match<'_>| !matches!(text[..found.start()].last(), Some(b'"' | b'\''));
-        self.0.as_ref().is_none_or(|pattern| pattern.find_iter(text).any(is_unquoted))
+        self.has_stem(text)
+            && self.pattern.as_ref().is_none_or(|pattern| pattern.find_iter(text).any(is_unquoted))
+    }
+
+    fn has_stem(&self, text: &[u8]) -> bool {
+        self.stem.as_ref().is_none_or(|stem| stem.find(text).is_some())
     }
 }

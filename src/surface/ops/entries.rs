@@ -94,11 +94,13 @@ pub(super) fn pieces(text: &str) -> impl Iterator<Item = Range<usize>> {
 pub(super) fn looks_self_contained(piece: &str) -> bool {
     let bytes = piece.as_bytes();
     let count = |byte| memchr::memchr_iter(byte, bytes).count();
-    let is_inside =
-        |line_end: usize| matches!(bytes.get(line_end + 1), None | Some(b' ' | b'#' | b'\r' | b'\n'));
+    // With no early exit, this compares many bytes at a time.
+    let is_stray = |(end, start): (&u8, &u8)| {
+        (*end == b'\n') & b" #\r\n".iter().fold(true, |all, byte| all & (byte != start))
+    };
     piece.starts_with("- ")
         && memchr::memchr3(b'&', b'*', b'\t', bytes).is_none()
-        && memchr::memchr_iter(b'\n', bytes).all(is_inside)
+        && !bytes.iter().zip(&bytes[1..]).fold(false, |any, pair| any | is_stray(pair))
         && [b"()", b"[]", b"{}"].iter().all(|[open, close]| count(*open) == count(*close))
         && [b'"', b'\''].iter().all(|quote| count(*quote) % 2 == 0)
 }
