@@ -199,6 +199,8 @@ def main() -> None:
 
     print("| Job | opgate | Memory | Peer | Its time | Its memory | Ratio |\n|---|--:|--:|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as name:
+        # As installed: the file that the linker wrote is cached in smaller pages, and starts more slowly.
+        args.opgate = Path(shutil.copy(args.opgate, name))
         for rows in (paddle_rows, other_rows):
             for row in rows(args, Path(name)):
                 if args.only in f"{row.name} {row.peer_name}":

@@ -78,7 +78,7 @@ pub struct Revision<'r> {
     held: Held,
 }
 
-/// Committed files that are inflated already.
+/// Committed files that are read already.
 pub(super) type Held = FxHashMap<ObjectId, Content>;
 
 enum Store<'r> {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use git2::{Delta, DiffOptions, ObjectType, Oid};
 use rayon::prelude::*;
+use sha1::{Digest, Sha1};
 
 use super::repo::{CommitId, GitContext, Repo};
 use super::revision::{Entry, Held, Mode, ObjectId, Revision, path_text};
@@ -54,8 +55,11 @@ pub(super) fn as_committed(repo: &Repo, committed: &Revision<'_>, scope: Scope<'
     let confirm = |(stored, found): (&Entry, &Entry)| {
         let is_alike = stored.path == found.path && stored.is_file() && found.is_file();
         (is_alike && disk.size(found).ok()? <= MAX_FILE_SIZE as u64).then_some(())?;
-        let content = committed.read(stored).ok()?;
-        (*content == *disk.read(found).ok()?).then_some((stored.id, content))
+        let content = disk.read(found).ok()?;
+        // libgit2's own SHA-1 is slower than inflating. No SHA-256 id matches, and then the index decides.
+        let id =
+            Sha1::new().chain_update(format!("blob {}\0", content.len())).chain_update(&*content).finalize();
+        (*id == *stored.id.0.as_bytes()).then_some((stored.id, content))
     };
     let mut held = Held::default();
     for path in paths {

@@ -37,14 +37,12 @@ impl Package {
         let path = folder.canonicalize().context(|| format!("cannot open {}", folder.display()))?;
         let path = if path.is_file() { path.with_extension("") } else { path };
         let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
-        let names: Vec<_> = (0..parts.len()).map(|from| parts[from..].join(".")).collect();
-        let name = python.exports(names.iter().map(String::as_str)).into_iter().flatten().next().ok_or_else(
-            || {
-                Error::new(format!("{} is not a Python package", folder.display()))
-                    .help("name the folder that has the package's `__init__.py`")
-            },
-        )?;
-        Ok(Self { name: name.module, python })
+        let mut names = (0..parts.len()).map(|from| parts[from..].join("."));
+        let name = names.find(|name| python.has_module(name)).ok_or_else(|| {
+            Error::new(format!("{} is not a Python package", folder.display()))
+                .help("name the folder that has the package's `__init__.py`")
+        })?;
+        Ok(Self { name, python })
     }
 
     pub fn module(&self, name: &str) -> Result<Module> {

@@ -42,8 +42,9 @@ struct Header {
 
 pub(super) fn read(root: &Path, warnings: &mut Vec<Error>) -> Result<Vec<Operator>> {
     let list_path = root.join(LIST).display().to_string();
-    let list = annotations::operator_list(&list_path, &text::read_file(&root.join(LIST))?)?;
-    let headers = headers(root)?;
+    let list = || annotations::operator_list(&list_path, &text::read_file(&root.join(LIST))?);
+    let (list, headers) = rayon::join(list, || headers(root));
+    let (list, headers) = (list?, headers?);
     let mut by_operator = std::collections::BTreeMap::<_, Vec<&Header>>::new();
     for header in &headers {
         by_operator.entry(header.operator.to_lowercase()).or_default().push(header);

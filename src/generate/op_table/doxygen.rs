@@ -1,10 +1,12 @@
 //! The table as Doxygen's HTML, and its place in a `.dox` page.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::path::Path;
 
 use super::acl::{self, Backend, Operator};
 use crate::error::{Error, Result};
+use crate::generate::c_source::is_identifier;
 use crate::report::escape;
 use crate::{files, text};
 
@@ -41,11 +43,15 @@ fn list(entries: &[String]) -> String {
 }
 
 pub(super) fn items(before: &str, texts: &[impl AsRef<str>], after: &str) -> String {
-    texts.iter().flat_map(|text| [before.to_owned(), cell_text(text.as_ref()), after.to_owned()]).collect()
+    texts.iter().flat_map(|text| [before.into(), cell_text(text.as_ref()), after.into()]).collect()
 }
 
 /// Text that can end neither its cell nor the comment that holds the page.
-fn cell_text(text: &str) -> String {
+fn cell_text(text: &str) -> Cow<'_, str> {
+    // Nearly every cell is the name of a type.
+    if is_identifier(text) {
+        return text.into();
+    }
     let text = text.replace('\t', " ");
     let text = escape::line(&text);
     let mut safe = String::with_capacity(text.len());
@@ -74,9 +80,9 @@ fn cell_text(text: &str) -> String {
     }
     // Doxygen would look for the end of a code span in the following cells.
     if safe.contains("``") || safe.matches('`').count() % 2 == 1 {
-        safe.replace('`', "&lsquo;")
+        safe.replace('`', "&lsquo;").into()
     } else {
-        safe
+        safe.into()
     }
 }
 

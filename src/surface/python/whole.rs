@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::files::{self, Module, Modules};
 use super::listing::{Names, parse_ahead};
 use super::resolve::Resolver;
+use super::target::Target;
 use super::{Settings, lazy, location};
 use crate::config::layout::{self, Package};
 use crate::error::{Context, Error, Result};
@@ -119,22 +120,17 @@ impl<'a> Python<'a> {
         resolver.within_limits(api)
     }
 
-    /// The exports of each of these modules, which need not be public. A dotted name may pass through imports,
-    /// as `pkg.io` does after `from .core import io`. `None` where it names no module.
+    pub fn has_module(&self, dotted: &str) -> bool {
+        module_named(&Resolver::new(&self.modules, self.settings), dotted).is_some()
+    }
+
+    /// The exports of each of these modules, which need not be public. `None` where a name is no module's.
     pub fn exports<'s, 'n>(
         &'s self,
         modules: impl IntoIterator<Item = &'n str>,
     ) -> Vec<Option<ModuleExports>> {
         let find = |resolver: &mut Resolver<'s>, dotted: &str| {
-            let mut parts = dotted.split('.');
-            let first = self.modules.get(parts.next()?);
-            let through_imports = || {
-                parts.try_fold(first?, |module, part| match resolver.attribute(module, part).first()? {
-                    super::target::Target::Module(inner) => Some(*inner),
-                    _ => None,
-                })
-            };
-            let module = self.modules.get(dotted).or_else(through_imports)?;
+            let module = module_named(resolver, dotted)?;
             let names =
                 resolver.exports(module).into_iter().map(|name| (resolver.promised(module, &name), name));
             Some(ModuleExports {
@@ -148,4 +144,17 @@ impl<'a> Python<'a> {
         let names: Vec<&str> = modules.into_iter().collect();
         names.into_par_iter().map_init(|| Resolver::new(&self.modules, self.settings), find).collect()
     }
+}
+
+/// A dotted name may pass through imports, as `pkg.io` does after `from .core import io`.
+fn module_named<'a>(resolver: &Resolver<'a>, dotted: &str) -> Option<&'a Module> {
+    let mut parts = dotted.split('.');
+    let first = resolver.modules.get(parts.next()?);
+    let through_imports = || {
+        parts.try_fold(first?, |module, part| match resolver.attribute(module, part).first()? {
+            Target::Module(inner) => Some(*inner),
+            _ => None,
+        })
+    };
+    resolver.modules.get(dotted).or_else(through_imports)
 }
