@@ -173,8 +173,15 @@ fn difference<'a>(base: &Revision<'_>, head: &Revision<'_>, file: &'a OpFile) ->
     let text = |revision, entry: &Option<Entry>| {
         entry.as_ref().map_or(Ok(String::new()), |entry| text_of(revision, entry))
     };
-    let (old, new) = rayon::join(|| text(base, &file.entries.0), || text(head, &file.entries.1));
-    let new = new?;
+    // An entry that the change left alone is parsed only if it looks as if it could affect the others.
+    let with_suspects = |text: String| {
+        let suspects =
+            entries::pieces(&text).filter(|piece| !entries::looks_self_contained(&text[piece.clone()]));
+        (suspects.collect::<Vec<_>>(), text)
+    };
+    let (old, new) =
+        rayon::join(|| text(base, &file.entries.0), || text(head, &file.entries.1).map(with_suspects));
+    let (suspects, new) = new?;
     let old = match old {
         Ok(old) => old,
         Err(error) => {
@@ -185,10 +192,6 @@ fn difference<'a>(base: &Revision<'_>, head: &Revision<'_>, file: &'a OpFile) ->
         || (split(&old, &new), yaml::File::new(&file.path, &old)),
         || (split(&new, &old), yaml::File::new(&file.path, &new)),
     );
-    // An entry that the change left alone is parsed only if it looks as if it could affect the others.
-    let suspects =
-        new_shared.par_iter().filter(|piece| !entries::looks_self_contained(&new[(*piece).clone()]));
-    let suspects: Vec<_> = suspects.cloned().collect();
     if entries::of_pieces(&new_yaml, suspects).is_some()
         && let Some((before, after)) =
             entries::of_pieces(&old_yaml, old_own).zip(entries::of_pieces(&new_yaml, new_own))
@@ -203,8 +206,9 @@ fn difference<'a>(base: &Revision<'_>, head: &Revision<'_>, file: &'a OpFile) ->
 
 /// The pieces of `text` that `other` lacks, and those that it has too.
 fn split(text: &str, other: &str) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
-    let mut available: FxHashMap<&str, usize> = FxHashMap::default();
-    entries::pieces(other).for_each(|piece| *available.entry(&other[piece]).or_default() += 1);
+    let others: Vec<_> = entries::pieces(other).collect();
+    let mut available = FxHashMap::<&str, usize>::with_capacity_and_hasher(others.len(), Default::default());
+    others.into_iter().for_each(|piece| *available.entry(&other[piece]).or_default() += 1);
     entries::pieces(text).partition(|piece| {
         let count = available.get_mut(&text[piece.clone()]).filter(|count| **count > 0);
         count.map(|count| *count -= 1).is_none()
