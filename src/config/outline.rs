@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::error::Result;
-use crate::yaml::{Dialect, File, Node};
+use crate::yaml::{Dialect, File, NO_BREAK_SPACE, Node};
 
 const POLICY: Dialect = Dialect {
     max_depth: 40,
@@ -27,7 +27,7 @@ impl Node<'_> {
 pub(super) fn read<'a>(file: &File<'a>) -> Result<Node<'a>> {
     let mut documents = file.parse(0..file.text.len(), POLICY)?.documents.into_iter();
     let root = documents.next().unwrap_or_default();
-    refuse_repeated_keys(file, &root)?;
+    refuse_slips(file, &root)?;
     match documents.next() {
         Some(second) => {
             Err(file.error(&second, "a second YAML document starts here").help("remove the `---`"))
@@ -36,14 +36,20 @@ pub(super) fn read<'a>(file: &File<'a>) -> Result<Node<'a>> {
     }
 }
 
-fn refuse_repeated_keys(file: &File<'_>, node: &Node<'_>) -> Result<()> {
+/// What is valid YAML, but would quietly change the meaning.
+fn refuse_slips(file: &File<'_>, node: &Node<'_>) -> Result<()> {
+    if node.scalar().is_some() && file.text[node.range.start..].starts_with(NO_BREAK_SPACE) {
+        return Err(file
+            .error(node, "a value starts with white space")
+            .help("type a plain space in its place"));
+    }
     let mut seen = BTreeSet::new();
     for (key, value) in node.entries() {
         let name = key.scalar().unwrap_or_default();
         if !seen.insert(name) {
             return Err(file.error(key, format!("the key `{name}` is given twice")).help("keep one of them"));
         }
-        refuse_repeated_keys(file, value)?;
+        refuse_slips(file, value)?;
     }
-    node.items().iter().try_for_each(|item| refuse_repeated_keys(file, item))
+    node.items().iter().try_for_each(|item| refuse_slips(file, item))
 }

@@ -55,9 +55,12 @@ impl<'a> Line<'a> {
     }
 
     fn malformed(self, path: &str) -> Error {
-        Error::new("this is not a spec line")
-            .at_line(path, self.number)
-            .help("expected `NAME (ArgSpec(...), ('document', 'HASH'))`; generate the spec again")
+        let help = if self.rest.contains('\r') {
+            "its lines end in CR alone: save it with LF or CRLF line ends"
+        } else {
+            "expected `NAME (ArgSpec(...), ('document', 'HASH'))`; generate the spec again"
+        };
+        Error::new("this is not a spec line").at_line(path, self.number).help(help)
     }
 
     fn split(spec: &'a str, hash: &'a str) -> Option<Fields<'a>> {

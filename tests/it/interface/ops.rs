@@ -82,6 +82,7 @@ fn a_malformed_op_is_an_error_with_its_place() {
         (op("Tensor x", "inplace : x"), ":4:13:", "pairs are malformed"),
         (op("int a, int a", ""), ":2:10:", "two arguments are called `a`"),
         (op("", "").repeat(9), ":33:3:", "more than 8 entries"),
+        (op("", "").replace("\n  args", "\n\u{a0} args"), ":2:1:", "line 2 has a no-break space"),
         ("- op : blur\n".to_owned(), ":1:3:", "no `args`"),
         ("op : blur\n".to_owned(), ":1:1:", "expected a list"),
         (format!("- &a0 x\n{bomb}"), ":13:", "aliases expand"),

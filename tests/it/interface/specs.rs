@@ -80,6 +80,16 @@ fn a_malformed_line_is_an_error_on_either_side() {
     }
 }
 
+#[test]
+fn lines_that_end_in_cr_alone_are_named_as_the_cause() {
+    let good = [line("paddle.f", "'x'", "None", "aa"), line("paddle.g", "'x'", "None", "aa")].concat();
+    let error = Trees::new(&[(OPS, "")], &[], &[])
+        .with_specs(&good, &good.replace('\n', "\r"))
+        .compare()
+        .unwrap_err();
+    assert!(error.help.unwrap().contains("CR alone"));
+}
+
 proptest::proptest! {
     #![proptest_config(crate::interface::lazy::seeded(150))]
 

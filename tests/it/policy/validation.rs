@@ -118,6 +118,17 @@ fn a_policy_as_people_save_it_means_the_same() {
 }
 
 #[test]
+fn a_no_break_space_is_named_and_never_becomes_part_of_a_glob() {
+    let plain = "rules:\n  - name: r\n    when: { paths: [a, b] }\n    forbid: true\n";
+    for (space, line) in [("  - name", 2), ("- name", 2), (" b]", 3), ("    forbid", 4), (" true", 4)] {
+        let pasted = plain.replace(space, &space.replacen(' ', "\u{a0}", 1));
+        validate(&pasted).exits(2).says(&format!("line {line} has a no-break space"));
+    }
+    let quoted = project(&plain.replace(" b]", " '\u{a0}b']"), &[], &[("\u{a0}b", "1")]);
+    assert_eq!(fired(&quoted, &[]), ["r"]);
+}
+
+#[test]
 fn an_edited_policy_is_validated_in_the_same_check() {
     let project = project("", &[WHOLE], &[]);
     for (path, policy, says) in [
