@@ -126,7 +126,7 @@ impl SmartSubtransport for Connection {
 struct Exchange {
     connection: Connection,
     request: Vec<u8>,
-    response: Option<Response>,
+    response: Option<Box<dyn Read + Send>>,
 }
 
 impl Write for Exchange {
@@ -143,10 +143,20 @@ impl Read for Exchange {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let response = match &mut self.response {
             Some(response) => response,
-            none => none.insert(self.connection.send(std::mem::take(&mut self.request))?),
+            none if self.request.is_empty() => {
+                none.insert(Box::new(as_utf8(self.connection.send(Vec::new())?)?))
+            }
+            none => none.insert(Box::new(self.connection.send(std::mem::take(&mut self.request))?)),
         };
         response.read(buffer).map_err(|error| io::Error::other(net::cause(&error)))
     }
+}
+
+/// git2 panics on a ref whose name is not UTF-8. Each line states its length, so each such byte becomes one `?`.
+fn as_utf8(refs: Response) -> io::Result<impl Read> {
+    let bytes = refs.bytes().map_err(|error| io::Error::other(net::cause(&error)))?;
+    let parts = bytes.utf8_chunks().flat_map(|chunk| [chunk.valid(), &"???"[..chunk.invalid().len()]]);
+    Ok(io::Cursor::new(parts.collect::<String>()))
 }
 
 #[expect(unsafe_code, reason = "libgit2's list of transports is process-wide")]

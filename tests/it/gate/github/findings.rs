@@ -80,6 +80,11 @@ fn the_release_is_found_among_the_forge_s_tags_and_fetched() {
     project.commit(&[("pkg/__init__.py", "def old(a): ...\n")]);
     let scene = Scene::of(project);
     assert_has(scene.is("success").summary(), "v1.0");
+    // A ref's name need not be UTF-8.
+    let latin_1 =
+        [scene.git(&["rev-parse", "main"]).trim().as_bytes(), b" refs/heads/gr\xf6\xdfe\n"].concat();
+    scene.host.project.write(".git/packed-refs", latin_1);
+    scene.is("success");
     scene.git(&["tag", "v1.1", "main"]);
     scene.is("pending");
 }
