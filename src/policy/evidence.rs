@@ -15,6 +15,8 @@ pub struct Evidence {
     pub(super) items: BTreeSet<Item>,
     pub(super) facts: Vec<String>,
     pub(super) reach: Reach,
+    /// Whether it would hold without its items, so that it rules nothing out.
+    pub(super) is_open: bool,
 }
 
 /// Whether the rule is about the whole change, beside its items.
@@ -53,7 +55,7 @@ impl Evidence {
     }
 
     pub(super) fn fact(fact: Option<String>) -> Self {
-        Self { facts: Vec::from_iter(fact), reach: Reach::Unanchored, ..Self::default() }
+        Self { facts: Vec::from_iter(fact), reach: Reach::Unanchored, is_open: true, ..Self::default() }
     }
 
     /// Of two conditions that must both hold.
@@ -62,7 +64,7 @@ impl Evidence {
             (Reach::Unanchored, reach) | (reach, Reach::Unanchored) => reach,
             (one, other) => one.max(other),
         };
-        Self { reach, ..self.or(other) }
+        Self { reach, is_open: self.is_open && other.is_open, ..self.or(other) }
     }
 
     /// Of two conditions that each suffice.
@@ -70,6 +72,7 @@ impl Evidence {
         self.items.extend(other.items);
         self.facts.extend(other.facts);
         self.reach = self.reach.max(other.reach);
+        self.is_open |= other.is_open;
         self
     }
 
@@ -127,7 +130,7 @@ impl LineMatch {
 ///
 /// A condition about findings accepts those. One about files or lines accepts the findings and lines in its files.
 pub(super) fn keep_common(parts: &mut [Evidence], change: &Change<'_>) -> Result<bool> {
-    let choosers: Vec<_> = parts.iter().filter(|part| part.reach == Reach::Items).collect();
+    let choosers: Vec<_> = parts.iter().filter(|part| !part.is_open).collect();
     if choosers.is_empty() || parts.iter().filter(|part| !part.items.is_empty()).count() == 1 {
         return Ok(true);
     }

@@ -35,7 +35,7 @@ impl<'a> View<'a> {
             evidence.facts.push(fact);
         }
         if !test.selects() {
-            return Ok(Answer::Holds(Evidence { reach: Reach::Whole, ..evidence }));
+            return Ok(Answer::Holds(Evidence { reach: Reach::Whole, is_open: true, ..evidence }));
         }
         for (index, _, matches) in found {
             let is_about_file = test.lines.is_empty() || !(test.totals.is_empty() || self.allows);

@@ -88,17 +88,13 @@ pub struct Search {
 
 impl Search {
     pub fn matches(&self, text: &[u8]) -> bool {
-        self.has_stem(text) && self.pattern.as_ref().is_none_or(|pattern| pattern.is_match(text))
+        self.stem.as_ref().is_none_or(|stem| stem.find(text).is_some())
+            && self.pattern.as_ref().is_none_or(|pattern| pattern.is_match(text))
     }
 
     /// Whether a name stands somewhere other than at the start of a string, so that it may be a variable.
     pub fn matches_unquoted(&self, text: &[u8]) -> bool {
         let is_unquoted = |found: Match<'_>| !matches!(text[..found.start()].last(), Some(b'"' | b'\''));
-        self.has_stem(text)
-            && self.pattern.as_ref().is_none_or(|pattern| pattern.find_iter(text).any(is_unquoted))
-    }
-
-    fn has_stem(&self, text: &[u8]) -> bool {
-        self.stem.as_ref().is_none_or(|stem| stem.find(text).is_some())
+        self.pattern.as_ref().is_none_or(|pattern| pattern.find_iter(text).any(is_unquoted))
     }
 }

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::collections::BTreeSet;
 
-use ruff_python_ast::{Alias, Expr, Operator, Stmt};
+use ruff_python_ast::{Alias, Expr, Operator, Stmt, StmtImportFrom};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::last_name;
@@ -45,10 +45,17 @@ impl<'a> LocalNames<'a> {
                         .iter()
                         .filter_map(|alias| Some((alias.asname.as_deref()?, alias.name.as_str())));
                     self.renamed.extend(renamed);
-                    if import.module.as_deref().map(last_part) == Some(preset::OP_MODULE) {
-                        let local = |alias: &'a Alias| alias.asname.as_ref().unwrap_or(&alias.name).as_str();
-                        self.ops.extend(import.names.iter().map(local));
+                    if is_of_ops(import) {
+                        self.ops.extend(import.names.iter().map(local_name));
                     }
+                    continue;
+                }
+                Stmt::Import(import) => {
+                    let of_ops =
+                        import.names.iter().filter(|alias| last_part(&alias.name) == preset::OP_MODULE);
+                    self.renamed.extend(
+                        of_ops.filter_map(|alias| Some((alias.asname.as_deref()?, preset::OP_MODULE))),
+                    );
                     continue;
                 }
                 Stmt::FunctionDef(def) => {
@@ -86,15 +93,28 @@ impl<'a> LocalNames<'a> {
         match callee {
             Expr::Name(name) => self.ops.contains(name.id.as_str()).then(|| original(&name.id)),
             Expr::Attribute(access) => {
-                (original(last_name(&access.value)?) == preset::OP_MODULE).then_some(access.attr.as_str())
+                let owner = last_name(&access.value)?;
+                [owner, original(owner)].contains(&preset::OP_MODULE).then_some(access.attr.as_str())
             }
             _ => None,
         }
     }
 
+    pub fn imports_ops(&self) -> bool {
+        !self.ops.is_empty()
+    }
+
     pub fn canonical(&self, annotation: &Expr) -> String {
         Speller { names: self, fuel: Cell::new(MAX_PARTS) }.spell(annotation, &[])
     }
+}
+
+pub(super) fn is_of_ops(import: &StmtImportFrom) -> bool {
+    import.module.as_deref().map(last_part) == Some(preset::OP_MODULE)
+}
+
+pub(super) fn local_name(alias: &Alias) -> &str {
+    alias.asname.as_ref().unwrap_or(&alias.name)
 }
 
 struct Speller<'a> {

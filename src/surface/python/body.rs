@@ -6,7 +6,7 @@ use ruff_text_size::{Ranged, TextRange};
 
 use rustc_hash::FxHashSet;
 
-use super::annotation::LocalNames;
+use super::annotation::{LocalNames, is_of_ops, local_name};
 
 #[derive(Default)]
 pub(super) struct Body<'a> {
@@ -29,10 +29,49 @@ pub(super) struct Body<'a> {
 }
 
 impl<'a> Body<'a> {
-    pub fn scan(body: &'a [Stmt], receiver: Option<&'a str>, names: &'a LocalNames<'a>) -> Self {
+    pub fn scan(def: &'a ast::StmtFunctionDef, receiver: Option<&'a str>, names: &'a LocalNames<'a>) -> Self {
         let mut found = Self { receiver, names: Some(names), ..Self::default() };
-        found.visit_body(body);
+        found.visit_body(&def.body);
+        if names.imports_ops() {
+            let mut locals = Locals::default();
+            locals.visit_parameters(&def.parameters);
+            locals.visit_body(&def.body);
+            found.op_calls.retain(|(_, call)| {
+                !call.func.as_name_expr().is_some_and(|name| locals.0.contains(name.id.as_str()))
+            });
+        }
         found
+    }
+}
+
+/// The names that a function binds, which hide its module's. An op that it imports again is still the op.
+#[derive(Default)]
+struct Locals<'a>(FxHashSet<&'a str>);
+
+impl<'a> Visitor<'a> for Locals<'a> {
+    fn visit_stmt(&mut self, statement: &'a Stmt) {
+        match statement {
+            Stmt::ImportFrom(import) if is_of_ops(import) => return,
+            Stmt::FunctionDef(ast::StmtFunctionDef { name, .. })
+            | Stmt::ClassDef(ast::StmtClassDef { name, .. }) => {
+                self.0.insert(name);
+            }
+            _ => {}
+        }
+        visitor::walk_stmt(self, statement);
+    }
+
+    fn visit_expr(&mut self, expr: &'a Expr) {
+        self.0.extend(expr.as_name_expr().filter(|name| name.ctx.is_store()).map(|name| name.id.as_str()));
+        visitor::walk_expr(self, expr);
+    }
+
+    fn visit_alias(&mut self, alias: &'a ast::Alias) {
+        self.0.insert(local_name(alias));
+    }
+
+    fn visit_parameter(&mut self, parameter: &'a ast::Parameter) {
+        self.0.insert(&parameter.name);
     }
 }
 

@@ -7,6 +7,7 @@ use super::definitions::says_deprecated;
 use super::functions::is_deprecation;
 use super::hierarchy::{Ancestor, own_member};
 use super::location;
+use super::records::{self, Hashing};
 use super::resolve::Resolver;
 use super::summary::{Bound, Reach};
 use super::target::Found;
@@ -82,7 +83,7 @@ impl<'a> Resolver<'a> {
         }
         add_instance_attributes(&mut class, if self.may_inherit(0) { &lineage } else { &[] });
         class.hashable = hashable(&lineage);
-        super::records::apply_options(&mut class, found);
+        records::apply_options(&mut class, found);
 
         let mut object = Object::new(&found.binding.name, Kind::Class(class), found.binding.site.0.clone());
         self.construct(&mut object, &lineage);
@@ -225,14 +226,16 @@ fn hashable(lineage: &[Ancestor<'_>]) -> Option<bool> {
             }
             continue;
         };
-        if let Some(hash) = own_member(*owner, "__hash__") {
+        let written = |name| own_member(*owner, name).filter(|found| found.binding.reach != Reach::Never);
+        if let Some(hash) = written("__hash__") {
             return Some(hash.binding.value() != Some(&Term::Literal(Value::None)));
         }
-        if !owner.class()?.0.decorators.is_empty() || owner.point.file.location.is_stub {
-            return None;
-        }
-        if own_member(*owner, "__eq__").is_some() {
-            return Some(false);
+        match records::hashing(owner.class()?.0) {
+            _ if owner.point.file.location.is_stub => return None,
+            Hashing::Unknown => return None,
+            Hashing::Decided(hashable) => return Some(hashable),
+            Hashing::Untouched if written("__eq__").is_some() => return Some(false),
+            Hashing::Untouched => {}
         }
     }
     Some(true)

@@ -22,7 +22,7 @@ impl Reader<'_> {
     pub fn function(&mut self, def: &ast::StmtFunctionDef, attributes: Option<&mut Attributes>) -> Function {
         let receiver =
             attributes.as_ref().and(def.parameters.iter().next()).map(|first| first.name().as_str());
-        let body = Body::scan(&def.body, receiver, &self.names);
+        let body = Body::scan(def, receiver, &self.names);
         if let Some(attributes) = attributes {
             let constructs = matches!(def.name.as_str(), "__init__" | "__post_init__");
             for (name, range) in body.attributes.iter().filter(|(name, _)| !name.starts_with('_')) {

@@ -123,7 +123,8 @@ pub(super) fn spread<'f>(files: Vec<(&'f File, &Revision<'_>)>, focus: &mut Focu
                 }
                 // It exports nothing, but may give something in focus another name, or call an op.
                 Focus::Names(_) if lists_nothing(&file.location.module, text) => {
-                    search.matches_unquoted(text)
+                    let may_unquote = || after(text, "getattr").next().is_some();
+                    search.matches(text) && (may_unquote() || search.matches_unquoted(text))
                 }
                 Focus::Names(_) if location::is_paddle(&file.location.module) => {
                     search.matches(text) || (is_first && !lists_plainly(text))

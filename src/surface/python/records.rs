@@ -135,10 +135,42 @@ fn own_style(class: &Class) -> Option<(Style, Option<&Term>)> {
         .then_some((Style::Dataclass, None)))
 }
 
+/// What a class's decorators do to `__hash__`.
+pub(super) enum Hashing {
+    Untouched,
+    Decided(bool),
+    Unknown,
+}
+
+pub(super) fn hashing(class: &Class) -> Hashing {
+    const HARMLESS: [&str; 4] = ["deprecated", "final", "runtime_checkable", "total_ordering"];
+    let mut others = class.decorators.iter().filter(|decorator| !HARMLESS.contains(&decorator.name.as_str()));
+    let options = match (others.next(), others.next(), own_style(class)) {
+        (None, ..) => return Hashing::Untouched,
+        (Some(_), None, Some((_, Some(options)))) => options,
+        _ => return Hashing::Unknown,
+    };
+    let keys = ["unsafe_hash", "hash", "eq", "cmp", "frozen", "**"];
+    if keys.iter().any(|key| options.keyword(key).is_some() && options.flag(key).is_none()) {
+        return Hashing::Unknown;
+    }
+    match (options.flag("unsafe_hash").or(options.flag("hash")), options.flag("eq").or(options.flag("cmp"))) {
+        (Some(true), _) => Hashing::Decided(true),
+        (_, Some(false)) => Hashing::Untouched,
+        // attrs takes an explicit `False` to mean that the inherited hash stays.
+        (Some(false), _) if options.last_name() != Some("dataclass") => Hashing::Untouched,
+        _ => Hashing::Decided(is_frozen(options)),
+    }
+}
+
+fn is_frozen(options: &Term) -> bool {
+    options.flag("frozen") == Some(true) || options.last_name() == Some("frozen")
+}
+
 /// What `frozen` and `order` do to a dataclass's members.
 pub(super) fn apply_options(class: &mut api::Class, found: Found<'_>) {
     let Some((_, Some(options))) = found.class().and_then(|(written, _)| own_style(written)) else { return };
-    if options.flag("frozen") == Some(true) || options.last_name() == Some("frozen") {
+    if is_frozen(options) {
         for member in class
             .members
             .values_mut()

@@ -22,7 +22,7 @@ const FILES: [&str; 6] =
 const MODULES: [&str; 5] = ["ROOT", "ROOT.one", "ROOT._two", "ROOT.tensor", "ROOT.tensor.three"];
 const NAMES: [&str; 9] = ["aa", "bb", "cc", "dd", "Ee", "Ff", "_gg", "HH", "aa_"];
 /// `@1` and `@2` stand for names, `@M` for a module and `@P` for parameters.
-const STATEMENTS: [&str; 29] = [
+const STATEMENTS: [&str; 30] = [
     "def @1(@P): ...",
     "def @1(@P):\n    return _C_ops.@2(x, y)",
     "def @1(x, y=@2): ...",
@@ -37,6 +37,7 @@ const STATEMENTS: [&str; 29] = [
     "import @M as @1",
     "@1 = @2",
     "@1 = @2.@1",
+    "import @M as _m\n@1 = getattr(_m, '@2')",
     "@1 = [1, @2]",
     "@1 = 7",
     "_NAMES = ['@1', '@2']",

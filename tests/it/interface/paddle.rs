@@ -200,3 +200,33 @@ fn show_gives_both_sides_and_the_partners() {
         ]
     );
 }
+
+#[test]
+fn a_name_in_quotes_carries_a_break_through_getattr() {
+    let shared = [
+        (OPS, &*op("Tensor x", "")),
+        (INIT, "from .middle import bar\n__all__ = ['bar']"),
+        ("python/paddle/middle.py", "from . import inner\nbar = getattr(inner, 'foo')"),
+    ];
+    table(
+        "python/paddle/inner.py",
+        &shared,
+        &[("def foo(x, y=1): ...", "def foo(x): ...", "api-param-removed paddle.bar")],
+    );
+}
+
+#[test]
+fn a_call_is_of_an_op_by_what_its_name_stands_for() {
+    let imported = "from paddle._C_ops import blur\n";
+    for (top, function, found) in [
+        ("import paddle._C_ops as ops\n", "(x):\n    ops.blur(x, 1)", "drift-call blur"),
+        ("from paddle import _legacy_C_ops as _C_ops\n", "(x):\n    _C_ops.blur(x, 1)", "drift-call blur"),
+        (imported, "(x):\n    from paddle._C_ops import blur\n    blur(x, 1)", "drift-call blur"),
+        (imported, "(x):\n    from paddle.nn import blur\n    blur(x, 1)", ""),
+        (imported, "(x, blur):\n    blur(x, 1)", ""),
+        (imported, "(x):\n    blur = x.method\n    blur(x, 1)", ""),
+        (imported, "(x):\n    def blur(x, y): ...\n    blur(x, 1)", ""),
+    ] {
+        table(INIT, &[(OPS, &op("Tensor x", ""))], &[(top, &format!("{top}def f{function}"), found)]);
+    }
+}

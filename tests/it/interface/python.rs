@@ -538,6 +538,15 @@ fn losing_the_hash_is_a_break() {
             (equal, "class A: ...", ""),
             ("class A(dict): ...", &equal.replace("A:", "A(dict):"), ""),
             ("class A: ...", &format!("@freeze\n{equal}"), ""),
+            ("class A: ...", &format!("@total_ordering\n{equal}"), "api-hash-removed pkg.A"),
+            ("class A: ...", "class A:\n    if TYPE_CHECKING:\n        def __eq__(self, other): ...", ""),
+            ("class A: ...", "@dataclass\nclass A: ...", "api-hash-removed pkg.A"),
+            ("@dataclass(frozen=True)\nclass A: ...", "@dataclass\nclass A: ...", "api-hash-removed pkg.A"),
+            ("@attrs.frozen\nclass A: ...", "@attrs.define\nclass A: ...", "api-hash-removed pkg.A"),
+            ("class A: ...", "@dataclass(eq=False)\nclass A: ...", ""),
+            ("class A: ...", "@dataclass(unsafe_hash=True)\nclass A: ...", ""),
+            ("class A: ...", "@dataclass(**OPTIONS)\nclass A: ...", ""),
+            ("class A: ...", "@attr.s(hash=False)\nclass A: ...", ""),
         ],
     );
 }

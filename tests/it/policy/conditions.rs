@@ -276,6 +276,9 @@ fn an_allow_takes_only_the_findings_that_fit_each_of_its_conditions() {
         "{ findings: breaking, paths: '**/lab.py' }",
         "{ all: [{ findings: breaking }, { paths: '**/lab.py' }] }",
         "{ findings: breaking, any: [{ paths: '**/lab.py', added: def }, { paths: docs }] }",
+        "{ all: [{ subjects: 'pkg.lab.*', files: '<5' }, { findings: breaking }] }",
+        "{ findings: breaking, all: [{ paths: '**/lab.py' }, { files: '<5' }] }",
+        "{ findings: breaking, any: [{ all: [{ paths: '**/lab.py' }, { files: '<5' }] }, { paths: docs }] }",
         "{ subjects: 'pkg.lab.*', any: [{ findings: breaking }, { findings: drift }] }",
     ] {
         let policy = format!("rules: [{{ name: lab, when: {when}, allow: true }}]");
