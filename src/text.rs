@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use crate::error::{Context, Error, Result};
 
@@ -60,12 +61,20 @@ pub struct Span {
 pub struct Lines<'a> {
     text: &'a str,
     starts: Vec<usize>,
+    /// How many characters come before each block, so that many places on one long line are not each counted from its start.
+    blocks: OnceLock<Vec<usize>>,
+}
+
+const BLOCK: usize = 512;
+
+fn characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|byte| !(0x80..0xc0).contains(*byte)).count()
 }
 
 impl<'a> Lines<'a> {
     pub fn new(text: &'a str) -> Self {
         let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
-        Self { text, starts: std::iter::once(0).chain(breaks).collect() }
+        Self { text, starts: std::iter::once(0).chain(breaks).collect(), blocks: OnceLock::new() }
     }
 
     /// The span of a byte range, cut at the end of its first line.
@@ -76,14 +85,46 @@ impl<'a> Lines<'a> {
         let inside = self.text.get(range.start..end).unwrap_or_default().trim_end_matches(['\r', '\n']);
         Span {
             line: line as u32,
-            column: before.chars().count() as u32 + 1,
-            width: inside.chars().count() as u32,
+            column: self.count(self.starts[line - 1], before) + 1,
+            width: self.count(range.start, inside),
         }
+    }
+
+    /// The characters of a `part` of the text, which begins at `start`.
+    fn count(&self, start: usize, part: &str) -> u32 {
+        if part.len() <= BLOCK {
+            return part.chars().count() as u32;
+        }
+        let bytes = self.text.as_bytes();
+        let blocks = self.blocks.get_or_init(|| {
+            let sizes = bytes.chunks(BLOCK).map(characters).chain([0]);
+            sizes.scan(0, |sum, size| Some(std::mem::replace(sum, *sum + size))).collect()
+        });
+        let before = |at: usize| blocks[at / BLOCK] + characters(&bytes[at - at % BLOCK..at]);
+        (before(start + part.len()) - before(start)) as u32
     }
 
     /// A line without its ending.
     pub fn line(&self, number: u32) -> Option<&'a str> {
         let start = *self.starts.get((number as usize).checked_sub(1)?)?;
-        self.text[start..].lines().next()
+        let line = &self.text[start..self.starts.get(number as usize).copied().unwrap_or(self.text.len())];
+        let bare = line.strip_suffix("\r\n").or(line.strip_suffix('\n'));
+        bare.or((!line.is_empty()).then_some(line))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_count_characters_on_a_line_of_any_length() {
+        let text = format!("größe\r\n{}\nend", "aß语🙂".repeat(BLOCK));
+        let (lines, start) = (Lines::new(&text), "größe\r\n".len());
+        for ((at, _), before) in text[start..].char_indices().zip(0..4 * BLOCK as u32) {
+            let span = Span { line: 2, column: before + 1, width: 4 * BLOCK as u32 - before };
+            assert_eq!(lines.span(start + at..text.len()), span);
+        }
+        assert_eq!([1, 3, 4].map(|number| lines.line(number)), [Some("größe"), Some("end"), None]);
     }
 }

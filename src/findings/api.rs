@@ -270,23 +270,30 @@ fn finding(slots: Vec<&Slot<'_>>, difference: Difference) -> Finding {
 }
 
 fn uncertain_exports<'a>(base: &'a Api, head: &'a Api) -> impl Iterator<Item = Finding> {
-    let before = |module: &String| base.uncertain_exports.get(module).map(|(_, doubt)| doubt.clone());
     let existed = |module: &String| {
         base.objects.contains_key(module) || base.objects.keys().any(|name| parent(name) == module)
     };
-    let changed = head
-        .uncertain_exports
-        .iter()
-        .filter(move |(module, (_, doubt))| before(module).as_ref() != Some(doubt) && existed(module));
-    changed.map(move |(module, (site, doubt))| Finding {
-        before: before(module),
-        after: Some(doubt.clone()),
-        ..Finding::new(
-            api::EXPORTS_UNVERIFIED,
-            module,
-            "its `__all__` changed, and cannot be worked out from source",
-            Place::at(site, Side::Head),
-        )
+    head.uncertain_exports.iter().filter_map(move |(module, new)| {
+        let old = base.uncertain_exports.get(module);
+        let kept: BTreeSet<_> = new.listed.iter().collect();
+        // A name that no longer exists has its own finding.
+        let is_dropped =
+            |name: &&String| !kept.contains(name) && head.objects.contains_key(&format!("{module}.{name}"));
+        let dropped: Vec<_> =
+            old.iter().flat_map(|old| &old.listed).filter(is_dropped).map(String::as_str).collect();
+        let message = match dropped[..] {
+            [] if old.is_some_and(|old| old.doubt == new.doubt) || !existed(module) => return None,
+            [] => "its `__all__` changed, and cannot be worked out from source".to_owned(),
+            _ => format!(
+                "its `__all__` lost `{}`, unless the part that cannot be worked out has it",
+                dropped.join("`, `")
+            ),
+        };
+        Some(Finding {
+            before: old.map(|old| old.doubt.clone()),
+            after: Some(new.doubt.clone()),
+            ..Finding::new(api::EXPORTS_UNVERIFIED, module, message, Place::at(&new.site, Side::Head))
+        })
     })
 }
 

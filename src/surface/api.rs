@@ -10,11 +10,21 @@ use super::value::Value;
 pub struct Api {
     /// By dotted name. Aliases share one object; a class's members are inside it.
     pub objects: BTreeMap<String, Arc<Object>>,
-    /// The modules whose `__all__` cannot be worked out, each with what decides it.
-    pub uncertain_exports: BTreeMap<String, (Site, String)>,
+    /// By the module's name.
+    pub uncertain_exports: BTreeMap<String, UncertainExports>,
     /// The modules that are deprecated as a whole.
     pub deprecated_modules: BTreeSet<String>,
     pub op_calls: Vec<OpCall>,
+}
+
+/// An `__all__` that cannot be worked out in full.
+#[derive(Debug, Clone)]
+pub struct UncertainExports {
+    pub site: Site,
+    /// The parts that are not known.
+    pub doubt: String,
+    /// The names that it surely has.
+    pub listed: Vec<String>,
 }
 
 #[derive(Debug, Clone)]

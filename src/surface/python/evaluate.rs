@@ -10,7 +10,7 @@ use super::term::Term;
 use crate::surface::Value;
 
 /// How many bytes of values one evaluation may make, so that constants which double each other end.
-const BUDGET: usize = 16 << 20;
+pub(super) const BUDGET: usize = 16 << 20;
 
 /// The value of a term whose names stand for themselves.
 pub(super) fn alone(term: &Term) -> Value {
@@ -80,7 +80,13 @@ impl<'e, 'a> Evaluator<'e, 'a> {
     }
 
     fn spend(self, bytes: usize) -> bool {
-        let left = self.budget.get().checked_sub(bytes);
+        let left = self.budget.get().checked_sub(bytes).filter(|left| *left > 0);
+        if left.is_none()
+            && self.budget.get() > 0
+            && let Some((resolver, _)) = self.place
+        {
+            resolver.depth.cut();
+        }
         self.budget.set(left.unwrap_or(0));
         left.is_some()
     }
@@ -159,7 +165,7 @@ impl<'e, 'a> Evaluator<'e, 'a> {
                             variables: &[],
                             budget: self.budget,
                         };
-                        resolver.deeper(|| there.value(term)).unwrap_or_else(too_large)
+                        resolver.depth.through(binding, || there.value(term)).unwrap_or_else(too_large)
                     }
                     // Callers cannot name it, so under another name it may be the same.
                     (None, Bound::Function(_) | Bound::Class(_)) if binding.name.starts_with('_') => {

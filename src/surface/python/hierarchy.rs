@@ -114,7 +114,8 @@ impl<'a> Resolver<'a> {
             let bases: Vec<_> = terms.iter().map(|base| self.base(base, class.point)).collect();
             let of_base = |base: &Ancestor<'a>| match base {
                 Ancestor::Class(found) => self
-                    .deeper(|| self.lineage(*found))
+                    .depth
+                    .through(found.binding, || self.lineage(*found))
                     .unwrap_or_else(|| Arc::new([Ancestor::Outside("...".to_owned())])),
                 outside => Arc::new([outside.clone()]),
             };
@@ -138,7 +139,7 @@ impl<'a> Resolver<'a> {
             Some(Target::Binding(found))
                 if let Some(generic @ Term::Operation("[]", _)) = found.binding.value() =>
             {
-                self.deeper(|| self.base(generic, found.point)).unwrap_or_else(unknown)
+                self.depth.through(found.binding, || self.base(generic, found.point)).unwrap_or_else(unknown)
             }
             Some(Target::Outside(dotted, _)) => Ancestor::Outside(dotted),
             _ => unknown(),

@@ -12,7 +12,7 @@ use super::resolve::Resolver;
 use super::{Settings, location};
 use crate::config::preset;
 use crate::surface::Focus;
-use crate::surface::api::{Api, Object};
+use crate::surface::api::{Api, Object, UncertainExports};
 
 /// Some names of each of some modules.
 pub(super) type Names = BTreeMap<String, Vec<String>>;
@@ -69,9 +69,12 @@ impl<'a> Resolver<'a> {
                     api.objects.extend(object.map(|object| (dotted, object)));
                 }
             }
-            api.uncertain_exports.extend(
-                listed.and_then(|listed| listed.uncertain.clone()).map(|doubt| (module.name.clone(), doubt)),
-            );
+            if let Some(listed) = listed
+                && let Some((site, doubt)) = listed.uncertain.clone()
+            {
+                let listed = listed.names.iter().filter(|name| focus.has(name)).cloned().collect();
+                api.uncertain_exports.insert(module.name.clone(), UncertainExports { site, doubt, listed });
+            }
             if module
                 .files()
                 .next()

@@ -6,6 +6,7 @@
 mod annotation;
 mod body;
 mod branches;
+mod chain;
 mod classes;
 mod definitions;
 mod effects;

@@ -55,7 +55,10 @@ impl<'a> Resolver<'a> {
             }
             Target::Binding(found) => {
                 let make = || self.objects.get(found.binding, || Arc::new(self.binding(name, *found)));
-                self.deeper(make).flatten().unwrap_or_else(|| looped(&found.binding.site))
+                self.depth
+                    .through(found.binding, make)
+                    .flatten()
+                    .unwrap_or_else(|| looped(&found.binding.site))
             }
             Target::BoundMethod(found) => match self.member_object(*found) {
                 Some(method) if matches!(method.kind, Kind::Method(_)) => {

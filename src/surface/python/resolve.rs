@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::chain::Chain;
+use super::evaluate::BUDGET;
 use super::exports::{Gap, Listed, Offer};
 use super::files::{Module, Modules};
 use super::hierarchy::Ancestor;
@@ -39,8 +41,9 @@ pub(super) struct Resolver<'a> {
     pub members: Memo<Option<Arc<Object>>>,
     pub gaps: Memo<Option<Gap>>,
     wildcards: Memo<Arc<FxHashMap<String, Vec<usize>>>>,
-    depth: Cell<usize>,
-    aliases: Cell<usize>,
+    /// Of constants and base classes.
+    pub depth: Chain,
+    aliases: Chain,
     inherited: Cell<usize>,
     /// Set once some of a name's definitions were left out.
     overflow: OnceCell<Error>,
@@ -61,16 +64,21 @@ impl<'a> Resolver<'a> {
             members: Memo::new(),
             gaps: Memo::new(),
             wildcards: Memo::new(),
-            depth: Cell::new(0),
-            aliases: Cell::new(0),
+            depth: Chain::new(MAX_DEPTH),
+            aliases: Chain::new(MAX_ALIASES),
             inherited: Cell::new(0),
             overflow: OnceCell::new(),
         }
     }
 
-    /// Runs a step that may recurse. `None` past the limit.
-    pub fn deeper<T>(&self, step: impl FnOnce() -> T) -> Option<T> {
-        nested(&self.depth, MAX_DEPTH, step)
+    /// Why some answer so far is unknown only because of a limit, so that a change behind it would not show.
+    pub fn blind_spot(&self) -> Option<Error> {
+        let limit = match (self.aliases.is_cut(), self.depth.is_cut()) {
+            (true, _) => format!("{MAX_ALIASES} imports and aliases"),
+            (_, true) => format!("{MAX_DEPTH} constants or bases, or {} MiB of values", BUDGET >> 20),
+            _ => return None,
+        };
+        Some(Error::new(format!("a name that may depend on it goes past the limit of {limit}")))
     }
 
     /// Counts what a class inherits, and tells whether there is room for it.
@@ -294,7 +302,8 @@ impl<'a> Resolver<'a> {
             },
             _ => vec![Target::Binding(found)],
         };
-        nested(&self.aliases, MAX_ALIASES, step)
+        self.aliases
+            .through(found.binding, step)
             .unwrap_or_else(|| outside(format!("{name}, through too many aliases")))
     }
 
@@ -370,13 +379,6 @@ impl<'a> Resolver<'a> {
             _ => None,
         }
     }
-}
-
-fn nested<T>(depth: &Cell<usize>, limit: usize, step: impl FnOnce() -> T) -> Option<T> {
-    let outer = depth.replace(depth.get() + 1);
-    let answer = (outer < limit).then(step);
-    depth.set(outer);
-    answer
 }
 
 /// Where the likeliest target is out of sight, as a native module is, a definition to fall back on describes it.

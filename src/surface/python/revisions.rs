@@ -1,7 +1,7 @@
 //! The APIs of two revisions, as far as they can differ.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -33,6 +33,8 @@ pub struct PythonRevisions<'a> {
     worlds: Vec<[Modules; 2]>,
     /// Each with its file at base and at head.
     changed: Vec<(FileChange, [Option<Arc<File>>; 2])>,
+    /// Set once a limit has hidden what a name stands for. Any changed file could lie behind it.
+    blind_spot: OnceLock<Error>,
 }
 
 impl<'a> PythonRevisions<'a> {
@@ -77,7 +79,7 @@ impl<'a> PythonRevisions<'a> {
         {
             lazy::add_differences(old, new, focus);
         }
-        Ok(Self { base, head, packages, worlds: Vec::new(), changed })
+        Ok(Self { base, head, packages, worlds: Vec::new(), changed, blind_spot: OnceLock::new() })
     }
 
     /// The changed files that cannot be read at head, or that were needed at base and cannot be read there.
@@ -86,7 +88,12 @@ impl<'a> PythonRevisions<'a> {
             let fault = |file: &Option<Arc<File>>, at_head| {
                 Some(Unreadable { change: change.clone(), at_head, error: file.as_ref()?.fault()?.clone() })
             };
-            fault(new, true).or_else(|| fault(old, false))
+            let hidden = |error: &Error| Unreadable {
+                change: change.clone(),
+                at_head: new.is_some(),
+                error: error.clone(),
+            };
+            fault(new, true).or_else(|| fault(old, false)).or_else(|| self.blind_spot.get().map(hidden))
         })
     }
 
@@ -133,11 +140,14 @@ impl<'a> PythonRevisions<'a> {
             // Each side resolves on one thread, so the files that its names lead to are first parsed on all.
             parse_ahead(base, settings[0], &old_names);
             parse_ahead(head, settings[1], &new_names);
-            let (old, new) = rayon::join(
+            let (before, after) = rayon::join(
                 || api_of(&mut old, &old_names, &Names::new()),
                 || api_of(&mut new, &new_names, &old_names),
             );
-            Ok([old?, new?])
+            if let Some(error) = new.blind_spot().or_else(|| old.blind_spot()) {
+                self.blind_spot.get_or_init(|| error);
+            }
+            Ok([before?, after?])
         };
         worlds.iter().map(read).collect()
     }

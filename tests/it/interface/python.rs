@@ -434,7 +434,53 @@ fn what_cannot_be_read_is_unverified_once() {
 fn constants_that_double_each_other_end() {
     let doubling: String = (1..80).map(|n| format!("_c{n} = (_c{0}, _c{0})\n", n - 1)).collect();
     let module = |more: &str| format!("_c0 = 1\n{doubling}def f(a=_c79{more}): ...");
-    table(INIT, &[], &[(&module(""), &module(", b=1"), "api-param-added pkg.f")]);
+    table(
+        INIT,
+        &[],
+        &[(&module(""), &module(", b=1"), "api-file-unverified pkg/__init__.py, api-param-added pkg.f")],
+    );
+}
+
+#[test]
+fn a_change_behind_a_chain_that_is_too_long_is_unverified() {
+    let chain = |length: usize, step: &str, end: &str| {
+        let steps: String = (0..length).map(|n| format!("_a{} = _a{n}{step}\n", n + 1)).collect();
+        format!("{steps}{}", end.replace("LAST", &format!("_a{length}")))
+    };
+    for (old, new, step, end, limit, found) in [
+        ("def _a0(x): ...", "def _a0(y): ...", "", "f = LAST", 60, "api-param-renamed pkg.f"),
+        ("_a0 = 1", "_a0 = 2", " + 1", "def f(x=LAST): ...", 1990, "api-default-changed pkg.f"),
+    ] {
+        for (length, found) in [(limit, found), (limit + 20, "api-file-unverified pkg/__init__.py")] {
+            let rest = chain(length, step, end);
+            table(INIT, &[], &[(&format!("{old}\n{rest}"), &format!("{new}\n{rest}"), found)]);
+        }
+    }
+}
+
+#[test]
+fn constants_in_a_circle_are_past_no_limit() {
+    let other = [("pkg/_other.py", "from . import _A\n_B = _A + 1")];
+    let module = |more: &str| format!("from ._other import _B\n_A = _B + 1\ndef f(a=_A{more}): ...");
+    table(INIT, &other, &[(&module(""), &module(", b=1"), "api-param-added pkg.f")]);
+}
+
+#[test]
+fn a_name_that_leaves_the_known_part_of_all_is_unverified() {
+    let module = |names: &str, more: &str| {
+        format!("import ext\n__all__ = [{names}] + ext.__all__\ndef f(): ...\n{more}")
+    };
+    let both = module("'f', 'g'", "def g(): ...");
+    table(
+        INIT,
+        &[],
+        &[
+            (&both, &module("'f'", "def g(): ..."), "api-exports-unverified pkg"),
+            (&both, &module("'f'", ""), "api-removed pkg.g"),
+            (&both, &module("'g', 'f'", "def g(): ..."), ""),
+            (&module("'f'", "def g(): ..."), &both, ""),
+        ],
+    );
 }
 
 #[test]
@@ -519,7 +565,11 @@ fn a_name_behind_too_many_aliases_is_unverified() {
     table(
         INIT,
         &[],
-        &[("def f(): ...", &format!("def _a0(): ...\n{chain}f = _a100"), "api-signature-unverified pkg.f")],
+        &[(
+            "def f(): ...",
+            &format!("def _a0(): ...\n{chain}f = _a100"),
+            "api-file-unverified pkg/__init__.py, api-signature-unverified pkg.f",
+        )],
     );
 }
 
