@@ -26,7 +26,9 @@ mkdir -p "$scratch/examples/.github/workflows"
 cp examples/extra-step.yml examples/workflows/*.yml "$scratch/examples/.github/workflows"
 
 set -- .github/workflows/*.yml "$scratch"/*/.github/workflows/*.yml
-actionlint "$@"
+# shellcheck disable=SC2016 # these are Markdown's backticks
+sed -n '/^on:/,/^```$/{/^```$/q;p;}' README.md >"$scratch/readme.yml"
+actionlint "$@" "$scratch/readme.yml"
 zizmor --offline --quiet --strict-collection action.yml "$@"
 if grep -nE 'zizmor: ignore\[[^]]*\] *$' "$@"; then
   echo "error: each ignore needs its reason" >&2

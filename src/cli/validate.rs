@@ -7,7 +7,7 @@ use crate::adopt;
 use crate::config;
 use crate::error::Result;
 
-/// List every mistake in the policy
+/// List the policy's mistakes
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Exit status: 0 valid, perhaps with warnings; 2 invalid.
 

@@ -83,7 +83,10 @@ impl Header {
         let dtype = DType::parse(descr).ok_or_else(|| not_numeric(&format!("the type `{descr:.20}`")))?;
         // Empty axes are left out, so that the strides of an empty array cannot overflow either.
         let grow = |bytes: i64, &length: &u64| bytes.checked_mul(length.max(1).try_into().ok()?);
-        if shape.len() > MAX_AXES || shape.iter().try_fold(dtype.size as i64, grow).is_none() {
+        if shape.len() > MAX_AXES {
+            return Err(Error::new(format!("the header claims more than {MAX_AXES} axes")));
+        }
+        if shape.iter().try_fold(dtype.size as i64, grow).is_none() {
             return Err(Error::new("the header claims a shape that no array can have"));
         }
         Ok(Self { dtype, shape: shape.clone(), fortran_order: *fortran_order, start })

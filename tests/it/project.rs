@@ -31,20 +31,12 @@ fn the_demo_shows_a_break_and_its_approval() {
 }
 
 #[test]
-fn the_examples_of_the_readme_and_the_findings_page_run() {
+fn the_commands_of_the_findings_page_run() {
     let project = demo_repository();
-    let (readme, findings) = (include_str!("../../README.md"), include_str!("../../docs/findings.md"));
-    let policies: Vec<_> = blocks(readme, "yaml")
-        .chain(blocks(findings, "yaml"))
-        .filter(|text| !text.contains("jobs:"))
-        .collect();
+    let findings = include_str!("../../docs/findings.md");
     let commands: Vec<_> =
         blocks(findings, "sh").flat_map(str::lines).filter_map(|line| line.strip_prefix("opgate ")).collect();
-    assert_eq!((policies.len(), commands.len()), (2, 3));
-    for policy in policies {
-        project.write(".github/opgate.yml", policy);
-        project.opgate(&["validate"]).exits(0);
-    }
+    assert_eq!(commands.len(), 3);
     for command in commands {
         project.opgate(&command.split(' ').collect::<Vec<_>>()).exits(0).says("paddle.blur");
     }

@@ -181,10 +181,11 @@ fn a_number_picks_the_merge_base_or_head() {
 fn what_cannot_be_read_is_refused_with_the_reason() {
     let whole = counting(&[10]);
     let archive = npz(&[("x", &whole)], true);
-    let cases: [(&[u8], &str); 11] = [
+    let cases: [(&[u8], &str); 12] = [
         (&whole[..whole.len() - 1], "needs 40 bytes, but the file holds 39"),
         (&whole[..20], "ends inside its header"),
         (&npy("<f8", &[1 << 40], &[]), "needs 8796093022208 bytes"),
+        (&npy("<f8", &[1; 65], &[0; 8]), "more than 64 axes"),
         (&npy("<f8", &[1 << 40, 0, 1 << 40], &[]), "a shape that no array can have"),
         (b"\x93NUMPY\x02\x00\xff\xff\xff\xff", "over the limit"),
         (&npy("|O", &[1], b"pickle"), "pickled"),

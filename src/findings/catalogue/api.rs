@@ -140,7 +140,7 @@ rules! {
         help: "write `__all__` as a list of strings",
     }
     FILE_UNVERIFIED "api-file-unverified" Unverified {
-        meaning: "A changed Python file cannot be decoded or parsed, or is a link.",
+        meaning: "A changed Python file cannot be decoded or parsed, is a link, or may lie behind a limit.",
         before: "def blur(x): ...",
         after: "def blur(x: ...",
         help: "make it a regular file of valid Python in UTF-8",

@@ -9,14 +9,36 @@ const PADDLE: &str = include_str!("../../../docs/paddle-policy.yml");
 const ADOPTING: &str = include_str!("../../../docs/adopting.md");
 
 #[test]
-fn every_policy_in_the_manual_is_valid() {
-    let project = Project::new();
-    let policies: Vec<_> = blocks(include_str!("../../../docs/policy.md"), "yaml").collect();
-    assert!(policies.len() >= 5);
-    for policy in policies {
-        project.write(POLICY, policy);
+fn every_policy_in_the_manual_fires_the_rules_that_it_should() {
+    let pages = [
+        include_str!("../../../README.md"),
+        include_str!("../../../docs/findings.md"),
+        include_str!("../../../docs/policy.md"),
+    ];
+    let policies =
+        pages.into_iter().flat_map(|page| blocks(page, "yaml")).filter(|text| !text.contains("jobs:"));
+    let library = "python/mylib/__init__.py";
+    let base = [WHOLE, (library, WHOLE.1), ("ops/all.yaml", ""), ("test/golden/a.npy", "")];
+    let head =
+        [BROKEN, (library, BROKEN.1), ("src/a.cc", "const_cast // TODO"), (".github/workflows/a.yml", "")];
+    let rules_of = |policy| {
+        let project = project(policy, &base, &head);
         project.opgate(&["validate"]).exits(0);
-    }
+        let report = check(&project, &["--label", "", "--team", "acme/api-owners=cy"]).exits(1).json();
+        [names(&report["requirements"]), names(&report["notices"])].concat().join(" ")
+    };
+    assert_eq!(
+        policies.map(rules_of).collect::<Vec<_>>(),
+        [
+            "api-break gate",
+            "interface gate",
+            "api-break const-cast gate",
+            "bare-todo interface gate changelog",
+            "interface gate",
+            "gate interface",
+            "interface gate"
+        ]
+    );
 }
 
 #[test]

@@ -137,8 +137,11 @@ fn recheck_picks_up_a_review_whose_event_never_came() {
 #[test]
 fn every_command_of_the_manual_is_answered() {
     let (scene, page) = (golden(), include_str!("../../../../docs/commands.md"));
-    let lines: Vec<_> = page.lines().filter(|line| line.starts_with("/opgate ")).collect();
-    assert_eq!(lines.len(), 7);
+    let rows = include_str!("../../../../docs/tensors.md")
+        .lines()
+        .filter_map(|row| row.strip_prefix("| `")?.split('`').next());
+    let lines: Vec<_> = page.lines().chain(rows).filter(|line| line.starts_with("/opgate ")).collect();
+    assert_eq!(lines.len(), 9);
     for line in lines {
         let reply = ask(&scene, line);
         assert!(!reply.contains("error"), "{reply}");

@@ -117,13 +117,16 @@ fn the_commands_of_the_manual_and_of_the_workflows_run() {
         .lines()
         .filter_map(|line| line.strip_prefix("opgate review "));
     let workflows = [
+        include_str!("../../../../README.md"),
         include_str!("../../../../docs/github.md"),
         include_str!("../../../../examples/workflows/opgate.yml"),
         include_str!("../../../../examples/workflows/opgate-private.yml"),
     ];
-    let steps = workflows.map(|text| text.split_once("command: review ").unwrap().1.lines().next().unwrap());
+    let steps = workflows.map(|text| {
+        text.split_once("command: review ").unwrap().1.lines().next().unwrap().trim_end_matches(" }")
+    });
     let lines: Vec<_> = manual.chain(steps).collect();
-    assert_eq!(lines.len(), 5);
+    assert_eq!(lines.len(), 6);
     for line in lines {
         Run::of(scene.event("workflow_dispatch", &json!({})).args(line.split(' '))).exits(0);
     }
