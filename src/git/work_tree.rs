@@ -54,7 +54,9 @@ pub(super) fn as_committed(repo: &Repo, committed: &Revision<'_>, scope: Scope<'
     let disk = Revision::folder(repo.work_dir()?);
     let confirm = |(stored, found): (&Entry, &Entry)| {
         let is_alike = stored.path == found.path && stored.is_file() && found.is_file();
-        (is_alike && disk.size(found).ok()? <= MAX_FILE_SIZE as u64).then_some(())?;
+        if !is_alike || disk.size(found).ok()? > MAX_FILE_SIZE as u64 {
+            return None;
+        }
         let content = disk.read(found).ok()?;
         // libgit2's own SHA-1 is slower than inflating. No SHA-256 id matches, and then the index decides.
         let id =
@@ -64,7 +66,9 @@ pub(super) fn as_committed(repo: &Repo, committed: &Revision<'_>, scope: Scope<'
     let mut held = Held::default();
     for path in paths {
         let (stored, found) = (committed.files_at(path).ok()?, disk.files_at(path).ok()?);
-        (stored.len() == found.len()).then_some(())?;
+        if stored.len() != found.len() {
+            return None;
+        }
         held.extend(stored.par_iter().zip(&found).map(confirm).collect::<Option<Vec<_>>>()?);
     }
     Some(held)

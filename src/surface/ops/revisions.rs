@@ -181,7 +181,7 @@ fn difference<'a>(base: &Revision<'_>, head: &Revision<'_>, file: &'a OpFile) ->
     };
     let (old, new) =
         rayon::join(|| text(base, &file.entries.0), || text(head, &file.entries.1).map(with_suspects));
-    let (suspects, new) = new?;
+    let (mut suspects, new) = new?;
     let old = match old {
         Ok(old) => old,
         Err(error) => {
@@ -192,6 +192,8 @@ fn difference<'a>(base: &Revision<'_>, head: &Revision<'_>, file: &'a OpFile) ->
         || (split(&old, &new), yaml::File::new(&file.path, &old)),
         || (split(&new, &old), yaml::File::new(&file.path, &new)),
     );
+    // The edited ones are parsed below.
+    suspects.retain(|piece| new_own.binary_search_by_key(&piece.start, |own| own.start).is_err());
     if entries::of_pieces(&new_yaml, suspects).is_some()
         && let Some((before, after)) =
             entries::of_pieces(&old_yaml, old_own).zip(entries::of_pieces(&new_yaml, new_own))

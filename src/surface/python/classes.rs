@@ -183,9 +183,8 @@ impl<'a> Resolver<'a> {
         for method in ["__init__", "__new__"] {
             for (depth, ancestor) in lineage[..sight_ends.unwrap_or(lineage.len())].iter().enumerate() {
                 let Ancestor::Class(owner) = ancestor else { continue };
-                let runs = |found: &Found<'a>| found.binding.reach != Reach::Never;
                 if let Some(written) =
-                    own_member(*owner, method).filter(runs).and_then(|found| self.member_object(found))
+                    run_time_member(*owner, method).and_then(|found| self.member_object(found))
                 {
                     object.signature = written.signature.clone();
                     object.constructor = Some(written.site.clone());
@@ -217,6 +216,11 @@ impl<'a> Resolver<'a> {
     }
 }
 
+/// A class's own member, unless only type checkers see it.
+fn run_time_member<'a>(class: Found<'a>, name: &str) -> Option<Found<'a>> {
+    own_member(class, name).filter(|found| found.binding.reach != Reach::Never)
+}
+
 /// The first class that has `__hash__` or `__eq__` decides, and `__eq__` alone takes hashing away.
 fn hashable(lineage: &[Ancestor<'_>]) -> Option<bool> {
     for ancestor in lineage {
@@ -226,15 +230,14 @@ fn hashable(lineage: &[Ancestor<'_>]) -> Option<bool> {
             }
             continue;
         };
-        let written = |name| own_member(*owner, name).filter(|found| found.binding.reach != Reach::Never);
-        if let Some(hash) = written("__hash__") {
+        if let Some(hash) = run_time_member(*owner, "__hash__") {
             return Some(hash.binding.value() != Some(&Term::Literal(Value::None)));
         }
         match records::hashing(owner.class()?.0) {
             _ if owner.point.file.location.is_stub => return None,
             Hashing::Unknown => return None,
             Hashing::Decided(hashable) => return Some(hashable),
-            Hashing::Untouched if written("__eq__").is_some() => return Some(false),
+            Hashing::Untouched if run_time_member(*owner, "__eq__").is_some() => return Some(false),
             Hashing::Untouched => {}
         }
     }

@@ -3,6 +3,7 @@
 use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
+use super::annotation::local_name;
 use super::body::{Uses, is_globals, is_name, last_name};
 use super::parse;
 use super::statements::{Block, Reader};
@@ -91,9 +92,9 @@ impl Reader<'_> {
     pub fn lazy_imports(&self, getter: &ast::StmtFunctionDef, block: &mut Block<'_>) {
         let (outer, uses) = (std::mem::replace(&mut block.reach, Reach::Never), Uses::of(&getter.body));
         let mentioned = |name: &str| uses.texts.contains(name);
-        for import in uses.imports.iter().filter(|import| {
-            import.names.iter().any(|alias| mentioned(alias.asname.as_ref().unwrap_or(&alias.name)))
-        }) {
+        for import in
+            uses.imports.iter().filter(|import| import.names.iter().any(|alias| mentioned(local_name(alias))))
+        {
             self.import_from(import, block);
         }
         let mut hints = Vec::new();

@@ -80,6 +80,7 @@ impl<'e, 'a> Evaluator<'e, 'a> {
     }
 
     fn spend(self, bytes: usize) -> bool {
+        // Zero means that it ran out, so the step that gets there is the one to cut the chain.
         let left = self.budget.get().checked_sub(bytes).filter(|left| *left > 0);
         if left.is_none()
             && self.budget.get() > 0

@@ -2,6 +2,7 @@
 
 use ruff_python_ast as ast;
 
+use super::annotation::local_name;
 use super::statements::{Block, Reader};
 use super::summary::{Bound, Purpose, WILDCARD};
 use crate::surface::api::parent;
@@ -28,13 +29,13 @@ impl Reader<'_> {
         let module = start.into_iter().chain(import.module.as_deref()).collect::<Vec<_>>().join(".");
         for alias in &import.names {
             let (module, name) = (module.clone(), alias.name.to_string());
-            let local = alias.asname.as_ref().unwrap_or(&alias.name);
+            let local = local_name(alias);
             let is_below = module
                 .strip_prefix(&self.location.module)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
             let purpose = match () {
                 () if alias.asname.as_deref() == Some(&name) => Purpose::Reexport,
-                () if !is_below && self.used.contains(local.as_str()) => Purpose::OwnUse,
+                () if !is_below && self.used.contains(local) => Purpose::OwnUse,
                 () => Purpose::Plain,
             };
             let bound =
