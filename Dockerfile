@@ -9,7 +9,6 @@ WORKDIR /build
 
 # The dependencies alone, so that this layer outlives changes to the source.
 COPY Cargo.toml Cargo.lock ./
-COPY .cargo .cargo
 RUN mkdir src \
     && echo 'fn main() {}' > src/main.rs \
     && cargo build --release --locked \

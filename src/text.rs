@@ -38,15 +38,9 @@ pub fn read_file(path: &Path) -> Result<String> {
     let name = path.display().to_string();
     let mut bytes = Vec::new();
     // A pipe or a device has no size to check first.
-    let read = File::open(path).and_then(|file| {
-        bytes.reserve(file.metadata()?.len().min(MAX_FILE_SIZE as u64) as usize + 1);
-        file.take(MAX_FILE_SIZE as u64 + 1).read_to_end(&mut bytes)
-    });
+    let read = File::open(path).and_then(|file| file.take(MAX_FILE_SIZE as u64 + 1).read_to_end(&mut bytes));
     read.context(|| format!("cannot read {name}"))?;
-    check_size(&name, bytes.len() as u64)?;
-    let text =
-        String::from_utf8(bytes).map_err(|error| not_utf8(&name, error.as_bytes(), error.utf8_error()))?;
-    Ok(text.strip_prefix(BYTE_ORDER_MARK).map(str::to_owned).unwrap_or(text))
+    decode(&name, &bytes).map(str::to_owned)
 }
 
 /// A stretch of one line. Lines and columns count characters from 1.

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::json;
 
 use super::codeowners::{CodeOwners, Group};
-use super::releases::Releases;
+use super::releases::{Choice, Releases};
 use crate::config::detect::Sources;
 use crate::config::sources::SourceSettings;
 use crate::error::{Error, Result};
@@ -48,14 +48,20 @@ pub fn init(repo: &Repo, workflows: Option<Workflows>) -> Result<String> {
     let tree = super::work_tree(repo, root)?;
     let sources = Sources::of(&tree, &SourceSettings::default())?;
     let owners = CodeOwners::find(&tree)?;
-    let draft = Draft::new(&sources, &owners, Releases::find(repo)?);
+    let draft = Draft::new(&sources, &owners, Releases::find(repo, &tree, &sources)?);
 
     let mut lines: Vec<_> = sources.describe().iter().map(|source| format!("Found {source}")).collect();
     let usual = POLICY_PATHS[usize::from(workflows == Workflows::None && !exists(".github"))];
     let existing = POLICY_PATHS.into_iter().find(|path| exists(path));
     match &draft.releases {
-        Releases::Found { highest, .. } if existing.is_none() => {
-            lines.push(format!("Found the release {highest}: a break counts only if its subject is in it"));
+        Releases::Shared(Choice { newest, .. }) if existing.is_none() => {
+            lines
+                .push(format!("Found the release {newest}: a break of what came after it needs no approval"));
+        }
+        Releases::BySource(choices) if existing.is_none() => {
+            lines.extend(
+                choices.iter().map(|(path, choice)| format!("Found the release {} of {path}", choice.newest)),
+            );
         }
         Releases::Unclear(why) if existing.is_none() => lines.push(format!("Left `released` unset: {why}")),
         _ => {}
@@ -121,10 +127,17 @@ impl<'a> Draft<'a> {
             false => "# Sources are detected on each run. To name them yourself:\n",
         };
         text += "# sources:\n#   python: [path/to/package]\n";
-        text += "\n# A break counts only if its subject was in the highest such tag.\n";
+        text +=
+            "\n# The tags of your releases. A break of something that no release had needs no approval.\n";
+        let globs =
+            |Choice { globs, .. }: &Choice| if let [one] = &globs[..] { json!(one) } else { json!(globs) };
         text += &match &self.releases {
-            Releases::Found { globs, .. } if globs.len() == 1 => format!("released: {}\n", json!(globs[0])),
-            Releases::Found { globs, .. } => format!("released: {}\n", json!(globs)),
+            Releases::Shared(choice) => format!("released: {}\n", globs(choice)),
+            Releases::BySource(choices) => {
+                let lines =
+                    choices.iter().map(|(path, choice)| format!("  {}: {}\n", json!(path), globs(choice)));
+                format!("released:\n{}", lines.collect::<String>())
+            }
             _ => "# released: \"v*\"\n".to_owned(),
         };
         text += "\n# For a sole maintainer, whose changes nobody else can approve:\n# self-approve: [your-login]\n\n";
@@ -176,7 +189,7 @@ impl<'a> Draft<'a> {
         let has_teams =
             self.groups.iter().flat_map(|group| group.owners).any(|name| name.as_str().contains('/'));
         [
-            self.sources.is_empty().then(|| format!("No Python package or operator file was found: name yours under `sources` in {policy_path}.")),
+            self.sources.is_empty().then(|| format!("No Python package or operator file was found: name yours under `sources` in {policy_path}, or write `python: []` there if there is none.")),
             Some("See what the policy would have asked of past changes: opgate replay -n 200".to_owned()),
             Some(match on_github {
                 true => format!("In {WORKFLOW}, pin the action to the full commit id of a release."),

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use crate::error::Result;
-use crate::evaluate::{Release, Request, Unknowns, evaluate};
-use crate::git::{Repo, Revision, Step};
+use crate::evaluate::{Request, Unknowns, evaluate};
+use crate::git::{CommitId, Repo, Revision, Step};
 use crate::policy::{ActivePolicy, Directory, Effect, Metadata, Permission};
 use crate::report::{self, counted, escape};
 use crate::verdict::{Outcome, Part, Verdict, Waiver};
@@ -35,6 +35,7 @@ impl<'p> Replay<'p> {
     pub fn run(
         repo: &Repo,
         policy: &'p ActivePolicy,
+        policy_home: CommitId,
         metadata: &Metadata,
         steps: Vec<Step>,
         done: impl Fn() + Sync,
@@ -43,13 +44,15 @@ impl<'p> Replay<'p> {
             evaluate(Request {
                 repo,
                 policy,
-                base: step.parent,
+                policy_home,
+                target: step.parent,
+                bases: &step.parent.into(),
                 head: &Revision::commit(repo, step.commit)?,
                 metadata,
                 reviews: &[],
                 directory: &Directory::default(),
                 specs: None,
-                release: Release::FromRepository,
+                history: repo,
                 unknowns: Unknowns::Listed,
             })
         };

@@ -81,7 +81,7 @@ impl<F: Forge> Bot<'_, F> {
                 self.open(slot, &link).await;
             }
         };
-        let (base, ()) = tokio::join!(self.base_of(tips, head), open_if_new);
+        let (base, ()) = tokio::join!(self.bases_of(tips, head), open_if_new);
         let change = base.and_then(|base| self.change(tips, base, head, true));
         let basis = change.as_ref().ok().map(Change::basis);
         let is_green = slot.standing.as_ref().is_some_and(|status| status.state == State::Success);
@@ -196,7 +196,7 @@ impl<F: Forge> Bot<'_, F> {
         }
         let head = snapshots[0].pull.head;
         Ok(basis.tips == tips.digest()
-            || basis.rules == self.change(tips, self.base_of(tips, head).await?, head, false)?.basis().rules)
+            || basis.rules == self.change(tips, self.bases_of(tips, head).await?, head, false)?.basis().rules)
     }
 
     /// The pull requests as they are now, if that is not how they were. With `seek`, others with this head count.

@@ -7,13 +7,10 @@ use futures_util::future::try_join_all;
 use super::Bot;
 use super::change::Change;
 use crate::error::{Error, Result};
-use crate::evaluate::{Release, Request, Unknowns};
-use crate::findings::Class;
+use crate::evaluate::{Request, Unknowns};
 use crate::forge::{self, Answer, FailureKind, Forge, Pull, Seen};
-use crate::git::{CommitId, Revision};
-use crate::policy::{
-    ActivePolicy, Directory, Login, Metadata, Permission, Review, ReviewState, Reviewed, Team,
-};
+use crate::git::{CommitId, MergeBases, Revision};
+use crate::policy::{Directory, Login, Metadata, Permission, Review, ReviewState, Reviewed, Team};
 use crate::report::escape;
 use crate::verdict::{Outcome, Verdict};
 
@@ -34,7 +31,6 @@ struct Facts {
     metadata: Metadata,
     directory: Directory,
     reviews: Vec<Review>,
-    release: Option<(String, CommitId)>,
 }
 
 impl<F: Forge> Bot<'_, F> {
@@ -53,17 +49,15 @@ impl<F: Forge> Bot<'_, F> {
                 permissions: [(pull.author.clone(), Permission::None)].into(),
             },
             reviews: Vec::new(),
-            release: None,
         };
         if needs.commit_messages {
-            self.read_messages(&mut facts, change.base, change.head).await?;
+            self.read_messages(&mut facts, &change.bases, change.head).await?;
         }
-        let mut verdict = self.evaluate(change, &facts);
-        let breaks =
-            |verdict: &Verdict| verdict.findings.iter().any(|one| one.finding.class() == Class::Breaking);
-        if needs.tags && verdict.as_ref().is_ok_and(breaks) {
-            facts.release = self.release(&change.policy)?;
-            verdict = self.evaluate(change, &facts);
+        let failures = self.objects.failures();
+        let verdict = self.evaluate(change, &facts);
+        if verdict.is_err() && self.objects.failures() > failures {
+            // A release could not be fetched.
+            return Ok(Judgement { verdict, is_final: false });
         }
         let parts =
             || verdict.iter().flat_map(|verdict| &verdict.requirements).flat_map(|fired| &fired.parts);
@@ -117,7 +111,7 @@ impl<F: Forge> Bot<'_, F> {
             }
             _ => None,
         });
-        let with_base = async |head| match self.merge_base(change.tips.target, head).await {
+        let with_base = async |head| match self.merge_bases(change.tips.target, head).await {
             // One old commit that the forge will not compare costs its approval, not the verdict.
             Err(failure) if failure.kind == FailureKind::Rejected => Ok((head, None)),
             base => Answer::Ok((head, base?)),
@@ -125,44 +119,55 @@ impl<F: Forge> Bot<'_, F> {
         let bases = try_join_all(earlier.collect::<BTreeSet<_>>().into_iter().map(with_base)).await;
         let bases = bases.map_err(|failure| self.trouble(failure))?;
         // Each fetch lists all the forge's refs, so they are tried together first. A failure shows again below.
-        let wanted: Vec<_> = bases.iter().filter_map(|&(head, base)| Some([base?, head])).collect();
+        let with_head = |bases: &MergeBases, head| [bases.all(), &[head]].concat();
+        let wanted: Vec<_> =
+            bases.iter().filter_map(|(head, bases)| Some(with_head(bases.as_ref()?, *head))).collect();
         if wanted.len() > 1 {
-            let _ = self.with_objects(|objects| objects.fetch(wanted.as_flattened()));
+            let _ = self.with_objects(|objects| objects.fetch(&wanted.concat()));
         }
         let mut reviewed = BTreeMap::new();
         let mut all_found = !positions.iter().any(|review| matches!(review.seen, Seen::Unknown(_)));
-        for (head, base) in bases {
-            let fetched = base.filter(|&base| {
-                let fetched = self.with_objects(|objects| objects.fetch(&[base, head]));
+        for (head, bases) in bases {
+            let fetched = bases.filter(|bases| {
+                let fetched = self.with_objects(|objects| objects.fetch(&with_head(bases, head)));
                 all_found &= fetched.is_ok();
                 fetched.inspect_err(|error| tracing::warn!("{}", escape::line(&error.message))).is_ok()
             });
-            let Some(base) = fetched else {
+            let Some(bases) = fetched else {
                 reviewed.insert(head, Reviewed::Unavailable(format!("{} cannot be fetched", head.short())));
                 continue;
             };
             if change.policy.needs().commit_messages {
-                self.read_messages(facts, base, head).await?;
+                self.read_messages(facts, &bases, head).await?;
             }
-            reviewed.insert(head, Reviewed::Commit { head, base });
+            reviewed.insert(head, Reviewed::Commit { head, bases });
         }
         facts.reviews.extend(positions.into_iter().map(|review| Review {
             by: review.by,
             state: review.state,
-            reviewed: match review.seen {
-                // What is not an approval holds whatever it was given on.
-                _ if review.state != ReviewState::Approved => Reviewed::Head,
-                Seen::Commit(commit) => reviewed.get(&commit).cloned().unwrap_or(Reviewed::Head),
-                Seen::OtherTarget => Reviewed::OtherTarget,
-                Seen::Unknown(why) => Reviewed::Unavailable(why),
-            },
+            reviewed:
+                match review.seen {
+                    // What is not an approval holds whatever it was given on.
+                    _ if review.state != ReviewState::Approved => Reviewed::Head,
+                    Seen::Commit(commit) if commit == change.head => Reviewed::Head,
+                    Seen::Commit(commit) => {
+                        reviewed.get(&commit).cloned().unwrap_or_else(|| {
+                            Reviewed::Unavailable(format!("{} was not read", commit.short()))
+                        })
+                    }
+                    Seen::OtherTarget => Reviewed::OtherTarget,
+                    Seen::Unknown(why) => Reviewed::Unavailable(why),
+                },
         }));
         Ok(all_found)
     }
 
-    async fn read_messages(&self, facts: &mut Facts, base: CommitId, head: CommitId) -> Result<()> {
-        let messages =
-            self.forge.commit_messages(base, head).await.map_err(|failure| self.trouble(failure))?;
+    async fn read_messages(&self, facts: &mut Facts, bases: &MergeBases, head: CommitId) -> Result<()> {
+        let mut messages = Vec::new();
+        for &base in bases.all() {
+            let commits = self.forge.commits(base, head).await.map_err(|failure| self.trouble(failure))?;
+            messages.extend(commits.into_iter().map(|commit| commit.message));
+        }
         facts.metadata.commit_messages.insert(head, messages);
         Ok(())
     }
@@ -179,34 +184,21 @@ impl<F: Forge> Bot<'_, F> {
         }
     }
 
-    fn release(&self, policy: &ActivePolicy) -> Result<Option<(String, CommitId)>> {
-        self.with_objects(|objects| {
-            let refs = objects.refs()?.iter();
-            let tags: BTreeMap<_, _> =
-                refs.filter_map(|(name, &commit)| Some((name.strip_prefix("refs/tags/")?, commit))).collect();
-            let Some(&name) = policy.release_tags(tags.keys().copied()).first() else { return Ok(None) };
-            let (name, commit) = (name.to_owned(), tags[name]);
-            objects.fetch(&[commit])?;
-            Ok(Some((name, commit)))
-        })
-    }
-
     fn evaluate(&self, change: &Change, facts: &Facts) -> Result<Verdict> {
         self.with_objects(|objects| {
             let repo = objects.repo()?;
             change.compared.evaluate(Request {
                 repo,
                 policy: &change.policy,
-                base: change.base,
+                policy_home: change.policy_home,
+                target: change.tips.target,
+                bases: &change.bases,
                 head: &Revision::commit(repo, change.head)?,
                 metadata: &facts.metadata,
                 reviews: &facts.reviews,
                 directory: &facts.directory,
                 specs: None,
-                release: facts
-                    .release
-                    .as_ref()
-                    .map_or(Release::None, |(name, commit)| Release::Tag { name, commit: *commit }),
+                history: objects,
                 unknowns: Unknowns::Refused,
             })
         })

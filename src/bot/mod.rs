@@ -80,7 +80,7 @@ struct Bot<'a, F> {
     forge: &'a F,
     options: &'a Options,
     poster: Poster<'a, F>,
-    objects: RefCell<Objects>,
+    objects: Objects,
     permissions: RefCell<BTreeMap<Login, Option<Permission>>>,
     run: RefCell<Run>,
 }
@@ -91,7 +91,7 @@ pub async fn run(forge: &impl Forge, trigger: Trigger, options: &Options) -> Run
         forge,
         options,
         poster: Poster::new(forge, options.dry_run),
-        objects: RefCell::new(Objects::new(&options.workspace, forge.remote())),
+        objects: Objects::new(&options.workspace, forge.remote()),
         permissions: RefCell::default(),
         run: RefCell::default(),
     };
@@ -157,8 +157,8 @@ impl<F: Forge> Bot<'_, F> {
     }
 
     /// Git and evaluation block. No request may be in flight meanwhile, or it would time out unheard.
-    fn with_objects<T>(&self, work: impl FnOnce(&mut Objects) -> T) -> T {
-        tokio::task::block_in_place(|| work(&mut self.objects.borrow_mut()))
+    fn with_objects<T>(&self, work: impl FnOnce(&Objects) -> T) -> T {
+        tokio::task::block_in_place(|| work(&self.objects))
     }
 
     async fn permission(&self, login: &Login) -> Answer<Option<Permission>> {

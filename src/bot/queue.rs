@@ -4,11 +4,10 @@
 use std::collections::BTreeMap;
 
 use super::Bot;
-use super::change::Change;
 use super::status::{Slot, verdict_status};
 use crate::error::{Error, Result};
 use crate::forge::{Forge, Pulls, State};
-use crate::git::{CommitId, Header};
+use crate::git::{CommitId, Header, MergeBases};
 use crate::verdict::Verdict;
 
 /// The longest line of commits in a group.
@@ -57,13 +56,13 @@ impl<F: Forge> Bot<'_, F> {
         if slot.standing.is_none() {
             self.open(slot, &None).await;
         }
-        let bottom = self.base_of(tips, group.head).await?;
-        let whole = self.change(tips, bottom, group.head, true)?;
+        let bottom = self.bases_of(tips, group.head).await?;
+        let whole = self.change(tips, bottom.clone(), group.head, true)?;
         let mut judged = Vec::new();
-        for Entry { number, base, head } in self.entries(group, bottom).await? {
+        for Entry { number, base, head } in self.entries(group, &bottom).await? {
             let pull = self.forge.pull(number).await?;
             let reviews = self.forge.reviews(&pull).await?;
-            let change = Change::new(tips, whole.policy.clone(), base, head);
+            let change = whole.part(base, head);
             let verdict = self.judge(&change, &pull, &reviews).await.verdict;
             judged.push((pull, reviews, verdict));
         }
@@ -79,11 +78,11 @@ impl<F: Forge> Bot<'_, F> {
     /// Splits the line of commits from the group's head down to `bottom`, which is on the target branch.
     /// A commit that cannot be told to be an earlier pull request's counts as the later one's, whose
     /// approvals will not cover it.
-    async fn entries(&self, group: &QueueGroup, bottom: CommitId) -> Result<Vec<Entry>> {
+    async fn entries(&self, group: &QueueGroup, bottom: &MergeBases) -> Result<Vec<Entry>> {
         let mut line: Vec<(CommitId, Header)> = Vec::new();
         let mut next = group.head;
-        while next != bottom {
-            let header = self.with_objects(|objects| objects.header(next))?;
+        while !bottom.all().contains(&next) {
+            let header = self.with_objects(|objects| objects.fetch_header(next))?;
             let Some(&parent) = header.parents.first().filter(|_| line.len() < MAX_COMMITS) else {
                 return Err(Error::new(format!("{} was not built on the target branch", group.head.short()))
                     .help("add the pull request to the queue again"));
@@ -91,6 +90,7 @@ impl<F: Forge> Bot<'_, F> {
             line.push((std::mem::replace(&mut next, parent), header));
         }
 
+        let bottom = next;
         let mut entries = vec![Entry { number: group.branch.number, base: bottom, head: group.head }];
         let Some(below) = line.get(1..).filter(|below| !below.is_empty()) else { return Ok(entries) };
         let queued: BTreeMap<CommitId, u64> = self.with_objects(|objects| {

@@ -22,7 +22,7 @@ pub(super) struct Record {
 pub(super) struct Basis {
     /// A digest of the branches' tips. While it is the same, so is `rules`, and git need not be asked.
     pub tips: String,
-    /// A digest of the policy and the merge base.
+    /// A digest of the policy and the merge bases.
     pub rules: String,
 }
 

@@ -36,8 +36,8 @@ pub fn print_tensor(args: &PrintArgs, base: &Revision<'_>, head: &Revision<'_>) 
 
 /// The tensor files whose size is in the interval: those that the change touches, then the other tracked ones.
 pub fn list_tensors(comparison: &Comparison<'_>, size: Option<&SizeInterval>) -> Result<String> {
-    let Comparison { base, head, changes, settings, .. } = *comparison;
-    let tracked = Globs::new(&settings.tensors, GlobKind::Paths)?;
+    let Comparison { base, head, changes, sources, .. } = *comparison;
+    let tracked = Globs::new(&sources.tensors, GlobKind::Paths)?;
     let is_tensor = |path: &str| path.ends_with(".npy") || path.ends_with(".npz") || tracked.is_match(path);
     let mut files: Vec<(&str, &Revision<'_>, &Entry)> = Vec::new();
     for change in changes.iter().filter(|change| is_tensor(change.path())) {
@@ -47,7 +47,7 @@ pub fn list_tensors(comparison: &Comparison<'_>, size: Option<&SizeInterval>) ->
             (Some(_), Some(new)) => Some(("changed", head, new)),
         });
     }
-    let all = head.walk(&head.root(), |_| !settings.tensors.is_empty())?;
+    let all = head.walk(&head.root(), |_| !sources.tensors.is_empty())?;
     let is_changed = |path: &str| changes.binary_search_by(|change| change.path().cmp(path)).is_ok();
     let unchanged = all.iter().filter(|entry| tracked.is_match(&entry.path) && !is_changed(&entry.path));
     files.extend(unchanged.map(|entry| ("unchanged", head, entry)));

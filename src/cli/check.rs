@@ -8,7 +8,7 @@ use super::reports::Reports;
 use super::{Exit, Output};
 use crate::config::file::Access;
 use crate::error::{Error, Result};
-use crate::evaluate::{Release, Request, Unknowns, evaluate};
+use crate::evaluate::{Request, Unknowns, evaluate};
 use crate::git::{Repo, Revision, Scope};
 use crate::policy::{
     ActivePolicy, Directory, Login, Metadata, Permission, Review, ReviewState, Reviewed, Team,
@@ -27,7 +27,7 @@ pub(super) struct Args {
     /// The repository; a bare one needs --head
     #[arg(long, value_name = "DIR", default_value = ".")]
     repo: PathBuf,
-    /// The target branch [default: the pull request's in CI, else the default branch of upstream, else of origin, else the local one]
+    /// The target branch [default: the pull request's in CI, else the default branch of upstream, of origin or of the only remote, else the local one]
     #[arg(long, value_name = "REV")]
     base: Option<String>,
     /// The change [default: the work tree, with uncommitted edits]
@@ -93,17 +93,21 @@ fn permission(text: &str) -> Result<(Login, Permission), &'static str> {
 
 impl Args {
     pub fn run(self, out: &mut Output) -> Result<Exit> {
-        let repo = Repo::open(&self.repo)?.until_exit();
+        let repo = Repo::open(&self.repo)?;
         let target_name = self.base.map_or_else(|| super::ci::target(&repo), Ok)?;
-        let target = repo.resolve(&target_name)?;
+        let target = repo.resolve_branch(&target_name)?;
         if self.head.is_none() && repo.work_dir().is_none() {
             return Err(Error::new("a bare repository has no work tree").help("name the change with --head"));
         }
-        let head_commit = repo.resolve(self.head.as_deref().unwrap_or("HEAD"))?;
-        let head = match self.head {
-            Some(_) => Revision::commit(&repo, head_commit)?,
-            None => Revision::work_tree(&repo, Scope::Everything)?,
+        let (head, parents) = match &self.head {
+            Some(name) => {
+                let commit = repo.resolve_branch(name)?;
+                (Revision::commit(&repo, commit)?, vec![commit])
+            }
+            None => (Revision::work_tree(&repo, Scope::Everything)?, repo.work_tree_parents()?),
         };
+        let bases = repo.merge_bases(target, &parents)?;
+        super::ci::ensure_the_change_is_here(&bases, &head)?;
         let policy = match &self.policy {
             Some(path) => ActivePolicy::from_file(path)?.valid()?,
             None => ActivePolicy::load(&repo, target, None)?.unwrap_or_default(),
@@ -114,13 +118,15 @@ impl Args {
         let verdict = evaluate(Request {
             repo: &repo,
             policy: &policy,
-            base: repo.merge_base(target, head_commit)?,
+            policy_home: target,
+            target,
+            bases: &bases,
             head: &head,
             metadata: &self.pull_request.metadata(repo.branch_name(&target_name))?,
             reviews: &reviews,
             directory: &self.pull_request.directory(&reviews),
             specs: specs.as_ref(),
-            release: Release::FromRepository,
+            history: &repo,
             unknowns: Unknowns::Listed,
         })?;
         self.reports.write(&verdict, out)?;

@@ -1,9 +1,9 @@
 //! `opgate check-api-yaml`: drift alone, in the protocol of Paddle's `check_api_yaml_same.py`.
 
 use std::path::PathBuf;
-use std::sync::OnceLock;
 
 use super::{Exit, Output};
+use crate::config::detect::Sources;
 use crate::config::preset;
 use crate::config::sources::SourceSettings;
 use crate::error::{Error, Result};
@@ -42,31 +42,26 @@ impl Args {
     }
 
     fn drift(&self) -> Result<Vec<Finding>> {
-        let opened = OnceLock::new();
-        let revisions = || {
-            let repo = Repo::open(&self.root).map_err(|error| error.help(NOT_PADDLE))?;
-            let repo = opened.get_or_init(|| repo.until_exit());
-            let head = Revision::work_tree(repo, Scope::Paths(&preset::PADDLE_OP_FOLDERS))?;
-            let target = repo.resolve(&format!("upstream/{}", self.branch))?;
-            Ok::<_, Error>((Revision::commit(repo, repo.merge_base(target, repo.resolve("HEAD")?)?)?, head))
-        };
-        let (revisions, specs) =
-            rayon::join(revisions, || SpecRevisions::read(&self.dev_spec, &self.pr_spec));
-        let ((base, head), specs) = (revisions?, specs?);
-        let (changes, settings) = (git::changes(&base, &head)?, SourceSettings::default());
-        let found = findings::compare(Comparison {
-            base: &base,
-            head: &head,
-            changes: &changes,
-            settings: &settings,
-            specs: Some(&specs),
-        })?;
-        // The specs are one source.
-        if found.sources.len() < 2 {
-            let error = Error::new(format!("there is no op YAML under {}", preset::PADDLE_OP_FOLDERS[0]));
-            return Err(error.help(NOT_PADDLE));
+        let repo = Repo::open(&self.root).map_err(|error| error.help(NOT_PADDLE))?;
+        let head = || Revision::work_tree(&repo, Scope::Paths(&preset::PADDLE_OP_FOLDERS));
+        let (head, specs) = rayon::join(head, || SpecRevisions::read(&self.dev_spec, &self.pr_spec));
+        let (head, specs) = (&head?, Some(&specs?));
+        let target = repo.resolve_branch(&format!("upstream/{}", self.branch))?;
+        let settings = SourceSettings { python: Some(Vec::new()), ..SourceSettings::default() };
+        let mut drift: Vec<Finding> = Vec::new();
+        for &base in repo.merge_bases(target, &repo.work_tree_parents()?)?.all() {
+            let base = &Revision::commit(&repo, base)?;
+            let changes = &git::changes(base, head)?;
+            let sources = &Sources::detect(base, head, changes, &settings)?;
+            if sources.is_empty() {
+                let error = Error::new(format!("there is no op YAML under {}", preset::PADDLE_OP_FOLDERS[0]));
+                return Err(error.help(NOT_PADDLE));
+            }
+            let mut found = findings::compare(Comparison { base, head, changes, sources, specs })?.findings;
+            found.retain(|finding| finding.class() == Class::Drift && !drift.contains(finding));
+            drift.append(&mut found);
         }
-        Ok(found.findings.into_iter().filter(|finding| finding.class() == Class::Drift).collect())
+        Ok(drift)
     }
 }
 

@@ -2,29 +2,41 @@
 
 use crate::error::{Error, Result};
 use crate::forge::ci::{Build, variable};
-use crate::git::Repo;
+use crate::git::{MergeBases, Repo, Revision};
 use crate::report::escape;
 
 /// The revision of the pull request's target branch, or else of the default branch.
 pub(super) fn target(repo: &Repo) -> Result<String> {
     let Some(build) = Build::detect(&variable) else { return repo.default_branch() };
     let Some(name) = &build.target else {
-        let why = match build.pull {
-            Some(_) => format!("{} does not name the target branch (--base does)", build.system),
-            None => build.not_a_pull(),
+        let why = match build.is_for_pull {
+            true => format!("{} does not name the target branch (--base does)", build.system),
+            false => build.not_a_pull(),
         };
         let default = repo
             .default_branch()
             .map_err(|error| Error { message: format!("{why}, and opgate {}", error.message), ..error })?;
-        tracing::warn!("{why}, so the change is compared with {}", escape::line(&default));
+        let shown = repo.branch_name(&default).unwrap_or_else(|| default.clone());
+        tracing::warn!("{why}, so the change is compared with {}", escape::line(&shown));
         return Ok(default);
     };
-    // By full names, so that no tag stands in. A local branch comes last: a fork's may have the same name.
-    let places = ["refs/remotes/upstream", "refs/remotes/origin", "refs/heads"];
-    let mut names = places.into_iter().map(|place| format!("{place}/{name}"));
-    names.find(|name| repo.resolve(name).is_ok()).ok_or_else(|| {
+    let remote = repo.project_remote()?;
+    repo.project_branch(name)?.ok_or_else(|| {
         Error::new(format!("the target branch `{name}` is not in this clone")).help(format!(
-            "run `git fetch origin +refs/heads/{name}:refs/remotes/origin/{name}` first, or use `opgate review`, which fetches"
+            "run `git fetch {remote} +refs/heads/{name}:refs/remotes/{remote}/{name}` first, or use `opgate review`, which fetches"
         ))
     })
+}
+
+/// Some events check out the target branch, not the pull request. Comparing that with itself would pass every change.
+pub(super) fn ensure_the_change_is_here(bases: &MergeBases, head: &Revision<'_>) -> Result<()> {
+    let is_on_target = head.commit_id().is_some_and(|head| bases.all().contains(&head));
+    match Build::detect(&variable) {
+        Some(build) if build.is_for_pull && is_on_target && !head.has_tracked_changes() => Err(Error::new(format!(
+            "this {} build is for a pull request, but the target branch already has the commit to be checked",
+            build.system
+        ))
+        .help("fetch the pull request's commit and name it with --head, or use `opgate review`, which fetches")),
+        _ => Ok(()),
+    }
 }

@@ -59,10 +59,13 @@ impl Args {
             adopt::draft_policy(&repo, newest.commit, self.policy.as_deref())?.unwrap_or_default().valid()?;
         let metadata = Metadata { branch: self.branch, ..Metadata::default() };
 
+        // A policy that is being worked on describes what is checked out.
+        let home = repo.work_dir().and_then(|_| repo.resolve("HEAD").ok()).unwrap_or(newest.commit);
+
         // It draws only on a terminal.
         let style = ProgressStyle::with_template("{bar:40} {pos}/{len} commits, {eta} left");
         let bar = ProgressBar::new(steps.len() as u64).with_style(style.context(|| "cannot show progress")?);
-        let replay = Replay::run(&repo, &policy, &metadata, steps, || bar.inc(1));
+        let replay = Replay::run(&repo, &policy, home, &metadata, steps, || bar.inc(1));
         bar.finish_and_clear();
         out.write(match self.format {
             Format::Text => replay.text(),

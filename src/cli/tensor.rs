@@ -59,12 +59,12 @@ impl Args {
 
     fn open_in_git(&self, folder: &Path, version: Version) -> Result<TensorFile> {
         let repo = Repo::open(folder)?;
-        let head = repo.resolve(self.head.as_deref().unwrap_or("HEAD"))?;
+        let head = repo.resolve_branch(self.head.as_deref().unwrap_or("HEAD"))?;
         let (commit, side) = match version {
             Version::Head => (head, Side::Head),
             Version::Base => {
                 let base = self.base.clone().map_or_else(|| repo.default_branch(), Ok)?;
-                (repo.merge_base(repo.resolve(&base)?, head)?, Side::Base)
+                (repo.merge_bases(repo.resolve_branch(&base)?, &[head])?.first(), Side::Base)
             }
         };
         tensors::open(

@@ -1,20 +1,46 @@
 //! Which sources two revisions have. Both trees count, so that a change cannot hide a source by moving it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use super::coverage::Coverage;
 use super::layout::{self, Package};
-use super::preset::{self, Table};
-use super::sources::{OpFormat, OpSourceSettings, SourceSettings};
-use super::{GlobKind, Globs};
-use crate::error::{Error, Result};
+use super::preset::Table;
+use super::sources::{AliasShape, OpFormat, SourceSettings};
+use crate::error::Result;
 use crate::git::{Entry, FileChange, Revision};
 
+/// All that a comparison reads.
 #[derive(Debug, Clone, Default)]
 pub struct Sources {
     /// Those of either revision, by path.
     pub packages: Vec<Package>,
     /// By path.
     pub op_files: Vec<OpFile>,
+    /// Globs.
+    pub tensors: Vec<String>,
+    pub alias_decorators: BTreeMap<String, AliasShape>,
+    pub dropped: Dropped,
+}
+
+/// What was covered at base, and may not be once the change is merged.
+#[derive(Debug, Clone, Default)]
+pub struct Dropped {
+    pub packages: Vec<Package>,
+    /// The packages that will be covered. They may have some or all of the modules of the others.
+    pub remaining: Vec<Package>,
+    pub op_files: Vec<String>,
+}
+
+impl Dropped {
+    pub fn between(before: &Coverage, after: &Coverage) -> Self {
+        let packages = before.packages.iter().filter(|package| !after.packages.contains(package));
+        let op_files = before.op_files.iter().map(|file| &file.entry.path);
+        Self {
+            packages: packages.cloned().collect(),
+            remaining: after.packages.clone(),
+            op_files: op_files.filter(|path| !after.has_op_file(path)).cloned().collect(),
+        }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -32,36 +58,49 @@ impl Sources {
         Self::detect(revision, revision, &[], settings)
     }
 
-    /// What `settings` names, and where it is silent, what the trees show.
+    /// The sources of a change, where `settings` must describe one of its two revisions.
     pub fn detect(
         base: &Revision<'_>,
         head: &Revision<'_>,
         changes: &[FileChange],
         settings: &SourceSettings,
     ) -> Result<Self> {
-        let _stage = tracing::info_span!("sources").entered();
-        let op_files = op_files(base, head, settings.ops.as_deref())?;
-        let mut packages = BTreeSet::new();
-        for path in settings.python.iter().flatten() {
-            let found = [layout::configured(base, path)?, layout::configured(head, path)?].concat();
-            if found.is_empty() {
-                return Err(matches_nothing("Python", path));
-            }
-            packages.extend(found);
+        let [old, new] = Coverage::of_change([base, head], changes, settings)?;
+        if let Some(pattern) = old.unmatched.intersection(&new.unmatched).next() {
+            return Err(pattern.matches_nothing());
         }
-        if settings.python.is_none() {
-            let is_paddle = op_files
-                .iter()
-                .any(|file| preset::PADDLE_OP_FOLDERS.iter().any(|folder| file.path.starts_with(folder)));
-            let sides =
-                if changes.iter().any(layout::may_alter_layout) { vec![base, head] } else { vec![head] };
-            for revision in sides {
-                let paddle =
-                    if is_paddle { layout::configured(revision, preset::PADDLE_PYTHON)? } else { Vec::new() };
-                packages.extend(if paddle.is_empty() { layout::detect(revision)? } else { paddle });
+        Ok(Self { dropped: Dropped::between(&old, &new), ..Self::join(&old, &new, settings) })
+    }
+
+    /// What either side covers is read on both.
+    pub fn join(base: &Coverage, head: &Coverage, settings: &SourceSettings) -> Self {
+        let mut op_files: BTreeMap<&str, OpFile> = BTreeMap::new();
+        for (coverage, is_head) in [(base, false), (head, true)] {
+            for file in &coverage.op_files {
+                let path = &file.entry.path;
+                let new = || OpFile {
+                    path: path.clone(),
+                    format: file.format,
+                    table: file.table,
+                    entries: (None, None),
+                };
+                let entries = &mut op_files.entry(path).or_insert_with(new).entries;
+                *(if is_head { &mut entries.1 } else { &mut entries.0 }) = Some(file.entry.clone());
             }
         }
-        Ok(Self { packages: layout::outermost(packages), op_files })
+        Self {
+            packages: layout::disjoint([&base.packages[..], &head.packages].concat()),
+            op_files: op_files.into_values().collect(),
+            tensors: settings.tensors.clone(),
+            alias_decorators: settings.alias_decorators.clone(),
+            dropped: Dropped::default(),
+        }
+    }
+
+    /// For when the Python side comes from specs.
+    pub fn leave_out_python(&mut self) {
+        self.packages.clear();
+        self.dropped.packages.clear();
     }
 
     pub fn is_empty(&self) -> bool {
@@ -95,55 +134,9 @@ impl Sources {
                 format!("{format} ops: {folder} ({count} files)")
             }
         });
-        ops.chain(self.packages.iter().map(|package| format!("python: {}", package.path))).collect()
+        let path_of = |package: &'_ Package| {
+            if package.path.is_empty() { ".".to_owned() } else { package.path.clone() }
+        };
+        ops.chain(self.packages.iter().map(|package| format!("python: {}", path_of(package)))).collect()
     }
-}
-
-fn matches_nothing(kind: &str, pattern: &str) -> Error {
-    Error::new(format!("the {kind} source `{pattern}` matches nothing in either revision"))
-        .help("correct `sources` in the policy; paths start at the top of the repository")
-}
-
-fn op_files(
-    base: &Revision<'_>,
-    head: &Revision<'_>,
-    settings: Option<&[OpSourceSettings]>,
-) -> Result<Vec<OpFile>> {
-    let mut files: BTreeMap<String, OpFile> = BTreeMap::new();
-    // Adds the files below `start` that `table_of` gives a table, and tells whether there were any.
-    let mut gather = |start: &str, format, table_of: &dyn Fn(&str) -> Option<Table>| -> Result<bool> {
-        let mut any = false;
-        for (revision, is_head) in [(base, false), (head, true)] {
-            for entry in revision.files_at(start)? {
-                let Some(table) = table_of(&entry.path) else { continue };
-                let new = || OpFile { path: entry.path.clone(), format, table, entries: (None, None) };
-                let entries = &mut files.entry(entry.path.clone()).or_insert_with(new).entries;
-                *(if is_head { &mut entries.1 } else { &mut entries.0 }) = Some(entry);
-                any = true;
-            }
-        }
-        Ok(any)
-    };
-    if settings.is_none() {
-        for folder in preset::PADDLE_OP_FOLDERS {
-            gather(folder, OpFormat::Paddle, &Table::of_paddle_file)?;
-        }
-        gather(preset::PYTORCH_OPS, OpFormat::Pytorch, &|_| Some(Table::Main))?;
-    }
-    for ops in settings.into_iter().flatten() {
-        let wanted = Globs::new(&ops.files, GlobKind::Paths)?;
-        for pattern in ops.files.iter().filter(|pattern| !pattern.starts_with('!')) {
-            let own = Globs::new([pattern], GlobKind::Paths)?;
-            let fixed: Vec<&str> =
-                pattern.split('/').take_while(|part| !part.contains(['*', '?', '[', '{', '\\'])).collect();
-            let table_of = |path: &str| {
-                let table = Table::of_paddle_file(path).filter(|_| ops.format == OpFormat::Paddle);
-                (own.is_match(path) && wanted.is_match(path)).then_some(table.unwrap_or(Table::Main))
-            };
-            if !gather(&fixed.join("/"), ops.format, &table_of)? {
-                return Err(matches_nothing("op", pattern));
-            }
-        }
-    }
-    Ok(files.into_values().collect())
 }

@@ -22,8 +22,8 @@ pub struct PolicyFile {
     pub version: Option<u32>,
     /// What to read, where detection is not enough.
     pub sources: Option<SourceSettings>,
-    /// Globs of release tags. A break counts only if its subject also breaks against the highest.
-    pub released: Option<List<String>>,
+    /// Globs of release tags, or a map from each source to its own. A break of what no release had needs no approval.
+    pub released: Option<ReleaseTags>,
     /// Authors who count as approving their own changes.
     pub self_approve: Option<List<String>>,
     /// Named lists of people.
@@ -151,6 +151,43 @@ pub enum Access {
     Write,
     Maintain,
     Admin,
+}
+
+#[derive(Debug, JsonSchema)]
+#[schemars(untagged)]
+pub enum ReleaseTags {
+    /// For every source.
+    Shared(List<String>),
+    /// By a source's path, a folder above it, or its name.
+    BySource(BTreeMap<String, List<String>>),
+}
+
+impl<'de> Deserialize<'de> for ReleaseTags {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ReleaseTagsVisitor)
+    }
+}
+
+struct ReleaseTagsVisitor;
+
+impl<'de> Visitor<'de> for ReleaseTagsVisitor {
+    type Value = ReleaseTags;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a string, a list, or a map from sources to those")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<ReleaseTags, E> {
+        Ok(ReleaseTags::Shared(List(vec![text.to_owned()])))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<ReleaseTags, A::Error> {
+        List::deserialize(SeqAccessDeserializer::new(items)).map(ReleaseTags::Shared)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<ReleaseTags, A::Error> {
+        BTreeMap::deserialize(MapAccessDeserializer::new(map)).map(ReleaseTags::BySource)
+    }
 }
 
 /// A list, whose brackets may be left out around a single item.

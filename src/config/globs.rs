@@ -18,14 +18,22 @@ pub struct Globs {
     set: GlobSet,
     /// The text of each glob of the set, or `None` for one that excludes.
     including: Vec<Option<String>>,
+    written: Vec<String>,
+}
+
+impl PartialEq for Globs {
+    fn eq(&self, other: &Self) -> bool {
+        self.written == other.written
+    }
 }
 
 impl Globs {
     pub fn new(patterns: impl IntoIterator<Item = impl AsRef<str>>, kind: GlobKind) -> Result<Self> {
         let mut globs = Vec::new();
-        for pattern in patterns {
-            let excludes = pattern.as_ref().starts_with('!');
-            globs.extend(Self::parse(pattern.as_ref(), kind)?.into_iter().map(|glob| (glob, excludes)));
+        let written: Vec<String> = patterns.into_iter().map(|pattern| pattern.as_ref().to_owned()).collect();
+        for pattern in &written {
+            let excludes = pattern.starts_with('!');
+            globs.extend(Self::parse(pattern, kind)?.into_iter().map(|glob| (glob, excludes)));
         }
         match globs.iter().position(|(_, excludes)| !excludes) {
             Some(opening) => globs.rotate_left(opening),
@@ -39,7 +47,7 @@ impl Globs {
             set.add(glob);
         }
         let too_large = |_| Error::new("these globs are too large to compile").help("split the list");
-        Ok(Self { set: set.build().map_err(too_large)?, including })
+        Ok(Self { set: set.build().map_err(too_large)?, including, written })
     }
 
     /// What one pattern stands for, without its `!`.
@@ -64,6 +72,9 @@ impl Globs {
             let help = "close each `[` and `{`, or put `\\` before one that is part of the name";
             glob.build().map_err(|error| invalid(error.kind()).help(help))
         };
+        if kind == GlobKind::Paths {
+            spellings = spellings.iter().map(|text| with_literal_brackets(text)).collect();
+        }
         spellings.iter().rev().map(build).collect()
     }
 
@@ -74,6 +85,36 @@ impl Globs {
     pub(super) fn including(&self) -> impl Iterator<Item = &str> {
         self.including.iter().flatten().map(String::as_str)
     }
+}
+
+/// Lets each `[uid]` stand for itself, as well as for one of its letters. Web frameworks name files and folders so.
+fn with_literal_brackets(glob: &str) -> String {
+    let (mut rewritten, mut rest) = (String::new(), glob);
+    while let Some(first) = rest.chars().next() {
+        let length = match first {
+            '\\' => rest.chars().take(2).map(char::len_utf8).sum(),
+            '[' => class_length(rest).unwrap_or(rest.len()),
+            other => other.len_utf8(),
+        };
+        let piece;
+        (piece, rest) = rest.split_at(length);
+        if first != '[' || !piece.ends_with(']') {
+            rewritten += piece;
+            continue;
+        }
+        let literal: String = piece.chars().flat_map(|letter| ['\\', letter]).collect();
+        // `[user-id]` is no class, since its range runs backwards.
+        rewritten += &if Glob::new(piece).is_ok() { format!("{{{piece},{literal}}}") } else { literal };
+    }
+    rewritten
+}
+
+/// Of the class that `glob` starts with. A `]` that comes first in a class is one of its members,
+/// unless there is no other.
+fn class_length(glob: &str) -> Option<usize> {
+    let first_member = if glob[1..].starts_with(['!', '^']) { 2 } else { 1 };
+    let ends = || glob.match_indices(']').map(|(at, _)| at);
+    ends().find(|&end| end > first_member).or(ends().next()).map(|end| end + 1)
 }
 
 #[cfg(test)]
@@ -96,6 +137,19 @@ mod tests {
         for folder in ["src/gen", "src/gen/", "/src/gen", "./src/gen/**", "*/gen/"] {
             assert_eq!(matching(&[folder]), ["src/gen/a.h", "src/gen/b.c"], "{folder}");
         }
+    }
+
+    #[test]
+    fn a_path_with_square_brackets_matches_itself_and_a_class_still_works() {
+        let matches = |glob: &str, path: &str| Globs::new([glob], GlobKind::Paths).unwrap().is_match(path);
+        for path in
+            ["web/[uid].js", "[user-id]/a.js", "app/[...slug]/[[...all]].js", "a[1,2]", "größe/[ä].js", "a[]"]
+        {
+            assert!(matches(path, path), "{path}");
+        }
+        assert!(matches("app/[id]", "app/[id]/page.js") && matches("{web,app}/[id]/*.[ch]", "app/[id]/a.h"));
+        assert!(matches(r"\[id\].js", "[id].js") && !matches(r"\[id\].js", "i.js"));
+        assert!(matches("[!a].c", "b.c") && !matches("[!a].c", "a.c") && !matches("[id].js", "[di].js"));
     }
 
     #[test]

@@ -1,11 +1,14 @@
 //! The policy file's types, and which sources a repository has.
 
+pub mod build;
+pub mod coverage;
 pub mod detect;
 mod document;
 pub mod file;
 mod glob_index;
 mod globs;
 pub mod layout;
+pub mod moved;
 mod outline;
 pub mod preset;
 mod schema;

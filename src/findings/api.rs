@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::catalogue::api;
 use super::object::{Difference, Pair};
-use super::{Finding, Place, Side};
+use super::{Comparison, Finding, Place, Side};
+use crate::error::Result;
 use crate::surface::api::{Api, Kind, Object, Receiver, Storage, last_part, parent};
 use crate::surface::python::Unreadable;
 
@@ -297,14 +298,12 @@ fn uncertain_exports<'a>(base: &'a Api, head: &'a Api) -> impl Iterator<Item = F
     })
 }
 
-pub(super) fn unreadable(file: &Unreadable) -> Finding {
+pub(super) fn unreadable(file: &Unreadable, comparison: Comparison<'_>) -> Result<Finding> {
     let (side, when) = if file.at_head { (Side::Head, "") } else { (Side::Base, " before the change") };
     let path = file.change.path();
     let message = format!("it cannot be read{when}: {}", file.error.message);
-    let ids = [&file.change.old, &file.change.new]
-        .map(|entry| entry.as_ref().map(|entry| entry.id.to_string()).unwrap_or_default());
-    Finding {
-        content: Some(ids.join(" ")),
+    Ok(Finding {
+        content: Some(file.change.ids(comparison.base, comparison.head)?.join(" ")),
         ..Finding::new(api::FILE_UNVERIFIED, path, message, Place::of_error(path, &file.error, side))
-    }
+    })
 }

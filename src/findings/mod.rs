@@ -5,6 +5,7 @@ mod backward;
 mod calls;
 pub mod catalogue;
 mod drift;
+mod dropped;
 mod finding;
 mod object;
 mod ops;
@@ -20,7 +21,7 @@ pub use catalogue::{Class, Rule};
 pub use finding::{Finding, Fingerprint, Place, Side};
 pub use show::{Shown, show};
 
-use crate::config::sources::SourceSettings;
+use crate::config::detect::Sources;
 use crate::error::Result;
 use crate::git::{FileChange, Revision};
 use crate::surface::Focus;
@@ -35,7 +36,7 @@ pub struct Comparison<'a> {
     pub head: &'a Revision<'a>,
     /// As [`crate::git::changes`] gives them.
     pub changes: &'a [FileChange],
-    pub settings: &'a SourceSettings,
+    pub sources: &'a Sources,
     /// When given, the Python side comes from these instead of the source.
     pub specs: Option<&'a SpecRevisions>,
 }
@@ -59,6 +60,7 @@ pub fn compare_with(comparison: Comparison<'_>, focus: Focus) -> Result<Findings
         let surfaces = Surfaces::read(comparison, focus)?;
         let mut findings = between(&surfaces);
         findings.extend(tensors::compare(&comparison)?);
+        findings.extend(dropped::findings(comparison)?);
         snippets::fill(&mut findings, comparison);
         findings.sort_by_cached_key(|finding| {
             (
@@ -70,10 +72,8 @@ pub fn compare_with(comparison: Comparison<'_>, focus: Focus) -> Result<Findings
                 finding.message.clone(),
             )
         });
-        let mut sources = surfaces.sources.clone();
-        // Freeing the summaries of a large package takes as long as comparing them, and nothing has to wait for it.
-        rayon::spawn(move || drop(surfaces));
-        sources.extend(comparison.settings.tensors.iter().map(|glob| format!("tensors: {glob}")));
+        let mut sources = surfaces.sources;
+        sources.extend(comparison.sources.tensors.iter().map(|glob| format!("tensors: {glob}")));
         Ok(Findings { sources, findings })
     })
 }

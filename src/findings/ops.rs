@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use super::catalogue::{Class, Rule, op};
 use super::signature::{self, Change, Convention, Event};
 use super::succession::Fate;
-use super::{Finding, Place, Side};
+use super::{Comparison, Finding, Place, Side};
 use crate::config::detect::OpFile;
 use crate::config::preset::{self, Table};
-use crate::error::Error;
+use crate::error::{Error, Result};
+use crate::git::FileChange;
 use crate::surface::Site;
 use crate::surface::ops::{Op, Output};
 
@@ -37,12 +38,12 @@ pub(super) fn compare(fate: Fate<'_>, is_used: impl Fn(&Op) -> bool) -> Vec<Find
     }
 }
 
-pub(super) fn repaired(file: &OpFile, error: &Error) -> Finding {
+pub(super) fn repaired(file: &OpFile, error: &Error, comparison: Comparison<'_>) -> Result<Finding> {
     let message =
         format!("it was invalid before the change, so its ops cannot be compared: {}", error.message);
-    let ids = [&file.entries.0, &file.entries.1]
-        .map(|entry| entry.as_ref().map(|entry| entry.id.to_string()).unwrap_or_default());
-    Finding {
+    let (old, new) = file.entries.clone();
+    let ids = FileChange { old, new }.ids(comparison.base, comparison.head)?;
+    Ok(Finding {
         content: Some(ids.join(" ")),
         ..Finding::new(
             op::FILE_UNVERIFIED,
@@ -50,7 +51,7 @@ pub(super) fn repaired(file: &OpFile, error: &Error) -> Finding {
             message,
             Place::of_error(&file.path, error, Side::Base),
         )
-    }
+    })
 }
 
 /// An op on one line, with its table unless that is the main one.

@@ -2,9 +2,7 @@
 
 use super::pairing::Pairing;
 use super::{Comparison, Finding, api, ops};
-use crate::config::detect::Sources;
 use crate::config::preset;
-use crate::config::sources::SourceSettings;
 use crate::error::Result;
 use crate::surface::Focus;
 use crate::surface::api::{Api, last_part};
@@ -24,16 +22,11 @@ pub(super) struct Surfaces {
     /// A finding for each changed file that cannot be read.
     pub unreadable: Vec<Finding>,
     native: [Vec<NativeBinding>; 2],
-    /// Held only so that freeing them need not delay the answer.
-    _files: Box<dyn Send + Sync>,
 }
 
 impl Surfaces {
     pub fn read(comparison: Comparison<'_>, mut focus: Focus) -> Result<Self> {
-        let Comparison { base, head, changes, settings, specs } = comparison;
-        let python = if specs.is_some() { Some(Vec::new()) } else { settings.python.clone() };
-        let sources = Sources::detect(base, head, changes, &SourceSettings { python, ..settings.clone() })?;
-
+        let Comparison { base, head, changes, sources, specs } = comparison;
         let mut ops = OpRevisions::read_changed(base, head, &sources.op_files)?;
         ops.changed
             .iter()
@@ -56,10 +49,10 @@ impl Surfaces {
         while !focus.is_empty() {
             let settings = native
                 .each_ref()
-                .map(|native| Settings { alias_decorators: &settings.alias_decorators, native });
+                .map(|native| Settings { alias_decorators: &sources.alias_decorators, native });
             apis = match specs {
                 Some(specs) => vec![specs.apis(&focus)?],
-                None => rayon::join(|| python.read_apis(settings, &mut focus), || ops.load_rest(head)).0?,
+                None => python.read_apis(settings, &mut focus)?,
             };
             if !add_bound_names(&native[1], &mut focus) {
                 break;
@@ -68,8 +61,11 @@ impl Surfaces {
         apis.resize_with(apis.len().max(1), Default::default);
         ops.read_rest(head, &with_context(&focus, &ops, &apis[0]))?;
 
-        let mut unreadable: Vec<Finding> = python.unreadable().map(|file| api::unreadable(&file)).collect();
-        unreadable.extend(ops.repaired.iter().map(|(file, error)| ops::repaired(file, error)));
+        let mut unreadable: Vec<Finding> =
+            python.unreadable().map(|file| api::unreadable(&file, comparison)).collect::<Result<_>>()?;
+        for (file, error) in &ops.repaired {
+            unreadable.push(ops::repaired(file, error, comparison)?);
+        }
         let mut described = sources.describe();
         described.extend(specs.map(|specs| specs.describe()));
         let has_python = specs.is_some() || !sources.packages.is_empty();
@@ -81,7 +77,6 @@ impl Surfaces {
             has_python,
             unreadable,
             native,
-            _files: python.into_files(),
         })
     }
 

@@ -15,55 +15,30 @@ use crate::tensor::{Difference, Largest, Loaded, NonFinite, TensorFile};
 const MAX_COMPARED: u64 = 2 << 30;
 
 pub(super) fn compare(comparison: &Comparison<'_>) -> Result<Vec<Finding>> {
-    if comparison.settings.tensors.is_empty() {
+    if comparison.sources.tensors.is_empty() {
         return Ok(Vec::new());
     }
     let _stage = tracing::info_span!("tensors").entered();
-    let tracked = Globs::new(&comparison.settings.tensors, GlobKind::Paths)?;
-    check_all_match(comparison)?;
+    let tracked = Globs::new(&comparison.sources.tensors, GlobKind::Paths)?;
     let changes: Vec<_> =
         comparison.changes.iter().filter(|change| tracked.is_match(change.path())).collect();
     let (mut findings, mut compared) = (Vec::new(), 0);
     // One file at a time, because each can take hundreds of megabytes.
-    for change in without_moves(&changes) {
+    for change in without_moves(comparison, &changes)? {
         findings.extend(compare_file(comparison, change, &mut compared)?);
     }
     Ok(findings)
 }
 
-fn check_all_match(comparison: &Comparison<'_>) -> Result<()> {
-    for pattern in comparison.settings.tensors.iter().filter(|pattern| !pattern.starts_with('!')) {
-        let glob = Globs::new([pattern], GlobKind::Paths)?;
-        // What is at head and not at base is among the changes.
-        let is_changed = comparison.changes.iter().any(|change| glob.is_match(change.path()));
-        if !is_changed && !has_match(comparison.base, pattern, &glob)? {
-            return Err(Error::new(format!("`{pattern}` in `sources.tensors` matches no file"))
-                .help("correct the glob in the policy, or remove it"));
-        }
-    }
-    Ok(())
-}
-
-fn has_match(revision: &Revision<'_>, pattern: &str, glob: &Globs) -> Result<bool> {
-    let literal = pattern.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default();
-    let mut pending =
-        Vec::from_iter(revision.entry(literal.rsplit_once('/').map_or("", |(folder, _)| folder))?);
-    while let Some(entry) = pending.pop() {
-        if !entry.is_folder() && glob.is_match(&entry.path) {
-            return Ok(true);
-        }
-        pending.extend(revision.list(&entry)?);
-    }
-    Ok(false)
-}
-
 /// Leaves out changes of mode, and each deletion together with an addition of the same content.
-fn without_moves<'a>(changes: &[&'a FileChange]) -> Vec<&'a FileChange> {
-    let content = |entry: &Option<Entry>| entry.as_ref().map(|entry| (entry.id, entry.is_file()));
+fn without_moves<'a>(comparison: &Comparison<'_>, changes: &[&'a FileChange]) -> Result<Vec<&'a FileChange>> {
+    let content = |revision: &Revision<'_>, entry: &Option<Entry>| {
+        entry.as_ref().map(|entry| revision.id(entry).map(|id| (id, entry.is_file()))).transpose()
+    };
     let mut unpaired: FxHashMap<(ObjectId, bool), [Vec<&FileChange>; 2]> = FxHashMap::default();
     let mut kept = Vec::new();
     for &change in changes {
-        match (content(&change.old), content(&change.new)) {
+        match (content(comparison.base, &change.old)?, content(comparison.head, &change.new)?) {
             (Some(old), None) => unpaired.entry(old).or_default()[0].push(change),
             (None, Some(new)) => unpaired.entry(new).or_default()[1].push(change),
             (old, new) if old != new => kept.push(change),
@@ -75,7 +50,7 @@ fn without_moves<'a>(changes: &[&'a FileChange]) -> Vec<&'a FileChange> {
         kept.extend(deleted[moved..].iter().chain(&added[moved..]));
     }
     kept.sort_by_key(|change| change.path());
-    kept
+    Ok(kept)
 }
 
 /// The tensor file at `path` in a revision, for `-n`. Nothing outside the revision can be reached.
@@ -92,7 +67,7 @@ pub fn read(revision: &Revision<'_>, entry: &Entry) -> Result<Result<TensorFile>
         return Ok(Err(Error::new("not a regular file")));
     }
     match TensorFile::check_size(revision.size(entry)?) {
-        Ok(()) => Ok(TensorFile::from_bytes(revision.read(entry)?.to_vec())),
+        Ok(()) => Ok(TensorFile::from_bytes(revision.read(entry)?)),
         Err(error) => Ok(Err(error)),
     }
 }
@@ -106,7 +81,8 @@ fn compare_file(
     change: &FileChange,
     compared: &mut u64,
 ) -> Result<Vec<Finding>> {
-    let whole = Subject { change, key: "" };
+    let content = Fingerprint::of(change.ids(comparison.base, comparison.head)?);
+    let whole = Subject { change, content, key: "" };
     let Some(new) = &change.new else { return Ok(vec![whole.removed()]) };
     if *compared > MAX_COMPARED {
         let limit = MAX_COMPARED >> 30;
@@ -123,7 +99,7 @@ fn compare_file(
     let keys: BTreeSet<String> = old.iter().chain([&new]).flat_map(TensorFile::keys).collect();
     let mut findings = Vec::new();
     for key in &keys {
-        let subject = Subject { change, key };
+        let subject = Subject { key, ..whole };
         let found = subject.compare(old.as_mut().filter(|old| old.has(key)), &mut new);
         findings.extend(found.unwrap_or_else(|(side, error)| vec![subject.unreadable(side, &error)]));
     }
@@ -134,6 +110,8 @@ fn compare_file(
 #[derive(Clone, Copy)]
 struct Subject<'a> {
     change: &'a FileChange,
+    /// Of the whole file, on both sides.
+    content: Fingerprint,
     key: &'a str,
 }
 
@@ -237,15 +215,9 @@ impl Subject<'_> {
     }
 
     fn finding(self, rule: Rule, message: String) -> Finding {
-        let FileChange { old, new } = self.change;
         let path = self.change.path();
         let subject = if self.key.is_empty() { path.to_owned() } else { format!("{path}:{}", self.key) };
-        let place = Place::file(path, if new.is_some() { Side::Head } else { Side::Base });
-        let ids =
-            [old, new].map(|entry| entry.as_ref().map(|entry| entry.id.to_string()).unwrap_or_default());
-        Finding {
-            content: Some(Fingerprint::of(ids).to_string()),
-            ..Finding::new(rule, subject, message, place)
-        }
+        let place = Place::file(path, if self.change.new.is_some() { Side::Head } else { Side::Base });
+        Finding { content: Some(self.content.to_string()), ..Finding::new(rule, subject, message, place) }
     }
 }

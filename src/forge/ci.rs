@@ -141,6 +141,8 @@ pub struct Build {
     pub pull: Option<u64>,
     /// The name of the pull request's target branch.
     pub target: Option<String>,
+    /// Whether it is a pull request's build, even if it does not say which one's.
+    pub is_for_pull: bool,
     pub scheduled: bool,
     pub(super) part_of: Option<Kind>,
     pub(super) forge: Option<Kind>,
@@ -169,9 +171,12 @@ impl Build {
         let provider = values(system.provider).find_map(|name| Kind::of_provider(&name));
         // Some systems name a target branch for a push too.
         let target = values(system.target).next().filter(|_| pull.is_some() || system.pull.is_empty());
+        let is_pull_event =
+            variable("GITHUB_EVENT_NAME").is_some_and(|event| event.starts_with("pull_request"));
         Some(Self {
             system: system.name,
             pull,
+            is_for_pull: pull.is_some() || target.is_some() || is_pull_event,
             target: target.map(|name| name.strip_prefix("refs/heads/").unwrap_or(&name).to_owned()),
             scheduled: system.scheduled.iter().any(shows),
             part_of: system.part_of,

@@ -11,6 +11,7 @@ pub mod github;
 pub mod gitlab;
 mod link;
 mod locate;
+mod merge_bases;
 mod site;
 mod types;
 
@@ -20,10 +21,10 @@ pub use diff::{Anchor, Diff};
 pub use failure::{Answer, Failure, FailureKind};
 pub use locate::{Flags, Kind, Located, locate};
 pub use site::Site;
-pub use types::{Comment, InlineComment, Pull, Pulls, Review, Seen, Source, State, Status, Write};
+pub use types::{Comment, Commit, InlineComment, Pull, Pulls, Review, Seen, Source, State, Status, Write};
 
 use crate::error::Result;
-use crate::git::{CommitId, Remote};
+use crate::git::{CommitId, MergeBases, Remote};
 use crate::policy::{Login, Permission, Team};
 
 /// One repository on a forge. Every list is complete: all its pages are read.
@@ -40,10 +41,10 @@ pub trait Forge {
     async fn branch_tip(&self, branch: &str) -> Answer<CommitId>;
 
     /// `None` when the forge does not know `head`, or the two share no history.
-    async fn merge_base(&self, tip: CommitId, head: CommitId) -> Answer<Option<CommitId>>;
+    async fn merge_bases(&self, tip: CommitId, head: CommitId) -> Answer<Option<MergeBases>>;
 
-    /// The messages of the commits that `head` has and `base` has not.
-    async fn commit_messages(&self, base: CommitId, head: CommitId) -> Answer<Vec<String>>;
+    /// The commits that `head` has and `base` has not, oldest first.
+    async fn commits(&self, base: CommitId, head: CommitId) -> Answer<Vec<Commit>>;
 
     async fn pull(&self, number: u64) -> Answer<Pull>;
 

@@ -192,3 +192,10 @@ impl fmt::Display for Write<'_> {
         }
     }
 }
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Commit {
+    pub id: CommitId,
+    pub parents: Vec<CommitId>,
+    pub message: String,
+}

@@ -17,6 +17,26 @@ impl FileChange {
     pub fn path(&self) -> &str {
         self.new.as_ref().or(self.old.as_ref()).map_or("", |entry| &entry.path)
     }
+
+    /// Whether it exists on both sides, as the same kind of thing.
+    pub fn has_same_mode(&self) -> bool {
+        self.old.as_ref().map(|old| old.mode) == self.new.as_ref().map(|new| new.mode)
+    }
+
+    /// Whether it exists on both sides with the same bytes. A file that is only added is not read for this.
+    pub fn has_same_content(&self, base: &Revision<'_>, head: &Revision<'_>) -> Result<bool> {
+        let (Some(old), Some(new)) = (&self.old, &self.new) else { return Ok(false) };
+        Ok(base.id(old)? == head.id(new)?)
+    }
+
+    /// The ids of its content at base and at head, as text. A side that does not exist is empty.
+    pub fn ids(&self, base: &Revision<'_>, head: &Revision<'_>) -> Result<[String; 2]> {
+        let id = |revision: &Revision<'_>, entry: &Option<Entry>| match entry {
+            Some(entry) => revision.id(entry).map(|id| id.to_string()),
+            None => Ok(String::new()),
+        };
+        Ok([id(base, &self.old)?, id(head, &self.new)?])
+    }
 }
 
 /// The changes from `base` to `head`, sorted by path. A moved file is a deletion and an addition.
@@ -32,7 +52,9 @@ pub fn changes(base: &Revision<'_>, head: &Revision<'_>) -> Result<Vec<FileChang
             continue;
         }
         if !is_folder {
-            found.push(pair);
+            if !pair.has_same_mode() || !pair.has_same_content(base, head)? {
+                found.push(pair);
+            }
             continue;
         }
         // A file and a folder of one name are two things, so the key holds the kind.

@@ -1,12 +1,17 @@
 //! Getting hold of commits: from a clone that has them, else shallowly into a temporary repository.
 
-use std::collections::BTreeMap;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use git2::{AutotagOption, Direction, FetchOptions, ObjectFormat, Repository, RepositoryInitOptions};
 use tempfile::TempDir;
 
-use super::repo::{self, CommitId, GitContext, Repo};
+use super::history::Header;
+use super::open;
+use super::repo::{CommitId, GitContext, MergeBases, Repo};
+use super::revision::Revision;
+use super::tags::{History, Tag};
 use super::transport::{Connection, Remote};
 use crate::error::{Context, Error, Result};
 
@@ -15,23 +20,21 @@ use crate::error::{Context, Error, Result};
 const MAX_HAVES: usize = 16;
 /// How much history is fetched at a time when it is walked.
 const WALK_DEPTH: i32 = 32;
+/// The same in the search for a release, and how many such fetches a run may make.
+const SEARCH_DEPTH: i32 = 256;
+const MAX_SEARCH_FETCHES: usize = 4;
 
 /// Commits with their trees, and no promise of their history. The clone is only ever read.
 pub struct Objects {
     clone: Option<Repo>,
-    own: Option<(TempDir, Repo)>,
+    own: OnceCell<(TempDir, Repo)>,
     remote: Result<Remote>,
-    connection: Option<Connection>,
+    connection: OnceCell<Connection>,
     /// Commits that are here, so that the server sends only what differs from them. Newest last.
-    present: Vec<CommitId>,
-    refs: Option<BTreeMap<String, CommitId>>,
-}
-
-/// What a commit says of itself, whether its parents are here or not.
-#[derive(Debug, Clone)]
-pub struct Header {
-    pub parents: Vec<CommitId>,
-    pub subject: String,
+    present: RefCell<Vec<CommitId>>,
+    refs: OnceCell<BTreeMap<String, CommitId>>,
+    search_fetches: Cell<usize>,
+    failures: Cell<usize>,
 }
 
 impl Objects {
@@ -39,48 +42,63 @@ impl Objects {
     pub fn new(workspace: &Path, remote: Result<Remote>) -> Self {
         let clone = Repo::open(workspace).ok().filter(|clone| !is_partial(clone));
         let present = clone.iter().filter_map(|clone| clone.resolve("HEAD").ok()).collect();
-        Self { clone, own: None, remote, connection: None, present, refs: None }
+        Self {
+            clone,
+            own: OnceCell::new(),
+            remote,
+            connection: OnceCell::new(),
+            present: RefCell::new(present),
+            refs: OnceCell::new(),
+            search_fetches: Cell::new(0),
+            failures: Cell::new(0),
+        }
     }
 
     /// The repository that holds everything fetched so far.
     pub fn repo(&self) -> Result<&Repo> {
-        let own = self.own.as_ref().map(|(_, repo)| repo);
+        let own = self.own.get().map(|(_, repo)| repo);
         own.or(self.clone.as_ref()).ok_or_else(|| Error::new("no commit has been fetched"))
     }
 
-    /// The merge base, if the clone has the whole history of both. Part of a history can give a wrong one.
-    pub fn merge_base(&self, one: CommitId, other: CommitId) -> Option<CommitId> {
+    /// The merge bases, if the clone has the whole history of both. Part of a history can give a wrong one.
+    pub fn merge_bases(&self, tip: CommitId, head: CommitId) -> Option<MergeBases> {
         let clone = self.clone.as_ref().filter(|clone| clone.handle().is_ok_and(|git| !git.is_shallow()))?;
-        clone.merge_base(one, other).ok()
+        clone.merge_bases(tip, &[head]).ok()
+    }
+
+    /// How often the server has failed us. An error that follows from that may be gone in the next run.
+    pub fn failures(&self) -> usize {
+        self.failures.get()
     }
 
     /// Makes sure that these commits are here, in at most one fetch.
-    pub fn fetch(&mut self, commits: &[CommitId]) -> Result<()> {
+    pub fn fetch(&self, commits: &[CommitId]) -> Result<()> {
         self.fetch_to_depth(commits, 1)
     }
 
     /// For walking back through history, which is fetched a stretch at a time.
-    pub fn header(&mut self, commit: CommitId) -> Result<Header> {
+    pub fn fetch_header(&self, commit: CommitId) -> Result<Header> {
         self.fetch_to_depth(&[commit], WALK_DEPTH)?;
-        let found = self.repo()?.handle()?.find_commit(commit.0);
-        let found = found.git(|| format!("cannot read commit {}", commit.short()))?;
-        // libgit2 hides the parents of a shallow commit everywhere but in its text.
-        let text = String::from_utf8_lossy(found.raw_header_bytes());
-        let parents = text.lines().filter_map(|line| line.strip_prefix("parent ")).map(str::parse);
-        let subject = String::from_utf8_lossy(found.summary_bytes().unwrap_or_default()).into_owned();
-        Ok(Header { parents: parents.collect::<Result<_>>()?, subject })
+        self.repo()?
+            .header(commit)?
+            .ok_or_else(|| Error::new(format!("cannot read commit {}", commit.short())))
     }
 
     /// The remote's branches and tags by their full names, with their commits. A clone's own may be out of date.
-    pub fn refs(&mut self) -> Result<&BTreeMap<String, CommitId>> {
-        let refs = match self.refs.take() {
-            Some(refs) => refs,
-            None => self.list_refs()?,
-        };
-        Ok(self.refs.insert(refs))
+    pub fn refs(&self) -> Result<&BTreeMap<String, CommitId>> {
+        if let Some(refs) = self.refs.get() {
+            return Ok(refs);
+        }
+        let refs = self.counting_failure(self.list_refs())?;
+        Ok(self.refs.get_or_init(|| refs))
     }
 
-    fn list_refs(&mut self) -> Result<BTreeMap<String, CommitId>> {
+    fn counting_failure<T>(&self, result: Result<T>) -> Result<T> {
+        self.failures.set(self.failures.get() + usize::from(result.is_err()));
+        result
+    }
+
+    fn list_refs(&self) -> Result<BTreeMap<String, CommitId>> {
         let format = self.repo()?.handle()?.object_format();
         let (connection, repository) = self.connect(format)?;
         let listed = connection.with(&repository, |remote| {
@@ -99,7 +117,11 @@ impl Objects {
         self.repo().and_then(Repo::handle).is_ok_and(|git| git.find_commit(commit.0).is_ok())
     }
 
-    fn fetch_to_depth(&mut self, commits: &[CommitId], depth: i32) -> Result<()> {
+    fn fetch_to_depth(&self, commits: &[CommitId], depth: i32) -> Result<()> {
+        self.counting_failure(self.download(commits, depth))
+    }
+
+    fn download(&self, commits: &[CommitId], depth: i32) -> Result<()> {
         let (here, mut missing): (Vec<_>, Vec<_>) = commits.iter().partition(|&&commit| self.has(commit));
         self.remember(&here);
         missing.sort_unstable();
@@ -126,24 +148,29 @@ impl Objects {
         Ok(())
     }
 
-    fn remember(&mut self, commits: &[CommitId]) {
+    fn remember(&self, commits: &[CommitId]) {
+        let mut present = self.present.borrow_mut();
         for &commit in commits {
-            self.present.retain(|&other| other != commit);
-            self.present.push(commit);
+            present.retain(|&other| other != commit);
+            present.push(commit);
         }
-        self.present.drain(..self.present.len().saturating_sub(MAX_HAVES));
+        let excess = present.len().saturating_sub(MAX_HAVES);
+        present.drain(..excess);
     }
 
     /// The connection, and our repository with a ref and a shallow mark on each commit that is present.
-    fn connect(&mut self, format: ObjectFormat) -> Result<(Connection, Repository)> {
-        let connection = match &self.connection {
+    fn connect(&self, format: ObjectFormat) -> Result<(Connection, Repository)> {
+        let connection = match self.connection.get() {
             Some(connection) => connection.clone(),
-            None => self.connection.insert(Connection::new(self.remote.clone()?)?).clone(),
+            None => Connection::new(self.remote.clone()?)?,
         };
-        if self.own.is_none() {
-            self.own = Some(self.create(format)?);
+        self.connection.get_or_init(|| connection.clone());
+        if self.own.get().is_none() {
+            let own = self.create(format)?;
+            self.own.get_or_init(|| own);
         }
-        let present: Vec<_> = self.present.iter().copied().filter(|&commit| self.has(commit)).collect();
+        let present: Vec<_> =
+            self.present.borrow().iter().copied().filter(|&commit| self.has(commit)).collect();
         let own = self.repo()?;
         let cannot = || "cannot prepare the temporary repository";
         let marks: String = present.iter().map(|commit| format!("{commit}\n")).collect();
@@ -156,7 +183,7 @@ impl Objects {
     }
 
     fn create(&self, format: ObjectFormat) -> Result<(TempDir, Repo)> {
-        repo::configure();
+        open::configure();
         let cannot = || "cannot make a temporary repository";
         let dir = temporary_folder()
             .context(cannot)
@@ -172,6 +199,33 @@ impl Objects {
         }
         let repo = Repo::open(dir.path())?;
         Ok((dir, repo))
+    }
+}
+
+impl History for Objects {
+    fn tags(&self) -> Result<Vec<Tag>> {
+        let tag = |(name, &commit): (&String, _)| {
+            Some(Tag { name: name.strip_prefix("refs/tags/")?.to_owned(), commit })
+        };
+        Ok(self.refs()?.iter().filter_map(tag).collect())
+    }
+
+    fn header(&self, commit: CommitId) -> Result<Option<Header>> {
+        if !self.has(commit) && self.search_fetches.get() < MAX_SEARCH_FETCHES {
+            self.search_fetches.update(|count| count + 1);
+            self.fetch_to_depth(&[commit], SEARCH_DEPTH)?;
+        }
+        self.repo()?.header(commit)
+    }
+
+    /// What follows a commit cannot be fetched without naming it.
+    fn containing(&self, commit: CommitId, tips: &[CommitId]) -> Result<BTreeSet<CommitId>> {
+        Ok(tips.iter().copied().filter(|&tip| tip == commit).collect())
+    }
+
+    fn revision(&self, commit: CommitId) -> Result<Revision<'_>> {
+        self.fetch(&[commit])?;
+        Revision::commit(self.repo()?, commit)
     }
 }
 

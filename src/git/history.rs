@@ -1,4 +1,4 @@
-//! Commits and the names that point at them: tags, branches, messages and first-parent history.
+//! Commits: their headers, their messages, and first-parent history.
 
 use git2::{Oid, Repository, Revwalk};
 
@@ -14,36 +14,29 @@ pub struct Step {
     pub summary: String,
 }
 
-impl Repo {
-    pub fn tag_names(&self) -> Result<Vec<String>> {
-        let names = self.handle()?.tag_names(None).git(|| "cannot list the tags")?;
-        Ok(names.iter_bytes().filter_map(|name| String::from_utf8(name.to_vec()).ok()).collect())
-    }
-
-    pub fn tagged(&self, tag: &str) -> Result<CommitId> {
-        self.resolve(&format!("refs/tags/{tag}"))
-    }
-
+/// What a commit says of itself, whether its parents are here or not.
+#[derive(Debug, Clone)]
+pub struct Header {
+    pub parents: Vec<CommitId>,
+    pub subject: String,
     /// In seconds since 1970, as the committer's clock had it.
-    pub fn commit_time(&self, commit: CommitId) -> Result<i64> {
-        let found = self.handle()?.find_commit(commit.0);
-        Ok(found.git(|| format!("cannot read commit {}", commit.short()))?.time().seconds())
-    }
+    pub time: i64,
+}
 
-    /// The branch that a revision such as `origin/main` names, without the remote.
-    pub fn branch_name(&self, revision: &str) -> Option<String> {
-        let reference = self.handle().ok()?.revparse_ext(revision).ok()?.1?.resolve().ok()?;
-        let name = reference.name().ok()?;
-        let remote = || Some(name.strip_prefix("refs/remotes/")?.split_once('/')?.1);
-        name.strip_prefix("refs/heads/").or_else(remote).map(str::to_owned)
+impl Header {
+    pub(super) fn of(commit: &git2::Commit<'_>) -> Result<Self> {
+        // libgit2 hides the parents of a shallow commit everywhere but in its text.
+        let text = String::from_utf8_lossy(commit.raw_header_bytes());
+        let parents = text.lines().filter_map(|line| line.strip_prefix("parent ")).map(str::parse);
+        Ok(Self {
+            parents: parents.collect::<Result<_>>()?,
+            subject: String::from_utf8_lossy(commit.summary_bytes().unwrap_or_default()).into_owned(),
+            time: commit.time().seconds(),
+        })
     }
+}
 
-    /// Whether `commit` is `tip` or in its history.
-    pub fn contains(&self, tip: CommitId, commit: CommitId) -> Result<bool> {
-        let found = self.handle()?.graph_descendant_of(tip.0, commit.0);
-        Ok(tip == commit || found.git(|| format!("cannot read the history of {}", tip.short()))?)
-    }
-
+impl Repo {
     /// The messages of the commits that `head` has and `base` has not. `None` if a shallow clone lacks some.
     pub fn commit_messages(&self, base: CommitId, head: CommitId) -> Result<Option<Vec<String>>> {
         let handle = self.handle()?;

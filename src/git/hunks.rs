@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use git2::{DiffOptions, Patch};
 
-use super::Content;
 use super::changes::FileChange;
 use super::repo::GitContext;
 use super::revision::{Entry, Revision};
@@ -72,7 +71,7 @@ impl Hunk {
 
 /// The hunks of a changed file, or `None` if a side is over [`MAX_FILE_SIZE`] or [`MAX_LINES`].
 pub fn diff(base: &Revision<'_>, head: &Revision<'_>, change: &FileChange) -> Result<Option<FileDiff>> {
-    if change.old.as_ref().map(|old| old.id) == change.new.as_ref().map(|new| new.id) {
+    if change.has_same_content(base, head)? {
         return Ok(Some(FileDiff::default()));
     }
     let (Some(old), Some(new)) = (content(base, change.old.as_ref())?, content(head, change.new.as_ref())?)
@@ -84,8 +83,8 @@ pub fn diff(base: &Revision<'_>, head: &Revision<'_>, change: &FileChange) -> Re
 }
 
 /// Nothing for a side that does not exist, and `None` for one that is too large.
-pub(super) fn content(revision: &Revision<'_>, entry: Option<&Entry>) -> Result<Option<Content>> {
-    let Some(entry) = entry else { return Ok(Some(Content::default())) };
+pub(super) fn content(revision: &Revision<'_>, entry: Option<&Entry>) -> Result<Option<Vec<u8>>> {
+    let Some(entry) = entry else { return Ok(Some(Vec::new())) };
     let content =
         (revision.size(entry)? <= MAX_FILE_SIZE as u64).then(|| revision.read(entry)).transpose()?;
     Ok(content.filter(|bytes| memchr::memchr_iter(b'\n', bytes).count() <= MAX_LINES))

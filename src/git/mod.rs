@@ -1,24 +1,27 @@
 //! Git through libgit2: repositories, revisions, and the files that differ between two of them.
 
+mod branches;
 mod changes;
-mod content;
 mod fetch;
 mod history;
 mod hunks;
-mod inflate;
+mod links;
+mod on_disk;
+mod open;
 mod renames;
 mod repo;
 mod revision;
+mod tags;
 mod transport;
 mod work_tree;
 
 pub use changes::{FileChange, changes};
-pub use content::Content;
-pub use fetch::{Header, Objects};
-pub use history::Step;
+pub use fetch::Objects;
+pub use history::{Header, Step};
 pub use hunks::{FileDiff, Hunk, Line, LineKind, diff};
 pub use renames::with_renames;
-pub use repo::{CommitId, Repo};
+pub use repo::{CommitId, MergeBases, Repo};
 pub use revision::{Entry, Mode, ObjectId, Revision};
+pub use tags::{Frontier, History, Tag, newest_in_history};
 pub use transport::Remote;
 pub use work_tree::Scope;

@@ -18,6 +18,8 @@ use crate::error::Result;
 const MAX_SHARERS: usize = 16;
 /// How many of the files that share the most rare lines are compared in full.
 const MAX_CANDIDATES: usize = 4;
+/// Half of a file may be new, and half of the rest may be line endings that git would convert.
+const MAX_GROWTH: u64 = 4;
 /// Long lines and binary content are compared in pieces of this many bytes.
 const PIECE: usize = 64;
 
@@ -36,10 +38,15 @@ pub fn with_renames(
             _ => moves.done.push(change.clone()),
         }
     }
-    moves.pair_equal(|entry| Some((entry.id, entry.is_file(), entry.name())));
-    // All empty files are alike.
-    let is_empty = |entry| base.size(entry).or_else(|_| head.size(entry)).is_ok_and(|size| size == 0);
-    moves.pair_equal(|entry| (!is_empty(entry)).then(|| (entry.id, entry.is_file())));
+    moves.set_large_data_aside(base, head)?;
+    moves.pair_equal([base, head], |revision, entry| {
+        Ok(Some((revision.id(entry)?, entry.is_file(), entry.name())))
+    })?;
+    moves.pair_equal([base, head], |revision, entry| {
+        // All empty files are alike.
+        let is_empty = revision.size(entry)? == 0;
+        Ok(if is_empty { None } else { Some((revision.id(entry)?, entry.is_file())) })
+    })?;
     moves.pair_similar(base, head)?;
 
     let Moves { deleted, added, mut done } = moves;
@@ -61,18 +68,43 @@ impl<'a> Moves<'a> {
         self.deleted.is_empty() || self.added.is_empty()
     }
 
-    fn pair_equal<K: Eq + std::hash::Hash>(&mut self, key: impl Fn(&'a Entry) -> Option<K>) {
+    /// An uncommitted file that is far larger than every deleted one came from none of them, and need not be opened.
+    fn set_large_data_aside(&mut self, base: &Revision<'_>, head: &Revision<'_>) -> Result<()> {
+        if !head.has_uncommitted_changes() {
+            return Ok(());
+        }
+        let mut largest = 0;
+        for old in &self.deleted {
+            largest = largest.max(base.size(old)?);
+        }
+        let is_large =
+            |new: &mut &Entry| head.size_on_disk(new).is_some_and(|size| size > MAX_GROWTH * largest);
+        let large = self.added.extract_if(.., is_large);
+        self.done.extend(large.map(|new| FileChange { old: None, new: Some(new.clone()) }));
+        Ok(())
+    }
+
+    fn pair_equal<K: Eq + std::hash::Hash>(
+        &mut self,
+        [base, head]: [&Revision<'_>; 2],
+        key: impl Fn(&Revision<'_>, &'a Entry) -> Result<Option<K>>,
+    ) -> Result<()> {
         if self.is_settled() {
-            return;
+            return Ok(());
         }
         let mut by_key: FxHashMap<K, Vec<usize>> = FxHashMap::default();
-        for (index, key) in
-            self.deleted.iter().enumerate().rev().filter_map(|(at, old)| Some((at, key(old)?)))
-        {
-            by_key.entry(key).or_default().push(index);
+        for (index, old) in self.deleted.iter().enumerate().rev() {
+            if let Some(key) = key(base, old)? {
+                by_key.entry(key).or_default().push(index);
+            }
         }
-        let source = |(at, new): (usize, &&'a Entry)| Some((by_key.get_mut(&key(new)?)?.pop()?, at));
-        self.take(self.added.iter().enumerate().filter_map(source).collect());
+        let mut pairs = Vec::new();
+        for (index, new) in self.added.iter().enumerate() {
+            let source = key(head, new)?.and_then(|key| by_key.get_mut(&key)?.pop());
+            pairs.extend(source.map(|source| (source, index)));
+        }
+        self.take(pairs);
+        Ok(())
     }
 
     fn pair_similar(&mut self, base: &Revision<'_>, head: &Revision<'_>) -> Result<()> {

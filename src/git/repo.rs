@@ -1,17 +1,14 @@
 //! A repository that threads can share: opening it, and naming its commits.
 
 use std::fmt;
-use std::mem::ManuallyDrop;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::str::FromStr;
-use std::sync::Once;
 
-use git2::{Oid, Repository, RepositoryOpenFlags};
+use git2::{Oid, Repository};
 use thread_local::ThreadLocal;
 
+use super::open::Address;
 use crate::error::{Context, Error, Result};
-
-const NO_CEILINGS: [&Path; 0] = [];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct CommitId(pub(super) Oid);
@@ -46,38 +43,27 @@ impl FromStr for CommitId {
 
 /// A libgit2 handle cannot be shared, so each thread opens its own on first use.
 pub struct Repo {
-    git_dir: PathBuf,
-    work_dir: Option<PathBuf>,
+    address: Address,
     handles: ThreadLocal<Repository>,
 }
 
 impl Repo {
     /// Opens the repository that holds `dir`.
     pub fn open(dir: &Path) -> Result<Self> {
-        configure();
-        let handle =
-            Repository::open_ext(dir, RepositoryOpenFlags::CROSS_FS, NO_CEILINGS).map_err(|error| {
-                Error::new(format!("cannot open a git repository at {}: {}", dir.display(), error.message()))
-                    .help("run opgate inside a clone, or name one with --repo")
-            })?;
-        let (git_dir, work_dir) = (handle.path().to_owned(), handle.workdir().map(Path::to_owned));
-        let handles = ThreadLocal::new();
-        handles.get_or(|| handle);
-        Ok(Self { git_dir, work_dir, handles })
-    }
-
-    /// For a command's one repository: closing it would free its caches piece by piece, just before the process ends.
-    pub fn until_exit(self) -> ManuallyDrop<Self> {
-        ManuallyDrop::new(self)
+        let address = Address::find(dir).map_err(|error| {
+            Error::new(format!("cannot open a git repository at {}: {}", dir.display(), error.message()))
+                .help("run opgate inside a clone, or name one with --repo")
+        })?;
+        Ok(Self { address, handles: ThreadLocal::new() })
     }
 
     pub fn git_dir(&self) -> &Path {
-        &self.git_dir
+        &self.address.git_dir
     }
 
     /// The top of the work tree, unless the repository is bare.
     pub fn work_dir(&self) -> Option<&Path> {
-        self.work_dir.as_deref()
+        self.address.work_dir.as_deref()
     }
 
     pub(super) fn handle(&self) -> Result<&Repository> {
@@ -85,13 +71,7 @@ impl Repo {
     }
 
     pub(super) fn new_handle(&self) -> Result<Repository> {
-        let cannot = || format!("cannot open {}", self.git_dir.display());
-        let mut handle = Repository::open(&self.git_dir).git(cannot)?;
-        // A git folder that is kept apart does not say where its work tree is.
-        if let Some(work_dir) = self.work_dir().filter(|&work_dir| handle.workdir() != Some(work_dir)) {
-            handle.set_workdir(work_dir, false).git(cannot)?;
-        }
-        Ok(handle)
+        self.address.open().git(|| format!("cannot open {}", self.git_dir().display()))
     }
 
     /// The commit that a branch, tag, id or expression such as `HEAD^` names.
@@ -103,45 +83,61 @@ impl Repo {
             .map_err(|error| error.help("check its spelling, or fetch it"))
     }
 
-    pub fn merge_base(&self, one: CommitId, other: CommitId) -> Result<CommitId> {
-        let found = self.handle()?.merge_base(one.0, other.0);
-        let found =
-            found.git(|| format!("cannot find the merge base of {} and {}", one.short(), other.short()));
-        found
-            .map(CommitId)
-            .map_err(|error| error.help("in a shallow clone, run `git fetch --unshallow` first"))
+    /// The commits that the work tree's next commit will follow: `HEAD`, and what is being merged into it.
+    pub fn work_tree_parents(&self) -> Result<Vec<CommitId>> {
+        let mut parents = vec![self.resolve("HEAD").map_err(|error| error.help("make a first commit"))?];
+        let merging = self.new_handle()?.mergehead_foreach(|&commit| {
+            parents.push(CommitId(commit));
+            true
+        });
+        match merging {
+            Err(error) if error.code() == git2::ErrorCode::NotFound => {}
+            other => other.git(|| "cannot read the merge in progress")?,
+        }
+        Ok(parents)
     }
 
-    /// The name of the default branch of `upstream`, else of `origin`, else the local one.
-    pub fn default_branch(&self) -> Result<String> {
-        let handle = self.handle()?;
-        let configured = handle.config().and_then(|config| config.get_string("init.defaultBranch")).ok();
-        let usual = ["HEAD", "main", "master", "develop", "trunk"].into_iter().chain(configured.as_deref());
-        ["refs/remotes/upstream", "refs/remotes/origin", "refs/heads"]
-            .into_iter()
-            .flat_map(|prefix| usual.clone().map(move |branch| format!("{prefix}/{branch}")))
-            .find_map(|name| {
-                Some(handle.find_reference(&name).ok()?.resolve().ok()?.shorthand().ok()?.to_owned())
-            })
-            .ok_or_else(|| {
-                Error::new("cannot tell which branch is the default").help("name the target with --base")
-            })
+    /// Where `target` and a merge of `heads` last met.
+    pub fn merge_bases(&self, target: CommitId, heads: &[CommitId]) -> Result<MergeBases> {
+        let ids: Vec<Oid> = [target].iter().chain(heads).map(|commit| commit.0).collect();
+        let cannot = || {
+            let heads: Vec<_> = heads.iter().map(|head| head.short()).collect();
+            format!("cannot find the merge base of {} and {}", target.short(), heads.join(", "))
+        };
+        let found = self.handle()?.merge_bases_many(&ids).git(cannot).and_then(|found| {
+            MergeBases::of(found.iter().copied().map(CommitId)).ok_or_else(|| Error::new(cannot()))
+        });
+        found.map_err(|error| error.help("in a shallow clone, run `git fetch --unshallow` first"))
     }
 }
 
-#[expect(unsafe_code, reason = "libgit2's options are process-wide")]
-pub(super) fn configure() {
-    static ONCE: Once = Once::new();
-    // SAFETY: this runs once, before any thread has opened a repository. With these arguments no call can fail.
-    ONCE.call_once(|| unsafe {
-        // Objects were hashed when they were fetched. Hashing again costs more than inflating.
-        git2::opts::strict_hash_verification(false);
-        // By default a folder of over 100 files is inflated again for each look into it.
-        let _ = git2::opts::set_cache_object_limit(git2::ObjectType::Tree, 64 << 20);
-        // Git refuses another user's repository because its config can name programs to run. libgit2 runs
-        // none for what we do, and CI mounts the workspace under another uid.
-        let _ = git2::opts::set_verify_owner_validation(false);
-    });
+/// The newest commits that two histories share. There is one, unless each side has merged the other.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MergeBases(Vec<CommitId>);
+
+impl MergeBases {
+    /// `None` if there is no commit. The order is that of the ids, so that it does not depend on who found them.
+    pub fn of(commits: impl IntoIterator<Item = CommitId>) -> Option<Self> {
+        let mut commits: Vec<_> = commits.into_iter().collect();
+        commits.sort_unstable();
+        commits.dedup();
+        if commits.is_empty() { None } else { Some(Self(commits)) }
+    }
+
+    /// For what can be shown of only one.
+    pub fn first(&self) -> CommitId {
+        self.0[0]
+    }
+
+    pub fn all(&self) -> &[CommitId] {
+        &self.0
+    }
+}
+
+impl From<CommitId> for MergeBases {
+    fn from(commit: CommitId) -> Self {
+        Self(vec![commit])
+    }
 }
 
 /// [`Context`] without the class and code numbers that libgit2's errors display.

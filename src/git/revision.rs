@@ -5,21 +5,16 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use git2::Oid;
-use rustc_hash::FxHashMap;
 
-use super::Content;
+use super::on_disk::{Disk, DiskFile};
 use super::repo::{CommitId, GitContext, Repo};
-use super::work_tree::{self, Overlay, Scope};
+use super::work_tree::{Edit, Scope, WorkTree};
 use crate::error::{Context, Error, Result};
 use crate::text;
 
-/// Names the content of a file or folder. It is zero where git has not hashed it.
+/// Names the content of a file or folder.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ObjectId(pub(super) Oid);
-
-impl ObjectId {
-    pub(super) const UNHASHED: Self = Self(Oid::ZERO_SHA1);
-}
 
 impl fmt::Display for ObjectId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -52,7 +47,8 @@ impl Mode {
 pub struct Entry {
     /// From the top of the revision, with `/` between parts.
     pub path: String,
-    pub id: ObjectId,
+    /// `None` for what is only on disk. [`Revision::id`] works it out.
+    pub(super) id: Option<ObjectId>,
     pub mode: Mode,
 }
 
@@ -74,21 +70,26 @@ impl Entry {
 pub struct Revision<'r> {
     store: Store<'r>,
     /// Uncommitted changes, laid over the commit.
-    pub(super) overlay: Overlay,
-    held: Held,
+    work_tree: Option<WorkTree<'r>>,
 }
-
-/// Committed files that are read already.
-pub(super) type Held = FxHashMap<ObjectId, Content>;
 
 enum Store<'r> {
     Commit { repo: &'r Repo, commit: CommitId, tree: Oid },
     Folder(PathBuf),
 }
 
+/// Where an entry's content is.
+enum Bytes<'a> {
+    Blob(&'a Repo, ObjectId),
+    /// A submodule is only the id of its commit.
+    Submodule(ObjectId),
+    Uncommitted(&'a Disk<'a>, &'a DiskFile),
+    Plain(PathBuf),
+}
+
 impl<'r> Revision<'r> {
     fn of(store: Store<'r>) -> Self {
-        Self { store, overlay: Overlay::new(), held: Held::default() }
+        Self { store, work_tree: None }
     }
 
     pub fn commit(repo: &'r Repo, commit: CommitId) -> Result<Self> {
@@ -103,10 +104,8 @@ impl<'r> Revision<'r> {
         let _stage = tracing::info_span!("work tree").entered();
         let head = repo.resolve("HEAD").map_err(|error| error.help("make a first commit"))?;
         let committed = Self::commit(repo, head)?;
-        if let Some(held) = work_tree::as_committed(repo, &committed, scope) {
-            return Ok(Self { held, ..committed });
-        }
-        Ok(Self { overlay: work_tree::overlay(repo, head, scope)?, ..committed })
+        let Some(work_dir) = repo.work_dir() else { return Ok(committed) };
+        Ok(Self { work_tree: Some(WorkTree::read(repo, work_dir, head, scope)?), ..committed })
     }
 
     /// A folder on disk, in a repository or not. Its entries have no ids, so it cannot be compared.
@@ -123,13 +122,18 @@ impl<'r> Revision<'r> {
     }
 
     pub fn has_uncommitted_changes(&self) -> bool {
-        !self.overlay.is_empty()
+        self.edits_under("").next().is_some()
+    }
+
+    /// Whether there is more to the uncommitted changes than files that git does not know of.
+    pub fn has_tracked_changes(&self) -> bool {
+        self.work_tree.as_ref().is_some_and(|work_tree| work_tree.has_tracked_edits)
     }
 
     pub fn root(&self) -> Entry {
         let id = match self.store {
-            Store::Commit { tree, .. } => ObjectId(tree),
-            Store::Folder(_) => ObjectId::UNHASHED,
+            Store::Commit { tree, .. } => Some(ObjectId(tree)),
+            Store::Folder(_) => None,
         };
         Entry { path: String::new(), id, mode: Mode::Folder }
     }
@@ -148,14 +152,12 @@ impl<'r> Revision<'r> {
 
     fn child(&self, folder: &Entry, name: &str) -> Result<Option<Entry>> {
         let prefix = prefix_of(folder);
-        match self.store {
-            // A name with a backslash may be one that `path_text` escaped.
-            Store::Commit { repo, .. }
-                if folder.is_folder()
-                    && !name.contains('\\')
-                    && self.edits_under(&prefix).next().is_none() =>
-            {
-                Ok(find_tree(repo, folder)?.get_name(name).map(|child| tree_entry(&prefix, &child)))
+        // A name with a backslash may be one that `path_text` escaped.
+        let is_plain =
+            folder.is_folder() && !name.contains('\\') && self.edits_under(&prefix).next().is_none();
+        match (&self.store, folder.id) {
+            (Store::Commit { repo, .. }, Some(id)) if is_plain => {
+                Ok(find_tree(repo, folder, id)?.get_name(name).map(|child| tree_entry(&prefix, &child)))
             }
             _ => Ok(self.list(folder)?.into_iter().find(|child| child.name() == name)),
         }
@@ -167,27 +169,31 @@ impl<'r> Revision<'r> {
             return Ok(Vec::new());
         }
         let prefix = prefix_of(folder);
-        let stored = match &self.store {
-            Store::Folder(root) => list_on_disk(&root.join(&folder.path), &prefix)?,
-            Store::Commit { .. } if folder.id == ObjectId::UNHASHED => Vec::new(),
-            Store::Commit { repo, .. } => {
-                find_tree(repo, folder)?.iter().map(|child| tree_entry(&prefix, &child)).collect()
+        let stored = match (&self.store, folder.id) {
+            (Store::Folder(root), _) => list_on_disk(&root.join(&folder.path), &prefix)?,
+            (Store::Commit { .. }, None) => Vec::new(),
+            (Store::Commit { repo, .. }, Some(id)) => {
+                find_tree(repo, folder, id)?.iter().map(|child| tree_entry(&prefix, &child)).collect()
             }
         };
         if self.edits_under(&prefix).next().is_none() {
             return Ok(stored);
         }
+        // A file may have become a folder, or the reverse, so the key holds the kind.
         let mut children: BTreeMap<_, _> =
-            stored.into_iter().map(|entry| (entry.path.clone(), entry)).collect();
+            stored.into_iter().map(|entry| ((entry.path.clone(), entry.is_folder()), entry)).collect();
         for (path, edit) in self.edits_under(&prefix) {
             match (path[prefix.len()..].find('/'), edit) {
-                (None, None) => drop(children.remove(path)),
-                (None, Some(edit)) => drop(children.insert(path.clone(), edit.entry.clone())),
+                (None, None) => drop(children.remove(&(path.clone(), false))),
+                (None, Some(edit)) => {
+                    children.remove(&(path.clone(), true));
+                    children.insert((path.clone(), false), edit.entry.clone());
+                }
                 (Some(_), None) => {}
                 (Some(end), Some(_)) => {
                     let path = path[..prefix.len() + end].to_owned();
-                    let new = Entry { path: path.clone(), id: ObjectId::UNHASHED, mode: Mode::Folder };
-                    children.entry(path).or_insert(new);
+                    let new = Entry { path: path.clone(), id: None, mode: Mode::Folder };
+                    children.entry((path, true)).or_insert(new);
                 }
             }
         }
@@ -217,35 +223,69 @@ impl<'r> Revision<'r> {
     }
 
     /// A file's content, or a symlink's target. A missing object is an error, never an empty file.
-    pub fn read(&self, entry: &Entry) -> Result<Content> {
-        match (&self.store, self.overlay.get(&entry.path)) {
-            _ if entry.mode == Mode::Submodule => Ok(entry.id.to_string().into_bytes().into()),
-            (_, Some(Some(edit))) => edit.read().map(Content::from),
-            _ if let Some(content) = self.held.get(&entry.id) => Ok(content.to_vec().into()),
-            (Store::Folder(root), _) => Ok(std::fs::read(root.join(&entry.path))
-                .context(|| format!("cannot read {}", entry.path))?
-                .into()),
-            (Store::Commit { repo, .. }, _) => {
-                let blob = Content::of_blob(repo.handle()?, entry.id.0).git(|| "cannot read its content");
-                blob.map_err(|error| fetch_it(error).in_file(&entry.path))
+    pub fn read(&self, entry: &Entry) -> Result<Vec<u8>> {
+        let cannot = || format!("cannot read {}", entry.path);
+        match self.locate(entry)? {
+            Bytes::Submodule(commit) => Ok(commit.to_string().into_bytes()),
+            Bytes::Uncommitted(disk, file) => disk.read(file),
+            Bytes::Plain(path) if entry.mode == Mode::Symlink => {
+                Ok(std::fs::read_link(path).context(cannot)?.into_os_string().into_encoded_bytes())
+            }
+            Bytes::Plain(path) => std::fs::read(path).context(cannot),
+            Bytes::Blob(repo, id) => {
+                let blob = repo.handle()?.find_blob(id.0).git(|| "cannot read its content");
+                Ok(blob.map_err(|error| fetch_it(error).in_file(&entry.path))?.content().to_vec())
             }
         }
     }
 
-    /// A file's size in bytes, without reading it.
+    /// A file's size in bytes. A committed file is not read for this.
     pub fn size(&self, entry: &Entry) -> Result<u64> {
-        match (&self.store, self.overlay.get(&entry.path)) {
-            _ if entry.mode == Mode::Submodule => Ok(0),
-            (_, Some(Some(edit))) => Ok(edit.size),
-            _ if let Some(content) = self.held.get(&entry.id) => Ok(content.len() as u64),
-            (Store::Folder(root), _) => {
-                let found = std::fs::metadata(root.join(&entry.path));
-                Ok(found.context(|| format!("cannot read {}", entry.path))?.len())
+        match self.locate(entry)? {
+            Bytes::Submodule(_) => Ok(0),
+            Bytes::Uncommitted(disk, file) => disk.size(file),
+            Bytes::Plain(path) => {
+                Ok(path.symlink_metadata().context(|| format!("cannot read {}", entry.path))?.len())
             }
-            (Store::Commit { repo, .. }, _) => {
-                let header = repo.handle()?.odb().and_then(|odb| odb.read_header(entry.id.0));
+            Bytes::Blob(repo, id) => {
+                let header = repo.handle()?.odb().and_then(|odb| odb.read_header(id.0));
                 let header = header.git(|| "cannot read its content");
                 Ok(header.map_err(|error| fetch_it(error).in_file(&entry.path))?.0 as u64)
+            }
+        }
+    }
+
+    /// What names a file's content. An uncommitted file is read and hashed for this.
+    pub fn id(&self, entry: &Entry) -> Result<ObjectId> {
+        match self.locate(entry)? {
+            Bytes::Submodule(id) | Bytes::Blob(_, id) => Ok(id),
+            Bytes::Uncommitted(disk, file) => disk.id(file),
+            Bytes::Plain(_) => Err(Error::new("a plain folder cannot be compared").in_file(&entry.path)),
+        }
+    }
+
+    /// The size that an uncommitted file has on disk, which is known without opening it.
+    pub(super) fn size_on_disk(&self, entry: &Entry) -> Option<u64> {
+        match self.locate(entry) {
+            Ok(Bytes::Uncommitted(_, file)) => Some(file.found.len()),
+            _ => None,
+        }
+    }
+
+    fn locate(&self, entry: &Entry) -> Result<Bytes<'_>> {
+        if let Some(WorkTree { edits, disk, .. }) = &self.work_tree
+            && let Some(Some(Edit { file: Some(file), .. })) = edits.get(&entry.path)
+        {
+            return Ok(Bytes::Uncommitted(disk, file));
+        }
+        match (&self.store, entry.id) {
+            (Store::Folder(root), _) => Ok(Bytes::Plain(root.join(&entry.path))),
+            (Store::Commit { .. }, Some(commit)) if entry.mode == Mode::Submodule => {
+                Ok(Bytes::Submodule(commit))
+            }
+            (Store::Commit { repo, .. }, Some(id)) => Ok(Bytes::Blob(repo, id)),
+            (Store::Commit { .. }, None) => {
+                Err(Error::new("it is no file of this revision").in_file(&entry.path))
             }
         }
     }
@@ -259,25 +299,24 @@ impl<'r> Revision<'r> {
     pub(super) fn edits_under<'a>(
         &'a self,
         prefix: &'a str,
-    ) -> impl Iterator<Item = (&'a String, &'a Option<work_tree::Edit>)> {
+    ) -> impl Iterator<Item = (&'a String, &'a Option<Edit>)> {
         let from = (std::ops::Bound::Included(prefix), std::ops::Bound::Unbounded);
-        self.overlay.range::<str, _>(from).take_while(move |(path, _)| path.starts_with(prefix))
+        let edits = self.work_tree.iter().flat_map(move |work_tree| work_tree.edits.range::<str, _>(from));
+        edits.take_while(move |(path, _)| path.starts_with(prefix))
     }
 }
 
 fn fetch_it(error: Error) -> Error {
-    error.help(
-        "the clone is partial, shallow or damaged: fetch the missing objects, or clone without --filter",
-    )
+    error.help("the clone is partial or damaged: fetch what it lacks with `git fetch --refetch --no-filter`")
 }
 
 fn prefix_of(folder: &Entry) -> String {
     if folder.path.is_empty() { String::new() } else { format!("{}/", folder.path) }
 }
 
-fn find_tree<'r>(repo: &'r Repo, folder: &Entry) -> Result<git2::Tree<'r>> {
+fn find_tree<'r>(repo: &'r Repo, folder: &Entry, id: ObjectId) -> Result<git2::Tree<'r>> {
     repo.handle()?
-        .find_tree(folder.id.0)
+        .find_tree(id.0)
         .git(|| format!("cannot list the folder `{}/`", folder.path))
         .map_err(fetch_it)
 }
@@ -285,7 +324,7 @@ fn find_tree<'r>(repo: &'r Repo, folder: &Entry) -> Result<git2::Tree<'r>> {
 fn tree_entry(prefix: &str, child: &git2::TreeEntry<'_>) -> Entry {
     Entry {
         path: [prefix, &path_text(child.name_bytes())].concat(),
-        id: ObjectId(child.id()),
+        id: Some(ObjectId(child.id())),
         mode: Mode::from_bits(child.filemode()),
     }
 }
@@ -304,11 +343,7 @@ fn list_on_disk(folder: &Path, prefix: &str) -> Result<Vec<Entry>> {
                 kind if kind.is_file() => Mode::File,
                 _ => Mode::Symlink,
             };
-            Ok(Entry {
-                path: format!("{prefix}{}", child.file_name().display()),
-                id: ObjectId::UNHASHED,
-                mode,
-            })
+            Ok(Entry { path: format!("{prefix}{}", child.file_name().display()), id: None, mode })
         };
         std::fs::read_dir(folder)?.map(entry).collect()
     };

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::compile::{Compiled, compile};
 use super::rules::{self, Condition, Effect, Rule};
-use super::{Login, Team, release, tree_checks};
+use super::{Login, Released, Team, tree_checks};
 use crate::config::sources::SourceSettings;
 use crate::error::{Error, Result};
 use crate::findings::Fingerprint;
@@ -45,8 +45,6 @@ pub struct Needs {
     pub permissions: bool,
     pub labels: bool,
     pub commit_messages: bool,
-    /// The list of tags, for [`ActivePolicy::release_tags`].
-    pub tags: bool,
 }
 
 impl Default for ActivePolicy {
@@ -137,7 +135,7 @@ impl ActivePolicy {
     pub fn warnings(&self, tree: Option<&Revision<'_>>) -> Result<Vec<Error>> {
         let mut warnings = self.compiled.warnings.clone();
         if let Some(tree) = tree {
-            warnings.extend(self.missing_sources(tree));
+            warnings.extend(self.missing_sources(tree)?);
             warnings.extend(tree_checks::unmatched_globs(&self.compiled.mentions, tree)?);
         }
         warnings.sort_by_key(|warning| warning.location.as_ref().map(|place| (place.line, place.column)));
@@ -145,8 +143,8 @@ impl ActivePolicy {
     }
 
     /// The configured sources that `tree` lacks.
-    pub fn missing_sources(&self, tree: &Revision<'_>) -> Vec<Error> {
-        tree_checks::missing_sources(&self.compiled.mentions, tree)
+    pub fn missing_sources(&self, tree: &Revision<'_>) -> Result<Vec<Error>> {
+        tree_checks::missing_sources(&self.compiled.mentions, self.sources(), tree)
     }
 
     /// The policy as a change leaves it, if the change touches it.
@@ -163,7 +161,7 @@ impl ActivePolicy {
         {
             edited.errors.push(two_policies(ours, theirs));
         }
-        let missing = edited.missing_sources(head);
+        let missing = edited.missing_sources(head)?;
         edited.errors.extend(missing);
         Ok(Some(edited))
     }
@@ -177,6 +175,13 @@ impl ActivePolicy {
         &self.compiled.sources
     }
 
+    /// The `sources` of the policy that another revision has in this one's place.
+    pub(super) fn sources_in(&self, revision: &Revision<'_>) -> Result<SourceSettings> {
+        Ok(Self::find(revision, self.chosen_path())?
+            .map(|policy| policy.compiled.sources)
+            .unwrap_or_default())
+    }
+
     pub fn needs(&self) -> Needs {
         let parts = self.rules().iter().flat_map(|rule| match &rule.effect {
             Effect::Require(parts) => parts.as_slice(),
@@ -188,7 +193,6 @@ impl ActivePolicy {
             permissions: parts.clone().any(|part| part.permission.is_some()),
             labels: asks(|condition| matches!(condition, Condition::Labels(_))),
             commit_messages: asks(|condition| matches!(condition, Condition::CommitMessage(_))),
-            tags: self.compiled.released.is_some(),
         }
     }
 
@@ -203,10 +207,15 @@ impl ActivePolicy {
         Fingerprint::of([self.path().unwrap_or_default(), &self.text].into_iter().chain(errors))
     }
 
-    /// The tags that `released` matches, highest version first.
-    pub fn release_tags<'t>(&self, tags: impl IntoIterator<Item = &'t str>) -> Vec<&'t str> {
-        let released = self.compiled.released.as_ref();
-        release::highest_first(tags.into_iter().filter(|tag| released.is_some_and(|glob| glob.is_match(tag))))
+    pub fn released(&self) -> Option<&Released> {
+        self.compiled.released.as_ref()
+    }
+
+    /// Whether a change in which no source is found can still be judged. That is so if the policy says which there
+    /// are, since the branch is then older than they or the list is empty, or if a rule needs none.
+    pub fn stands_without_sources(&self) -> bool {
+        let SourceSettings { python, ops, .. } = self.sources();
+        python.is_some() || ops.is_some() || self.compiled.has_rule_without_findings
     }
 }
 

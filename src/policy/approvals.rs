@@ -11,7 +11,7 @@ use super::rules::{Effect, Rule};
 use super::{ActivePolicy, Directory, Login, Permission, Review, ReviewState, Reviewed};
 use crate::error::Result;
 use crate::findings::Fingerprint;
-use crate::git::CommitId;
+use crate::git::{CommitId, MergeBases};
 
 /// What approving one commit approved: how often each fingerprint occurs, for each rule that fired there.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -29,6 +29,17 @@ impl Approved {
             }
         }
         Ok(Self(by_rule))
+    }
+
+    /// Adds what the same commit has against another of its merge bases.
+    pub fn include(&mut self, other: Self) {
+        for (rule, counts) in other.0 {
+            let ours = self.0.entry(rule).or_default();
+            for (fingerprint, count) in counts {
+                let known = ours.entry(fingerprint).or_default();
+                *known = count.max(*known);
+            }
+        }
     }
 
     /// The items that this does not cover, or `None` if it covers the rule.
@@ -59,11 +70,11 @@ struct Known {
     /// Of its evidence at head.
     fingerprints: Option<Vec<(Fingerprint, Item)>>,
     /// Why approving a commit, with its merge base, does not count.
-    lapses: BTreeMap<(CommitId, CommitId), Option<IgnoredBecause>>,
+    lapses: BTreeMap<(CommitId, MergeBases), Option<IgnoredBecause>>,
 }
 
 /// Evaluates an earlier head against its merge base.
-type Recompute<'a> = &'a dyn Fn(CommitId, CommitId) -> Result<Approved>;
+type Recompute<'a> = &'a dyn Fn(CommitId, &MergeBases) -> Result<Approved>;
 
 /// The reviews of one change.
 pub struct Approvals<'a> {
@@ -74,7 +85,7 @@ pub struct Approvals<'a> {
     /// The author, if the policy lets them approve.
     self_approver: Option<&'a Login>,
     recompute: Recompute<'a>,
-    earlier: BTreeMap<(CommitId, CommitId), Result<Approved>>,
+    earlier: BTreeMap<(CommitId, MergeBases), Result<Approved>>,
 }
 
 impl<'a> Approvals<'a> {
@@ -190,15 +201,15 @@ impl<'a> Approvals<'a> {
                 Reviewed::Head => return Ok(None),
                 Reviewed::OtherTarget => IgnoredBecause::Retargeted,
                 Reviewed::Unavailable(why) => IgnoredBecause::Unavailable(why.clone()),
-                &&Reviewed::Commit { head, base } => {
-                    let lapse = match known.lapses.entry((head, base)) {
+                Reviewed::Commit { head, bases } => {
+                    let lapse = match known.lapses.entry((*head, bases.clone())) {
                         Entry::Occupied(entry) => entry.into_mut(),
                         Entry::Vacant(entry) => {
                             let now = match &mut known.fingerprints {
                                 Some(now) => now,
                                 none => none.insert(self.firing.fingerprints(rule, evidence, self.change)?),
                             };
-                            entry.insert(self.lapse_of_commit(rule, now, head, base)?)
+                            entry.insert(self.lapse_of_commit(rule, now, *head, bases)?)
                         }
                     };
                     let Some(reason) = lapse else { return Ok(None) };
@@ -215,9 +226,9 @@ impl<'a> Approvals<'a> {
         rule: &Rule,
         now: &[(Fingerprint, Item)],
         head: CommitId,
-        base: CommitId,
+        bases: &MergeBases,
     ) -> Result<Option<IgnoredBecause>> {
-        let then = self.earlier.entry((head, base)).or_insert_with(|| (self.recompute)(head, base));
+        let then = self.earlier.entry((head, bases.clone())).or_insert_with(|| (self.recompute)(head, bases));
         match then.as_ref().map(|then| then.lacks(rule, now)) {
             Ok(None) => Ok(None),
             Ok(Some(new)) => {

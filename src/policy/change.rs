@@ -143,7 +143,7 @@ impl<'a> Change<'a> {
             [old, new].map(|side| side.as_ref().map(describe).unwrap_or_default())
         };
         let names = [both(|entry| entry.path.clone()), both(|entry| format!("{:?}", entry.mode))].concat();
-        let ids = both(|entry| entry.id.to_string());
+        let ids = file.sides.ids(self.base, self.head)?;
         let diff = self.diff(file)?;
         let content: Vec<&[u8]> = match &diff {
             Some(diff) if !diff.binary => diff.hunks.iter().map(|hunk| hunk.body.as_slice()).collect(),

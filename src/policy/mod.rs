@@ -15,6 +15,7 @@ mod people;
 mod release;
 pub(crate) mod results;
 mod rules;
+mod sources;
 mod tree_checks;
 
 pub use active::{ActivePolicy, Needs, POLICY_PATHS};
@@ -24,5 +25,6 @@ pub use evidence::Evidence;
 pub use firing::{Firing, fire};
 pub use metadata::Metadata;
 pub use people::{Directory, Login, Permission, Review, ReviewState, Reviewed, Team};
-pub use release::{highest_first, is_preview, unreleased};
+pub use release::{Released, Scheme, Source, SourceTags, Version, by_scheme};
 pub use rules::{Effect, Rule};
+pub use sources::ChangeSources;

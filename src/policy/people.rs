@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use crate::config::file::Access;
-use crate::git::CommitId;
+use crate::git::{CommitId, MergeBases};
 
 /// An account's name, without `@`. Case is kept for display and ignored in comparisons.
 #[derive(Debug, Clone)]
@@ -127,8 +127,8 @@ pub enum ReviewState {
 pub enum Reviewed {
     /// The revision under evaluation.
     Head,
-    /// An earlier commit, and its merge base with the target branch.
-    Commit { head: CommitId, base: CommitId },
+    /// An earlier commit, and its merge bases with the target branch.
+    Commit { head: CommitId, bases: MergeBases },
     /// A change to another target branch.
     OtherTarget,
     /// A commit that cannot be named or fetched, and why.

@@ -70,6 +70,16 @@ pub(super) enum Condition {
 }
 
 impl Condition {
+    /// Whether it can hold only where there is a finding.
+    pub fn needs_a_finding(&self) -> bool {
+        match self {
+            Self::All(inner) => inner.iter().any(Self::needs_a_finding),
+            Self::Any(inner) => inner.iter().all(Self::needs_a_finding),
+            Self::Findings(_) | Self::Uncovered => true,
+            _ => false,
+        }
+    }
+
     /// Whether this condition, or one inside it, passes `test`.
     pub fn has(&self, test: &impl Fn(&Self) -> bool) -> bool {
         match self {

@@ -2,10 +2,10 @@
 
 use globset::GlobSetBuilder;
 
-use crate::config::sources::{OpFormat, OpSourceSettings, SourceSettings};
+use crate::config::coverage::{Coverage, Pattern};
+use crate::config::sources::SourceSettings;
 use crate::config::{GlobKind, Globs};
 use crate::error::{Context, Error, Result};
-use crate::findings::{self, Comparison};
 use crate::git::Revision;
 
 /// A path or a glob in the policy.
@@ -20,28 +20,31 @@ pub(super) struct Mention {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Use {
     Package,
-    Operators(OpFormat),
+    Operators,
     Tensors,
     Condition,
 }
 
-/// The sources that would stop a comparison. Each is tried in one, so that the two cannot disagree.
-pub(super) fn missing_sources(mentions: &[Mention], tree: &Revision<'_>) -> Vec<Error> {
+/// The sources that would stop a comparison.
+pub(super) fn missing_sources(
+    mentions: &[Mention],
+    settings: &SourceSettings,
+    tree: &Revision<'_>,
+) -> Result<Vec<Error>> {
+    // What is detected cannot be missing.
+    let python = Some(settings.python.clone().unwrap_or_default());
+    let unmatched = Coverage::of(tree, &SourceSettings { python, ..settings.clone() })?.unmatched;
     let is_missing = |mention: &&Mention| {
-        let files = vec![mention.pattern.clone()];
-        let none = SourceSettings { python: Some(Vec::new()), ops: Some(Vec::new()), ..Default::default() };
-        let settings = &match mention.used_for {
-            Use::Package => SourceSettings { python: Some(files), ..none },
-            Use::Operators(format) => {
-                SourceSettings { ops: Some(vec![OpSourceSettings { format, files }]), ..none }
-            }
-            Use::Tensors => SourceSettings { tensors: files, ..none },
-            Use::Condition => return false,
-        };
-        findings::compare(Comparison { base: tree, head: tree, changes: &[], settings, specs: None }).is_err()
+        let text = mention.pattern.clone();
+        match mention.used_for {
+            Use::Package => unmatched.contains(&Pattern::Python(text)),
+            Use::Operators => unmatched.contains(&Pattern::Ops(text)),
+            Use::Tensors => unmatched.contains(&Pattern::Tensors(text)),
+            Use::Condition => false,
+        }
     };
     let help = "correct it: no change can be checked while a source matches nothing";
-    mentions.iter().filter(is_missing).map(|mention| mention.unmatched.clone().help(help)).collect()
+    Ok(mentions.iter().filter(is_missing).map(|mention| mention.unmatched.clone().help(help)).collect())
 }
 
 /// The globs of conditions that match no file.

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use memchr::memmem::Finder;
 use regex::bytes::{Match, Regex};
 
 /// Past this many names, searching for them costs more than it saves.
@@ -55,14 +54,9 @@ impl Focus {
     pub fn search_beyond(&self, known: &Self) -> Search {
         let Self::Names(names) = self else { return Search::default() };
         let names: Vec<&String> = names.iter().filter(|name| !known.has(name)).collect();
-        let shortest = names.iter().min_by_key(|name| name.len());
-        let stem = shortest.filter(|stem| names.iter().all(|name| name.contains(stem.as_str())));
         let words: Vec<String> = names.iter().map(|name| whole_word(name)).collect();
         let nothing = r"[^\s\S]".to_owned();
-        Search {
-            pattern: Regex::new(&if words.is_empty() { nothing } else { words.join("|") }).ok(),
-            stem: stem.map(|stem| Finder::new(stem).into_owned()),
-        }
+        Search { pattern: Regex::new(&if words.is_empty() { nothing } else { words.join("|") }).ok() }
     }
 
     pub fn search(&self) -> Search {
@@ -82,14 +76,11 @@ fn whole_word(name: &str) -> String {
 pub struct Search {
     /// With none, all text matches.
     pattern: Option<Regex>,
-    /// A part of every name. One word is found in a third of the time that several take.
-    stem: Option<Finder<'static>>,
 }
 
 impl Search {
     pub fn matches(&self, text: &[u8]) -> bool {
-        self.stem.as_ref().is_none_or(|stem| stem.find(text).is_some())
-            && self.pattern.as_ref().is_none_or(|pattern| pattern.is_match(text))
+        self.pattern.as_ref().is_none_or(|pattern| pattern.is_match(text))
     }
 
     /// Whether a name stands somewhere other than at the start of a string, so that it may be a variable.

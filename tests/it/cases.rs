@@ -156,3 +156,8 @@ fn policy() {
 fn python() {
     run_folder("python");
 }
+
+#[test]
+fn safety() {
+    run_folder("safety");
+}

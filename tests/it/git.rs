@@ -62,12 +62,12 @@ fn files_outside_a_sparse_checkout_are_not_deleted() {
 fn the_default_branch_is_upstreams_then_origins_then_the_local_one() {
     let project = Project::with_change(&[("one", "1")], &[]);
     let default = || Repo::open(project.root()).unwrap().default_branch().unwrap();
-    assert_eq!(default(), "main");
+    assert_eq!(default(), "refs/heads/main");
     project.git(&["update-ref", "refs/remotes/origin/stable", "main"]);
     project.git(&["symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/stable"]);
-    assert_eq!(default(), "origin/stable");
+    assert_eq!(default(), "refs/remotes/origin/stable");
     project.git(&["update-ref", "refs/remotes/upstream/develop", "main"]);
-    assert_eq!(default(), "upstream/develop");
+    assert_eq!(default(), "refs/remotes/upstream/develop");
 }
 
 /// Text that does not compress to nothing.

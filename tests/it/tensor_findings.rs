@@ -25,13 +25,18 @@ fn change(base: Files<'_>, head: Files<'_>) -> Project {
     project
 }
 
-fn with_comparison<T>(project: &Project, glob: &str, act: impl FnOnce(Comparison<'_>) -> T) -> T {
+fn with_comparison<T>(
+    project: &Project,
+    glob: &str,
+    act: impl FnOnce(Comparison<'_>) -> opgate::error::Result<T>,
+) -> opgate::error::Result<T> {
     let repo = Repo::open(project.root()).unwrap();
     let [base, head] =
         ["main", "change"].map(|name| Revision::commit(&repo, repo.resolve(name).unwrap()).unwrap());
     let settings = SourceSettings { tensors: vec![glob.to_owned()], ..SourceSettings::default() };
     let changes = git::changes(&base, &head).unwrap();
-    act(Comparison { base: &base, head: &head, changes: &changes, settings: &settings, specs: None })
+    let sources = opgate::config::detect::Sources::detect(&base, &head, &changes, &settings)?;
+    act(Comparison { base: &base, head: &head, changes: &changes, sources: &sources, specs: None })
 }
 
 fn found(base: Files<'_>, head: Files<'_>) -> Vec<Finding> {
@@ -151,7 +156,7 @@ fn a_glob_that_matches_nothing_is_an_error() {
     let project = change(files, files);
     assert!(with_comparison(&project, "test/golden/**/*.npy", findings::compare).is_ok());
     let error = with_comparison(&project, "test/golden/*.npy", findings::compare).unwrap_err();
-    assert!(error.message.contains("`test/golden/*.npy` in `sources.tensors` matches no file"));
+    assert!(error.message.contains("tensor source `test/golden/*.npy` matches nothing"));
 }
 
 fn reply(project: &Project, line: &str) -> Result<String> {

@@ -46,9 +46,12 @@ impl<F: Forge> Bot<'_, F> {
     ) -> Result<String> {
         self.with_objects(|objects| {
             let repo = objects.repo()?;
-            let (base, head) = (&Revision::commit(repo, change.base)?, &Revision::commit(repo, change.head)?);
+            let (base, head) =
+                (&Revision::commit(repo, change.bases.first())?, &Revision::commit(repo, change.head)?);
             let changes = &git::changes(base, head)?;
-            read(Comparison { base, head, changes, settings: change.policy.sources(), specs: None })
+            let home = Revision::commit(repo, change.policy_home)?;
+            let sources = &change.policy.sources_of(&home, [base, head], changes)?.sources;
+            read(Comparison { base, head, changes, sources, specs: None })
         })
     }
 }

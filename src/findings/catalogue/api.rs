@@ -1,6 +1,7 @@
 //! The rules about a Python API.
 
 rules! {
+    Api;
     REMOVED "api-removed" Breaking {
         meaning: "A public name is gone.",
         before: "def blur(x): ...\ndef glow(x): ...",

@@ -1,6 +1,7 @@
 //! The rules about an operator and what must stay in step with it.
 
 rules! {
+    Drift;
     PARAMS "drift-params" Drift {
         meaning: "A parameter is now on one side only.",
         before: "- op : blur\n  args : (Tensor x, int axis)\n  output : Tensor(out)\n\ndef blur(x, axis): ...",

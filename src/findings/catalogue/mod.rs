@@ -4,8 +4,8 @@ use std::fmt;
 
 /// Declares a family's rules, and `ALL`, which lists them.
 macro_rules! rules {
-    ($($name:ident $id:literal $class:ident { $($field:ident: $text:literal),+ $(,)? })*) => {
-        $(pub const $name: super::Rule = &super::RuleInfo { id: $id, class: super::Class::$class, $($field: $text),+ };)*
+    ($family:ident; $($name:ident $id:literal $class:ident { $($field:ident: $text:literal),+ $(,)? })*) => {
+        $(pub const $name: super::Rule = &super::RuleInfo { id: $id, family: super::Family::$family, class: super::Class::$class, $($field: $text),+ };)*
         pub(super) const ALL: &[super::Rule] = &[$($name),*];
     };
 }
@@ -13,6 +13,7 @@ macro_rules! rules {
 pub mod api;
 pub mod drift;
 pub mod op;
+pub mod source;
 pub mod tensor;
 
 pub type Rule = &'static RuleInfo;
@@ -21,6 +22,7 @@ pub type Rule = &'static RuleInfo;
 pub struct RuleInfo {
     /// Subject first, then event.
     pub id: &'static str,
+    pub family: Family,
     pub class: Class,
     pub meaning: &'static str,
     /// An example, before and after.
@@ -28,6 +30,16 @@ pub struct RuleInfo {
     pub after: &'static str,
     /// The way out.
     pub help: &'static str,
+}
+
+/// What a rule is about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Family {
+    Api,
+    Op,
+    Drift,
+    Source,
+    Tensor,
 }
 
 /// In order of gravity.
@@ -94,7 +106,7 @@ impl fmt::Display for Class {
 }
 
 pub fn all() -> impl Iterator<Item = Rule> {
-    [api::ALL, op::ALL, drift::ALL, tensor::ALL].into_iter().flatten().copied()
+    [api::ALL, op::ALL, drift::ALL, source::ALL, tensor::ALL].into_iter().flatten().copied()
 }
 
 pub fn find(id: &str) -> Option<Rule> {

@@ -1,6 +1,7 @@
 //! The rules about operator definitions.
 
 rules! {
+    Op;
     REMOVED "op-removed" Breaking {
         meaning: "An operator that public functions use is gone.",
         before: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)\n\ndef blur(x): ...",

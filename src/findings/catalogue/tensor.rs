@@ -1,6 +1,7 @@
 //! The rules about tracked tensor files.
 
 rules! {
+    Tensor;
     ADDED "tensor-added" Data {
         meaning: "A tracked tensor file, or an array in a tracked archive, is new.",
         before: "",

@@ -16,9 +16,11 @@ use url::Url;
 use super::api::{self, Api, Repeat, with_query};
 use super::locate::not_a_repository;
 use super::site::{Plain, Site};
-use super::{Answer, Comment, Diff, FailureKind, Forge, InlineComment, Pull, Pulls, Review, Status, Write};
+use super::{
+    Answer, Comment, Commit, Diff, FailureKind, Forge, InlineComment, Pull, Pulls, Review, Status, Write,
+};
 use crate::error::Result;
-use crate::git::{CommitId, Remote};
+use crate::git::{CommitId, MergeBases, Remote};
 use crate::policy::{Login, Permission, Team};
 
 pub struct Gitea {
@@ -46,7 +48,7 @@ impl Gitea {
     }
 
     /// Many of Gitea's lists have no `Link` header, and drop entries from a page after cutting it, so that even
-    /// an empty page need not be the last. Asked for no page, those come whole; the others state their total.
+    /// an empty page need not be the last. A list either comes whole or states its total, except for the timeline.
     async fn list<R: DeserializeOwned>(&self, url: Url) -> Answer<Vec<R>> {
         let url = with_query(url, &[("limit", "50")]);
         let read = |reply: &http::Response<String>| {
@@ -104,13 +106,12 @@ impl Forge for Gitea {
         Ok(self.api.get::<wire::Branch>(&self.url(&format!("branches/{branch}"))).await?.commit.id.0)
     }
 
-    async fn merge_base(&self, tip: CommitId, head: CommitId) -> Answer<Option<CommitId>> {
-        history::merge_base(self, tip, head).await
+    async fn merge_bases(&self, tip: CommitId, head: CommitId) -> Answer<Option<MergeBases>> {
+        history::merge_bases(self, tip, head).await
     }
 
-    async fn commit_messages(&self, base: CommitId, head: CommitId) -> Answer<Vec<String>> {
-        let commits: Vec<wire::Commit> = self.list(history::range(self, base, head)).await?;
-        Ok(commits.into_iter().rev().map(|one| one.commit.message).collect())
+    async fn commits(&self, base: CommitId, head: CommitId) -> Answer<Vec<Commit>> {
+        history::commits(self, base, head).await
     }
 
     async fn pull(&self, number: u64) -> Answer<Pull> {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::forge::github::wire as github;
-pub use crate::forge::github::wire::{Comment, Created, Message, Object, Repository, Sha, Status, User};
+pub use crate::forge::github::wire::{Comment, Commit, Created, Repository, Sha, Status, User};
 use crate::forge::{self, Diff, Seen};
 use crate::policy::{self, Login, Permission, ReviewState};
 
@@ -53,13 +53,6 @@ pub struct Branch {
 #[derive(Deserialize)]
 pub struct Tip {
     pub id: Sha,
-}
-
-#[derive(Deserialize)]
-pub struct Commit {
-    pub sha: Sha,
-    pub parents: Option<Vec<Object>>,
-    pub commit: Message,
 }
 
 #[derive(Deserialize)]

@@ -18,9 +18,9 @@ use url::Url;
 
 use super::api::{Api, with_query};
 use super::locate::{is_name, not_a_repository};
-use super::{Answer, Comment, Diff, Failure, FailureKind, Forge, Pull, Pulls, Review, Status, Write};
+use super::{Answer, Comment, Commit, Diff, Failure, FailureKind, Forge, Pull, Pulls, Review, Status, Write};
 use crate::error::{Error, Result};
-use crate::git::{CommitId, Remote};
+use crate::git::{CommitId, MergeBases, Remote};
 use crate::policy::{Login, Permission, Team};
 
 /// Where GitHub is. No address is worked out from another, since installations differ in how they relate.
@@ -101,6 +101,24 @@ impl GitHub {
         let home = self.home.as_ref().map_or("", Url::as_str);
         pull.into_neutral(home, &self.owner)
     }
+
+    /// One merge base, and the commits that `head` has and `base` has not.
+    async fn compare(&self, base: CommitId, head: CommitId) -> Answer<(CommitId, Vec<Commit>)> {
+        // Unlike a pull request's list of commits, a comparison goes on past 250.
+        let url = self.list_url(&format!("compare/{base}...{head}"));
+        let pages: Vec<wire::Comparison> = self.api.pages(url, |_| false).await?;
+        let Some(first) = pages.first() else {
+            return Err(Failure::new(FailureKind::Broken, "the comparison is empty"));
+        };
+        let (merge_base, total) = (first.merge_base_commit.sha.0, first.total_commits.unwrap_or_default());
+        let commits: Vec<_> =
+            pages.into_iter().flat_map(|page| page.commits).map(wire::Commit::into_neutral).collect();
+        if commits.len() < total {
+            let message = format!("GitHub listed {} of the change's {total} commits", commits.len());
+            return Err(Failure::new(FailureKind::Broken, message));
+        }
+        Ok((merge_base, commits))
+    }
 }
 
 impl Forge for GitHub {
@@ -129,27 +147,16 @@ impl Forge for GitHub {
         Ok(found.object.sha.0)
     }
 
-    async fn merge_base(&self, tip: CommitId, head: CommitId) -> Answer<Option<CommitId>> {
-        let url = with_query(self.url(&format!("compare/{tip}...{head}")), &[("per_page", "1")]);
-        match self.api.get::<wire::Comparison>(&url).await {
-            Ok(comparison) => Ok(Some(comparison.merge_base_commit.sha.0)),
+    async fn merge_bases(&self, tip: CommitId, head: CommitId) -> Answer<Option<MergeBases>> {
+        match self.compare(tip, head).await {
+            Ok((merge_base, own)) => super::merge_bases::all(self, head, &own, merge_base).await,
             Err(failure) if failure.kind == FailureKind::Missing => Ok(None),
             Err(failure) => Err(failure),
         }
     }
 
-    async fn commit_messages(&self, base: CommitId, head: CommitId) -> Answer<Vec<String>> {
-        // Unlike a pull request's list of commits, a comparison goes on past 250.
-        let url = self.list_url(&format!("compare/{base}...{head}"));
-        let pages: Vec<wire::Commits> = self.api.pages(url, |_| false).await?;
-        let total = pages.first().and_then(|page| page.total_commits).unwrap_or_default();
-        let messages: Vec<_> =
-            pages.into_iter().flat_map(|page| page.commits).map(|one| one.commit.message).collect();
-        if messages.len() < total {
-            let message = format!("GitHub listed {} of the change's {total} commits", messages.len());
-            return Err(Failure::new(FailureKind::Broken, message));
-        }
-        Ok(messages)
+    async fn commits(&self, base: CommitId, head: CommitId) -> Answer<Vec<Commit>> {
+        Ok(self.compare(base, head).await?.1)
     }
 
     async fn pull(&self, number: u64) -> Answer<Pull> {

@@ -150,17 +150,22 @@ impl Review {
 #[derive(Deserialize)]
 pub struct Comparison {
     pub merge_base_commit: Object,
-}
-
-#[derive(Deserialize)]
-pub struct Commits {
     pub total_commits: Option<usize>,
     pub commits: Vec<Commit>,
 }
 
 #[derive(Deserialize)]
 pub struct Commit {
-    pub commit: Message,
+    sha: Sha,
+    parents: Option<Vec<Object>>,
+    commit: Message,
+}
+
+impl Commit {
+    pub fn into_neutral(self) -> forge::Commit {
+        let parents = self.parents.into_iter().flatten().map(|parent| parent.sha.0).collect();
+        forge::Commit { id: self.sha.0, parents, message: self.commit.message }
+    }
 }
 
 #[derive(Deserialize)]

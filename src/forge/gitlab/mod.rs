@@ -13,9 +13,9 @@ use url::Url;
 
 use super::api::{Api, with_query};
 use super::site::{Plain, Site};
-use super::{Answer, Comment, Diff, Failure, FailureKind, Forge, Pull, Pulls, Review, Status, Write};
+use super::{Answer, Comment, Commit, Diff, Failure, FailureKind, Forge, Pull, Pulls, Review, Status, Write};
 use crate::error::Result;
-use crate::git::{CommitId, Remote};
+use crate::git::{CommitId, MergeBases, Remote};
 use crate::policy::{Login, Permission, Team};
 
 pub struct GitLab {
@@ -105,20 +105,20 @@ impl Forge for GitLab {
         Ok(self.api.get::<wire::Branch>(&url).await?.commit.id.0)
     }
 
-    async fn merge_base(&self, tip: CommitId, head: CommitId) -> Answer<Option<CommitId>> {
+    async fn merge_bases(&self, tip: CommitId, head: CommitId) -> Answer<Option<MergeBases>> {
         let refs = [("refs[]", &*tip.to_string()), ("refs[]", &*head.to_string())];
         match self.api.get::<wire::Commit>(&with_query(self.url("repository/merge_base"), &refs)).await {
-            Ok(commit) => Ok(Some(commit.id.0)),
+            Ok(one) => super::merge_bases::all(self, head, &self.commits(tip, head).await?, one.id.0).await,
             Err(failure) if matches!(failure.kind, FailureKind::Missing | FailureKind::Rejected) => Ok(None),
             Err(failure) => Err(failure),
         }
     }
 
-    async fn commit_messages(&self, base: CommitId, head: CommitId) -> Answer<Vec<String>> {
+    async fn commits(&self, base: CommitId, head: CommitId) -> Answer<Vec<Commit>> {
         let ends = [("from", &*base.to_string()), ("to", &*head.to_string())];
         let comparison: wire::Comparison =
             self.api.get(&with_query(self.url("repository/compare"), &ends)).await?;
-        Ok(comparison.commits.into_iter().map(|commit| commit.message).collect())
+        Ok(comparison.commits.into_iter().map(wire::ComparedCommit::into_neutral).collect())
     }
 
     async fn pull(&self, number: u64) -> Answer<Pull> {

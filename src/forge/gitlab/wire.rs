@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
-pub use crate::forge::github::wire::{Message, Repository, Sha};
+pub use crate::forge::github::wire::{Repository, Sha};
 use crate::forge::{self, State};
 use crate::policy::{Login, Permission};
 use crate::report;
@@ -38,7 +38,21 @@ pub struct Branch {
 
 #[derive(Deserialize)]
 pub struct Comparison {
-    pub commits: Vec<Message>,
+    pub commits: Vec<ComparedCommit>,
+}
+
+#[derive(Deserialize)]
+pub struct ComparedCommit {
+    id: Sha,
+    parent_ids: Vec<Sha>,
+    message: String,
+}
+
+impl ComparedCommit {
+    pub fn into_neutral(self) -> forge::Commit {
+        let parents = self.parent_ids.into_iter().map(|parent| parent.0).collect();
+        forge::Commit { id: self.id.0, parents, message: self.message }
+    }
 }
 
 #[derive(Deserialize)]

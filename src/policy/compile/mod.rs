@@ -6,10 +6,10 @@ mod when;
 
 use std::collections::BTreeSet;
 
-use super::Login;
 use super::rules::{self, Condition, Effect, Rule};
 use super::tree_checks::{Mention, Use};
-use crate::config::file::{self, List};
+use super::{Login, Released};
+use crate::config::file::{self, List, ReleaseTags};
 use crate::config::sources::SourceSettings;
 use crate::config::{self, Document, GlobKind, Globs};
 use crate::error::{Error, Result};
@@ -23,10 +23,12 @@ const MAX_GLOBS: usize = 20_000;
 #[derive(Debug, Clone, Default)]
 pub(super) struct Compiled {
     pub sources: SourceSettings,
-    pub released: Option<Globs>,
+    pub released: Option<Released>,
     pub self_approve: Vec<Login>,
     /// The built-in ones among them.
     pub rules: Vec<Rule>,
+    /// Whether one of its own rules can fire where there is no finding.
+    pub has_rule_without_findings: bool,
     pub mentions: Vec<Mention>,
     pub warnings: Vec<Error>,
 }
@@ -67,7 +69,7 @@ impl Compiler<'_> {
         let sources = file.sources.unwrap_or_default();
         self.sources(&sources, outline.key("sources"));
         self.define_groups(&file.groups.unwrap_or_default(), outline.key("groups"));
-        let released = file.released.and_then(|tags| self.globs(&tags.0, outline.key("released"), None));
+        let released = file.released.and_then(|tags| self.released(&tags, outline.key("released")));
         let self_approve = self.logins(file.self_approve.as_ref(), outline.key("self-approve"));
 
         let (mut rules, mut names) = (Vec::new(), BTreeSet::new());
@@ -83,9 +85,26 @@ impl Compiler<'_> {
             }
             rules.push(self.rule(rule, at, built_in.iter().find(|other| other.name == rule.name)));
         }
+        let has_rule_without_findings = rules.iter().any(|rule| !rule.when.needs_a_finding());
         rules.extend(built_in.iter().filter(|rule| !names.contains(&rule.name)).cloned());
         let (mentions, warnings) = (std::mem::take(&mut self.mentions), std::mem::take(&mut self.warnings));
-        Compiled { sources, released, self_approve, rules, mentions, warnings }
+        Compiled { sources, released, self_approve, rules, has_rule_without_findings, mentions, warnings }
+    }
+
+    fn released(&mut self, tags: &ReleaseTags, at: &Node) -> Option<Released> {
+        let by_source = match tags {
+            ReleaseTags::Shared(globs) => return self.globs(&globs.0, at, None).map(Released::Shared),
+            ReleaseTags::BySource(by_source) => by_source,
+        };
+        let mut entries = Vec::new();
+        for (source, globs) in by_source {
+            // With no slash it may be a name, which no file need match.
+            if source.trim_start_matches("./").contains('/') {
+                self.mention(&globset::escape(source), at.key(source), Use::Condition);
+            }
+            entries.extend(self.globs(&globs.0, at.key(source), None).map(|globs| (source.clone(), globs)));
+        }
+        Some(Released::BySource(entries))
     }
 
     fn sources(&mut self, sources: &SourceSettings, at: &Node) {
@@ -93,7 +112,7 @@ impl Compiler<'_> {
             self.mention(path, at.key("python").item(index), Use::Package);
         }
         for (index, ops) in sources.ops.iter().flatten().enumerate() {
-            self.globs(&ops.files, at.key("ops").item(index).key("files"), Some(Use::Operators(ops.format)));
+            self.globs(&ops.files, at.key("ops").item(index).key("files"), Some(Use::Operators));
         }
         if !sources.tensors.is_empty() {
             self.globs(&sources.tensors, at.key("tensors"), Some(Use::Tensors));

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -66,8 +65,7 @@ pub struct OpRevisions<'a> {
 
 /// Entries that are the same on both sides.
 enum Unread<'a> {
-    /// With its text, once that is loaded.
-    File(&'a OpFile, &'a Entry, OnceLock<Result<String>>),
+    File(&'a OpFile, &'a Entry),
     /// The text at base and at head, each with those of its pieces that the other has too.
     Pieces(&'a OpFile, [(String, Vec<Range<usize>>); 2]),
 }
@@ -87,9 +85,7 @@ impl<'a> OpRevisions<'a> {
         let mut differing = Vec::new();
         for file in files {
             match &file.entries {
-                (Some(old), Some(new)) if old == new => {
-                    this.unread.push(Unread::File(file, new, OnceLock::new()))
-                }
+                (Some(old), Some(new)) if old == new => this.unread.push(Unread::File(file, new)),
                 _ => differing.push(file),
             }
         }
@@ -112,15 +108,6 @@ impl<'a> OpRevisions<'a> {
         };
         this.changed = this.base.0.keys().chain(this.head.0.keys()).filter(differs).cloned().collect();
         Ok(this)
-    }
-
-    /// Does the part of `read_rest` that needs no focus, for a thread that would otherwise wait.
-    pub fn load_rest(&self, head: &Revision<'_>) {
-        for unread in &self.unread {
-            if let Unread::File(_, entry, text) = unread {
-                text.get_or_init(|| text_of(head, entry));
-            }
-        }
     }
 
     /// Adds, of the entries that did not change, at least those that mention a name in `focus`.
@@ -148,8 +135,8 @@ impl<'a> OpRevisions<'a> {
             )
         };
         let read = |unread: &Unread<'_>| match unread {
-            Unread::File(file, entry, text) => {
-                let text = text.get_or_init(|| text_of(head, entry)).as_ref().map_err(Clone::clone)?;
+            Unread::File(file, entry) => {
+                let text = &text_of(head, entry)?;
                 let ops = mentioned(file, text, &mut entries::pieces(text))?;
                 Ok([ops.clone(), ops])
             }

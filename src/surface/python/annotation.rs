@@ -7,9 +7,9 @@ use ruff_python_ast::{Alias, Expr, Operator, Stmt, StmtImportFrom};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::last_name;
-use super::parse;
 use super::term::Term;
 use crate::config::preset;
+use crate::python;
 use crate::surface::Value;
 use crate::surface::api::last_part;
 
@@ -149,7 +149,7 @@ impl Speller<'_> {
                 self.union(&binary.left, expanding, choices);
                 self.union(&binary.right, expanding, choices);
             }
-            Expr::StringLiteral(string) => match parse::expression(string.value.to_str()) {
+            Expr::StringLiteral(string) => match python::expression(string.value.to_str()) {
                 Some(inner) => self.union(&inner, expanding, choices),
                 None => _ = choices.insert(string.value.to_str().to_owned()),
             },
@@ -204,14 +204,14 @@ fn modern(name: &str) -> &str {
 pub fn annotation_of_repr(repr: &str) -> String {
     match repr.strip_prefix("<class '").and_then(|rest| rest.strip_suffix("'>")) {
         Some(class) => modern(last_part(class)).to_owned(),
-        None => parse::expression(repr)
+        None => python::expression(repr)
             .map_or_else(|| value_of_repr(repr).to_string(), |expr| LocalNames::default().canonical(&expr)),
     }
 }
 
 /// The value of a default as Python prints it. An address in it differs from run to run, and is left out.
 pub fn value_of_repr(repr: &str) -> Value {
-    parse::expression(repr).map(|expr| super::evaluate::alone(&Term::of(&expr))).unwrap_or_else(|| {
+    python::expression(repr).map(|expr| super::evaluate::alone(&Term::of(&expr))).unwrap_or_else(|| {
         let mut parts = repr.split(" at 0x");
         let first = parts.next().into_iter();
         Value::Expression(

@@ -5,11 +5,11 @@ use ruff_text_size::{Ranged, TextRange};
 
 use super::annotation::local_name;
 use super::body::{Uses, is_globals, is_name, last_name};
-use super::parse;
 use super::statements::{Block, Reader};
 use super::summary::{Binding, Bound, Function, Purpose, Reach, WILDCARD};
 use super::term::Term;
 use crate::config::preset;
+use crate::python;
 use crate::surface::api::{Doc, parent};
 use crate::surface::{Aside, Value};
 
@@ -168,7 +168,7 @@ impl Reader<'_> {
         let site = self.site(call.arguments.args[0].range());
         let header = text(signature).unwrap_or_default();
         let source = format!("{}: ...", header.trim().trim_end_matches(':'));
-        let suite = parse::module(&self.path, &source).unwrap_or_default();
+        let suite = python::module(&self.path, &source).unwrap_or_default();
         let Some(def) = suite.first().and_then(|statement| statement.as_function_def_stmt()) else {
             let value =
                 Term::Operation("computed", vec![Term::Literal(Value::Text(header)), Term::of(signature)]);

@@ -5,11 +5,12 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::location::{self, Location};
+use super::statements;
 use super::summary::Summary;
-use super::{parse, statements};
 use crate::config::layout::Package;
 use crate::error::{Error, Result};
-use crate::git::{Content, Entry, Revision};
+use crate::git::{Entry, Revision};
+use crate::python;
 use crate::surface::Site;
 use crate::surface::api::parent;
 use crate::text::{self, Span};
@@ -17,16 +18,26 @@ use crate::text::{self, Span};
 pub(super) struct File {
     pub entry: Entry,
     pub location: Location,
+    /// One that the build leaves out is read, since others may import from it, but it offers nothing itself.
+    is_shipped: bool,
     /// Whether the change touches it, so that a fault in it is reported.
     pub changed: bool,
     /// Held from loading until it is summarised.
-    content: Mutex<Option<Result<Content>>>,
+    content: Mutex<Option<Result<Vec<u8>>>>,
     summary: OnceLock<Result<Summary>>,
 }
 
 impl File {
-    pub fn new(entry: Entry, location: Location, changed: bool) -> Arc<Self> {
-        Arc::new(Self { entry, location, changed, content: Mutex::new(None), summary: OnceLock::new() })
+    pub fn new(package: &Package, entry: Entry, location: Location, changed: bool) -> Arc<Self> {
+        let is_shipped = location.is_shipped(package, &entry);
+        Arc::new(Self {
+            entry,
+            location,
+            is_shipped,
+            changed,
+            content: Mutex::new(None),
+            summary: OnceLock::new(),
+        })
     }
 
     /// Loads the file, which must come before `summary`, and summarises it at once if its text is `wanted`.
@@ -45,7 +56,7 @@ impl File {
         Ok(is_wanted.then(|| self.summary()).is_some())
     }
 
-    fn read(&self, revision: &Revision<'_>) -> Result<Result<Content>> {
+    fn read(&self, revision: &Revision<'_>) -> Result<Result<Vec<u8>>> {
         if !self.entry.is_file() {
             return Ok(Err(Error::new("it is a link or a submodule, and those are never followed")
                 .in_file(&self.entry.path)));
@@ -54,7 +65,7 @@ impl File {
             return Ok(Err(Error::new("Cython is not read").in_file(&self.entry.path)));
         }
         if self.changed
-            && let Err(error) = parse::check_size(&self.entry.path, revision.size(&self.entry)?)
+            && let Err(error) = python::check_size(&self.entry.path, revision.size(&self.entry)?)
         {
             return Ok(Err(error));
         }
@@ -100,6 +111,12 @@ impl Module {
     /// None, for a folder without `__init__.py`.
     pub fn files(&self) -> impl Iterator<Item = &Arc<File>> {
         self.source.iter().chain(&self.stub)
+    }
+
+    /// Whether callers are meant to import it, and can.
+    pub fn is_public(&self) -> bool {
+        location::is_public(&self.name)
+            && (self.files().next().is_none() || self.files().any(|file| file.is_shipped))
     }
 }
 
@@ -168,7 +185,7 @@ pub(super) fn of_package(
     };
     let file = |entry: Entry| match known.get(entry.path.as_str()) {
         Some(&file) => Some(file.clone()),
-        None => Location::of(package, &entry).map(|location| File::new(entry, location, false)),
+        None => Location::of(package, &entry).map(|location| File::new(package, entry, location, false)),
     };
     Ok(entries.into_iter().filter_map(file).collect())
 }

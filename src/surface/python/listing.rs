@@ -39,7 +39,7 @@ impl<'a> Resolver<'a> {
     /// The exports in `focus` of those of `modules` that are public.
     pub fn public_names<'n>(&self, modules: impl Iterator<Item = &'n str>, focus: &Focus) -> Names {
         let exports = |name: &str| {
-            let mut names = self.exports(self.modules.get(name).filter(|_| location::is_public(name))?);
+            let mut names = self.exports(self.modules.get(name).filter(|module| module.is_public())?);
             names.retain(|name| focus.has(name));
             Some((name.to_owned(), names))
         };
@@ -112,7 +112,7 @@ impl<'a> Resolver<'a> {
 
     fn public_module(&self, name: &str) -> Option<Arc<Object>> {
         let module = self.modules.get(name).filter(|module| {
-            location::is_public(name) && !location::is_paddle(name) && module.files().next().is_some()
+            module.is_public() && !location::is_paddle(name) && module.files().next().is_some()
         })?;
         Some(Arc::new(plain_module(module)))
     }

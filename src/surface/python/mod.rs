@@ -24,7 +24,6 @@ mod memo;
 mod objects;
 mod operations;
 mod paddle;
-mod parse;
 mod records;
 mod resolve;
 mod revisions;
@@ -37,7 +36,7 @@ mod whole;
 use std::collections::BTreeMap;
 
 pub use annotation::{annotation_of_repr, value_of_repr};
-pub use location::is_paddle;
+pub use location::{gated_module, is_paddle};
 pub use revisions::{PythonRevisions, Unreadable};
 pub use whole::{ModuleExports, Python};
 

@@ -49,16 +49,19 @@ impl<'a> PythonRevisions<'a> {
         let _stage = tracing::info_span!("changed Python").entered();
         let file = |entry: &Option<Entry>| {
             let entry = entry.as_ref()?;
-            let location = packages.iter().find_map(|package| Location::of(package, entry))?;
-            Some(File::new(entry.clone(), location, true))
+            packages.iter().find_map(|package| {
+                Some(File::new(package, entry.clone(), Location::of(package, entry)?, true))
+            })
         };
         let changed = changes.iter().map(|change| (change.clone(), [file(&change.old), file(&change.new)]));
         let mut changed: Vec<_> = changed.filter(|(_, files)| files.iter().any(Option::is_some)).collect();
         for (change, files) in &mut changed {
             if let [Some(old), new @ None] = files
                 && let Some(entry) = cython_successor(head, old)?
+                && let Some(package) =
+                    packages.iter().find(|package| package.inner_path(&old.entry.path).is_some())
             {
-                *new = Some(File::new(entry.clone(), old.location.clone(), true));
+                *new = Some(File::new(package, entry.clone(), old.location.clone(), true));
                 change.new = Some(entry);
             }
         }
@@ -150,11 +153,6 @@ impl<'a> PythonRevisions<'a> {
             Ok([before?, after?])
         };
         worlds.iter().map(read).collect()
-    }
-
-    /// The files that were read, for the caller to free when it suits.
-    pub fn into_files(self) -> Box<dyn Send + Sync> {
-        Box::new((self.worlds, self.changed))
     }
 
     /// The modules at base and at head. Packages that could not be installed together are kept apart.

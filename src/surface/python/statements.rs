@@ -11,8 +11,9 @@ use super::definitions::{self, Attributes};
 use super::location::Location;
 use super::summary::{Binding, Bound, Expression, Function, Reach, Scope, Summary};
 use super::term::Term;
-use super::{body, branches, parse};
+use super::{body, branches};
 use crate::error::{Error, Result};
+use crate::python;
 use crate::surface::api::OpCall;
 use crate::surface::{Aside, MAX_PARAMS, Site};
 use crate::text::Lines;
@@ -21,7 +22,7 @@ use crate::text::Lines;
 const MAX_SHOWN: usize = 2000;
 
 pub(super) fn summarize(path: &str, location: &Location, text: &str) -> Result<Summary> {
-    let suite = parse::module(path, text)?;
+    let suite = python::module(path, text)?;
     let mut reader = Reader::new(path.into(), location, text, &suite);
     let mut block = Block::default();
     reader.statements(&suite, &mut block);

@@ -42,7 +42,7 @@ impl<'a> Python<'a> {
         }
         // The other files are summarised when a name leads there.
         let is_public = |module: &Module| -> Result<Option<String>> {
-            let is_public = location::is_public(&module.name);
+            let is_public = module.is_public();
             let mut may_export = is_public && module.files().next().is_none();
             for file in module.files() {
                 let is_listed = |text: &[u8]| {

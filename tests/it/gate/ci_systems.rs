@@ -77,7 +77,7 @@ fn check_takes_the_target_branch_from_each_system() {
     ] {
         check(line, &[]).exits(1).says("rule casts");
     }
-    check("JENKINS_URL=x CHANGE_ID=1 CHANGE_TARGET=stable", &["--base", "HEAD"]).exits(0);
+    check("JENKINS_URL=x CHANGE_ID=1 CHANGE_TARGET=gone", &["--base", "origin/stable"]).exits(1);
     check("JENKINS_URL=x CHANGE_ID=1 CHANGE_TARGET=gone", &[]).exits(2).says("git fetch origin");
     check("JENKINS_URL=x", &[]).exits(1).says("this Jenkins build is not for a pull request");
     check("CIRCLECI=true CIRCLE_PR_NUMBER=1", &[]).exits(1).says("CircleCI does not name the target branch");
@@ -124,4 +124,36 @@ fn the_manual_s_jobs_are_yaml_and_their_commands_run() {
         run.exits(i32::from(!flags.contains("--exit-zero") && !flags.contains("--sweep")));
     }
     assert!(scene.host.runner.path().join("opgate.json").exists());
+}
+
+#[test]
+fn a_pull_request_s_build_that_has_only_the_target_checked_out_is_an_error() {
+    let project = Project::new();
+    project.commit(&[("pkg/__init__.py", "def f(a): ...")]);
+    project.write("build.log", "");
+    let check = |line: &str, flags: &[&str]| {
+        Run::of(opgate_in(project.root()).arg("check").args(flags).envs(variables(line)))
+    };
+    for line in [
+        "GITHUB_EVENT_NAME=pull_request_target GITHUB_BASE_REF=main",
+        "GITHUB_EVENT_NAME=pull_request_review",
+        "CIRCLECI=true CIRCLE_PR_NUMBER=1",
+    ] {
+        check(line, &[]).exits(2).says("--head");
+        check(line, &["--base", "main", "--head", "HEAD"]).exits(2);
+    }
+    check("GITHUB_EVENT_NAME=push", &[]).exits(0);
+    // The pull request may have been applied as a patch.
+    project.write("pkg/__init__.py", "def f(): ...");
+    check("GITHUB_EVENT_NAME=pull_request_target GITHUB_BASE_REF=main", &[]).exits(1);
+}
+
+/// Without `workflow:rules`, GitLab leaves every job that has no rules out of a merge request's pipeline.
+#[test]
+fn the_manual_s_gitlab_job_brings_the_project_s_other_jobs_into_its_pipeline() {
+    let file = PAGE.split("```yaml\n").find(|block| block.starts_with("# .gitlab-ci.yml")).unwrap();
+    let file: serde_yaml::Value = serde_yaml::from_str(file.split("```").next().unwrap()).unwrap();
+    let first = &file["workflow"]["rules"][0];
+    assert_eq!(first["if"], r#"$CI_PIPELINE_SOURCE == "merge_request_event""#);
+    assert!(first["when"].is_null());
 }

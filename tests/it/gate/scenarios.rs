@@ -99,6 +99,27 @@ declare! { ($)
         scene.is("pending");
     }
 
+    fn a_break_against_either_of_two_merge_bases_counts<H>() {
+        const MODULE: &str = "pkg/__init__.py";
+        // Whichever base the forge names, one of the two breaks shows only against the other.
+        let scene = Scene::<H>::with_base(&[(MODULE, "")], &[("pkg/ours.py", "def f(a): ...\n")]);
+        let project = scene.host.project();
+        let ours = project.git(&["rev-parse", "change"]);
+        scene.merge_elsewhere(&[("pkg/theirs.py", "def g(a): ...\n")]);
+        project.git(&["merge", "-q", "--no-edit", "main"]);
+        project.git(&["checkout", "-q", "main"]);
+        project.git(&["merge", "-q", "--no-edit", &ours]);
+        project.git(&["checkout", "-q", "change"]);
+        scene.push(&[("pkg/ours.py", "def f(): ...\n"), ("pkg/theirs.py", "def g(): ...\n")]);
+        scene.host.publish("main");
+        let posted = scene.is("pending");
+        assert_has(posted.summary(), "pkg.ours.f");
+        assert_has(posted.summary(), "pkg.theirs.g");
+        scene.approve("ada");
+        scene.push(&[HARMLESS]);
+        scene.is("success");
+    }
+
     fn a_request_for_changes_takes_the_green_away<H>() {
         let scene = Scene::<H>::new(&[SCHEMA]);
         scene.approve("ada");

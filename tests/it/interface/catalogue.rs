@@ -4,8 +4,12 @@ use opgate::findings::catalogue;
 
 use super::Trees;
 
-/// An example is Python, op YAML, or YAML then Python with an empty line between.
+/// An example is Python, op YAML, a `pyproject.toml`, or YAML then Python with an empty line between.
 fn files(example: &str, has_ops: bool) -> Vec<(&'static str, String)> {
+    if example.starts_with("# pyproject.toml") {
+        let packages = ["pkg/__init__.py", "extra/__init__.py"].map(|path| (path, String::new()));
+        return [("pyproject.toml", example.to_owned())].into_iter().chain(packages).collect();
+    }
     let is_yaml = example.starts_with(['-', '#']);
     let (yaml, python) =
         if is_yaml { example.split_once("\n\n").unwrap_or((example, "")) } else { ("", example) };

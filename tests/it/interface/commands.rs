@@ -80,6 +80,6 @@ fn a_missing_blob_is_an_error_and_no_deletion() {
         let project = Project::with_change(&[(path, old)], &[(path, new)]);
         let id = project.git(&["rev-parse", &format!("main:{path}")]);
         project.remove(&format!(".git/objects/{}/{}", &id[..2], &id[2..]));
-        project.opgate(&["check", "--head", "change"]).exits(2).says(path).says("fetch the missing objects");
+        project.opgate(&["check", "--head", "change"]).exits(2).says(path).says("git fetch --refetch");
     }
 }

@@ -58,7 +58,7 @@ fn moving_a_package_neither_hides_a_break_nor_makes_one() {
         &[("pkg/__init__.py", ""), ("pkg/m.py", "def f(a): ...")],
         &[("pkg/m.py", "def f(): ...")],
     );
-    assert_eq!(without_init.found(), "api-param-removed pkg.m.f");
+    assert_eq!(without_init.found(), "api-param-removed pkg.m.f, source-dropped pkg.m");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Findings for pairs of trees, through the library.
 
+mod builds;
 mod catalogue;
 mod commands;
 mod layouts;
@@ -9,6 +10,7 @@ mod paddle;
 mod python;
 mod specs;
 
+use opgate::config::detect::Sources;
 use opgate::config::sources::SourceSettings;
 use opgate::error::Result;
 use opgate::findings::{self, Comparison, Finding, Findings};
@@ -69,7 +71,11 @@ impl Trees {
             .map(|paths| SpecRevisions::read(&paths[sides[0]], &paths[sides[1]]))
             .transpose()?;
         let specs = specs.as_ref();
-        run(Comparison { base: &base, head: &head, changes: &changes, settings: &self.settings, specs })
+        let mut sources = Sources::detect(&base, &head, &changes, &self.settings)?;
+        if specs.is_some() {
+            sources.leave_out_python();
+        }
+        run(Comparison { base: &base, head: &head, changes: &changes, sources: &sources, specs })
     }
 
     fn compare(&self) -> Result<Findings> {

@@ -101,7 +101,7 @@ fn each_approval_that_does_not_count_has_its_reason() {
     pull.metadata.author = Some(Login::new("a"));
     pull.directory.permissions.insert(Login::new("b"), Permission::Read);
     pull.approve("a").approve("b").review("c", Approved, Reviewed::OtherTarget);
-    pull.review("d", Approved, Reviewed::Commit { head: missing, base: missing });
+    pull.review("d", Approved, Reviewed::Commit { head: missing, bases: missing.into() });
     let requirement = pull.evaluate(&project).unwrap().requirements.remove(0);
     let reasons: Vec<_> = requirement.ignored.into_iter().map(|ignored| ignored.reason).collect();
     use IgnoredBecause::*;
@@ -123,6 +123,6 @@ fn a_policy_says_what_the_forge_must_be_asked() {
     let all = needs(
         "released: v*\nrules: [{ name: r, require: { teams: a/b }, when: { labels: x, not: { commit-message: x } } }]",
     );
-    assert!(all.permissions && all.labels && all.commit_messages && all.tags);
+    assert!(all.permissions && all.labels && all.commit_messages);
     assert_eq!(all.teams, [Team::new("a/b")].into());
 }

@@ -320,32 +320,3 @@ fn allowed_files_and_lines_leave_the_other_rules() {
     project.git(&["mv", "core/a", "vendor/a"]);
     assert_eq!(fired(&project, &[]), ["big", "cast", "core"]);
 }
-
-#[test]
-fn a_break_counts_only_against_the_highest_release() {
-    let project = Project::new();
-    project.commit(&[(POLICY, "released: 'v*'"), (MODULE, "def g(a, b): ...\n")]);
-    project.git(&["tag", "v1.9"]);
-    project.commit(&[WHOLE]);
-    project.git(&["checkout", "-q", "-b", "change"]);
-    project.commit(&[BROKEN]);
-    assert_eq!(check(&project, &[]).exits(0).json()["findings"][0]["waiver"]["tag"], "v1.9");
-
-    project.git(&["tag", "-a", "-m", "release", "v1.10", "main"]);
-    check(&project, &[]).exits(1);
-    // A tag on the change itself hides nothing.
-    project.git(&["tag", "v2.0"]);
-    check(&project, &[]).exits(1);
-    project.git(&["tag", "-d", "v1.9", "v1.10", "v2.0"]);
-    check(&project, &[]).exits(1);
-}
-
-#[test]
-fn a_break_counts_when_the_release_cannot_be_read() {
-    let project = Project::new();
-    project.commit(&[(POLICY, "released: 'v*'"), (MODULE, "def f(a, b:\n")]);
-    project.git(&["tag", "v1.0"]);
-    project.commit(&[WHOLE]);
-    project.write(BROKEN.0, BROKEN.1);
-    assert_eq!(fired(&project, &[]), ["interface"]);
-}

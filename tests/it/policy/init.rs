@@ -65,36 +65,56 @@ fn each_line_of_codeowners_speaks_for_its_own_files_alone() {
     project.opgate(&["validate"]).exits(0);
 }
 
-#[test]
-fn released_is_set_only_when_the_highest_tag_is_the_current_release() {
-    for (tags, line) in [
-        (&["1.0", "20240101"][..], r#"released: "[0-9]*.*""#),
-        (&["v1.0", "vendor-2024", "plugin-3.0"], r#"released: "v[0-9]*.*""#),
-        (&["v1.0", "1.1"], r#"released: "{v,}[0-9]*.*""#),
-        (&["mylib-1.0"], r#"released: "mylib-*""#),
-        (&["v1.0b1", "v0.9"], r#"released: ["v*","!v1.0b1"]"#),
-        (&["v2019.1", "v1.0"], r#"# released: "v*""#),
-        (&["one-1.0", "two-2.0"], r#"# released: "v*""#),
-        (&["nightly"], r#"# released: "v*""#),
-    ] {
-        let project = Project::new();
-        for (tag, day) in tags.iter().zip(1..) {
-            let mut git = crate::support::clean_command("git", project.root());
-            git.env("GIT_COMMITTER_DATE", format!("2024-01-0{day}T00:00:00Z"));
-            Run::of(
-                git.args(
-                    "-c user.name=t -c user.email=t@example.invalid commit --allow-empty -m x".split(' '),
-                ),
-            )
-            .exits(0);
-            project.git(&["tag", tag]);
-        }
-        project.opgate(&["init"]).exits(0);
-        assert!(
-            project.read(WRITTEN).lines().any(|written| written == line),
-            "{tags:?}: {}",
-            project.read(WRITTEN)
-        );
-        project.opgate(&["validate"]).exits(0);
+/// What `init` writes as `released`, after each of these tags was put on a commit of 1 January of its year.
+fn released_after(files: Files<'_>, tags: &[(&str, u32)]) -> String {
+    let project = Project::new();
+    files.iter().for_each(|(path, text)| project.write(path, text));
+    project.git(&["add", "-A"]);
+    for (tag, year) in tags {
+        let mut git = crate::support::clean_command("git", project.root());
+        git.env("GIT_COMMITTER_DATE", format!("{year}-01-01T00:00:00Z"));
+        Run::of(
+            git.args("-c user.name=t -c user.email=t@example.invalid commit --allow-empty -m x".split(' ')),
+        )
+        .exits(0);
+        project.git(&["tag", tag]);
     }
+    project.opgate(&["init"]).exits(0);
+    project.opgate(&["validate"]).exits(0).says("is valid\n");
+    let policy: Value = serde_yaml::from_str(&project.read(WRITTEN)).unwrap();
+    policy["released"].to_string()
+}
+
+#[test]
+fn released_is_set_only_to_the_tag_scheme_that_is_in_use() {
+    for (tags, wanted) in [
+        (&[("1.0", 2020), ("1.1", 2021)][..], r#""[0-9]*""#),
+        (&[("v1.0", 2020), ("vendor-2024", 2021)], r#""v[0-9]*""#),
+        (&[("v1.0", 2020), ("plugin-3.0", 2021), ("v1.1", 2022)], r#""v*""#),
+        (&[("v1.0", 2020), ("1.1", 2021)], r#"["[0-9]*","v*"]"#),
+        (&[("mylib-1.0", 2020)], r#""mylib-*""#),
+        (&[("v1.0", 2015), ("pkg-2.0", 2021)], r#""pkg-*""#),
+        (&[("v1.0", 2015), ("release/2.0", 2021)], r#""release/*""#),
+        (&[("v1.0", 2020), ("renamed-2.0", 2021)], "null"),
+        (&[("v1.0", 2015), ("build-77", 2021)], "null"),
+        (&[("one-1.0", 2020), ("two-2.0", 2020)], "null"),
+        (&[("nightly", 2020)], "null"),
+    ] {
+        assert_eq!(released_after(&[WHOLE], tags), wanted, "{tags:?}");
+    }
+}
+
+#[test]
+fn each_project_of_a_monorepo_gets_its_own_tags() {
+    let files = [
+        ("libs/core/pyproject.toml", "[project]\nname = 'acme'\nversion = '1.0'"),
+        ("libs/core/acme/__init__.py", ""),
+        ("libs/sdk-py/pyproject.toml", "[project]\nname = 'acme-sdk'"),
+        ("libs/sdk-py/acme_sdk/__init__.py", ""),
+        ("libs/lab/pyproject.toml", "[project]\nname = 'acme-lab'\nversion = '0.3'"),
+        ("libs/lab/acme_lab/__init__.py", ""),
+    ];
+    let apart = released_after(&files, &[("v1.0", 2020), ("sdk==0.2", 2021)]);
+    assert_eq!(apart, r#"{"libs/core":"v*","libs/sdk-py":"sdk==*"}"#);
+    assert_eq!(released_after(&files[..4], &[("v1.0", 2020)]), r#""v*""#);
 }

@@ -2,16 +2,19 @@
 
 mod approvals;
 mod check;
+mod checkouts;
 mod conditions;
 mod docs;
 mod init;
 mod lapses;
 mod properties;
+mod releases;
 mod replay;
+mod sources;
 mod validation;
 
 use opgate::error::Result;
-use opgate::evaluate::{Release, Request, Unknowns, evaluate};
+use opgate::evaluate::{Request, Unknowns, evaluate};
 use opgate::git::{Repo, Revision};
 use opgate::policy::{ActivePolicy, Directory, Login, Metadata, Permission, Review, ReviewState, Reviewed};
 use opgate::verdict::Verdict;
@@ -83,13 +86,15 @@ impl PullRequest {
         evaluate(Request {
             repo: &repo,
             policy: &self.policy.clone().unwrap_or_else(on_target),
-            base: repo.merge_base(target, head)?,
+            policy_home: target,
+            target,
+            bases: &repo.merge_bases(target, &[head])?,
             head: &Revision::commit(&repo, head)?,
             metadata: &self.metadata,
             reviews: &self.reviews,
             directory: &self.directory,
             specs: None,
-            release: Release::FromRepository,
+            history: &repo,
             unknowns: Unknowns::Refused,
         })
     }
@@ -103,8 +108,8 @@ impl PullRequest {
 
 /// The commit that is checked out, as a later run would find it in a review.
 fn this_commit(project: &Project) -> Reviewed {
-    let id = |args: &[&str]| project.git(args).parse().unwrap();
-    Reviewed::Commit { head: id(&["rev-parse", "HEAD"]), base: id(&["merge-base", "main", "HEAD"]) }
+    let id = |args: &[&str]| project.git(args).parse::<opgate::git::CommitId>().unwrap();
+    Reviewed::Commit { head: id(&["rev-parse", "HEAD"]), bases: id(&["merge-base", "main", "HEAD"]).into() }
 }
 
 /// Moves `main` on, and rebases `change` onto it.

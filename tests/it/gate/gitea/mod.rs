@@ -3,6 +3,7 @@
 mod access;
 mod server;
 mod story;
+mod timeline;
 
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -84,6 +85,10 @@ impl OnGitea {
 
     /// As a step of Gitea Actions.
     fn run_on(&self, name: &str, pull: u64) -> Run {
+        Run::of(&mut self.command(name, pull))
+    }
+
+    fn command(&self, name: &str, pull: u64) -> std::process::Command {
         let event = self.runner.path().join("event.json");
         std::fs::write(&event, json!({ "pull_request": { "number": pull } }).to_string()).unwrap();
         let mut command = opgate_in(self.runner.path());
@@ -93,7 +98,8 @@ impl OnGitea {
             ("GITEA_TOKEN", &self.cast.token),
         ]);
         command.envs([("GITHUB_SERVER_URL", server::url()), ("GITHUB_REPOSITORY", self.repository())]);
-        Run::of(command.env("GITHUB_EVENT_NAME", name).env("GITHUB_EVENT_PATH", event).arg("review"))
+        command.env("GITHUB_EVENT_NAME", name).env("GITHUB_EVENT_PATH", event).arg("review");
+        command
     }
 
     fn reviews(&self, pull: u64) -> Vec<Value> {

@@ -106,3 +106,26 @@ fn the_revisions_are_compared_once_however_often_the_rules_are_run() {
     let run = Run::of(scene.command().args(["--timings", ">=0ms"])).exits(0).says("rules (2 times)");
     run.says("  comparing\n");
 }
+
+#[test]
+fn a_backport_counts_against_its_own_branch_s_release_however_far_back_that_is() {
+    const WITH_OLD: &str = "def old(a): ...\ndef kept(): ...\n";
+    let project = Project::new();
+    project.commit(&[(POLICY_PATH, "released: 'v*'"), ("pkg/__init__.py", WITH_OLD)]);
+    project.git(&["tag", "v1.0"]);
+    project.commit(&[]);
+    project.git(&["checkout", "-q", "-b", "next"]);
+    project.commit(&[("pkg/__init__.py", "def kept(): ...\n")]);
+    project.git(&["tag", "v2.0"]);
+    project.git(&["checkout", "-q", "main"]);
+    project.commit(&[("pkg/new.py", "def new(a): ...\n")]);
+    for _ in 0..300 {
+        project.git(&["commit", "-q", "--allow-empty", "-m", "more"]);
+    }
+    project.git(&["checkout", "-q", "-b", "change"]);
+    project.commit(&[("pkg/new.py", "def new(): ...\n")]);
+    let scene = Scene::of(project);
+    scene.is("success");
+    scene.push(&[("pkg/__init__.py", "def kept(): ...\n")]);
+    assert_has(scene.is("pending").summary(), "pkg.old");
+}

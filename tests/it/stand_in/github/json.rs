@@ -189,16 +189,18 @@ pub fn reference(name: &str, commit: Oid) -> Value {
     padded(json!({ "ref": name, "object": object }), "node_id url")
 }
 
-pub fn commit(id: Oid, message: &str) -> Value {
+pub fn commit(id: Oid, parents: &[Oid], message: &str) -> Value {
+    let parent = |id: &Oid| padded(json!({ "sha": id.to_string() }), "url");
+    let parents: Vec<_> = parents.iter().map(parent).collect();
     let inner = json!({ "message": message, "tree": padded(json!({}), "sha url") });
-    let known = json!({ "sha": id.to_string(), "parents": [], "commit": padded(inner, "url -author -committer #comment_count") });
+    let known = json!({ "sha": id.to_string(), "parents": parents, "commit": padded(inner, "url -author -committer #comment_count") });
     padded(known, "node_id url html_url comments_url -author -committer")
 }
 
 pub fn comparison(base: Oid, merge_base: Oid, total: usize, commits: Value) -> Value {
     let known = json!({
-        "base_commit": commit(base, ""),
-        "merge_base_commit": commit(merge_base, ""),
+        "base_commit": commit(base, &[], ""),
+        "merge_base_commit": commit(merge_base, &[], ""),
         "status": if base == merge_base { "ahead" } else { "diverged" },
         "ahead_by": total,
         "total_commits": total,

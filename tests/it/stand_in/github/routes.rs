@@ -92,8 +92,12 @@ fn read(state: &State, request: &Request, path: &[&str]) -> Option<Reply> {
             let (base, head) = range.split_once("...")?;
             let (base, head) = (state.git.resolve(base)?, state.git.resolve(head)?);
             let merge_base = state.git.merge_base(base, head)?;
-            let commits: Vec<_> =
-                state.git.commits(base, head).iter().map(|(id, text)| render::commit(*id, text)).collect();
+            let commits: Vec<_> = state
+                .git
+                .commits(base, head)
+                .iter()
+                .map(|(id, text)| render::commit(*id, &state.git.parents(*id).unwrap(), text))
+                .collect();
             let total = commits.len();
             Reply::page(request, commits, |page| render::comparison(base, merge_base, total, page))
         }

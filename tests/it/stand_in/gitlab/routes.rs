@@ -67,7 +67,11 @@ fn project(state: &mut State, request: &Request, path: &[&str]) -> Option<Reply>
         ("GET", ["repository", "compare"]) => {
             let commits =
                 git.commits(git.resolve(&request.query("from")?)?, git.resolve(&request.query("to")?)?);
-            let commits: Vec<_> = commits.iter().map(|(_, message)| json!({ "message": message })).collect();
+            let commit = |(id, message): &(Oid, String)| {
+                let parents: Vec<_> = git.parents(*id).unwrap().iter().map(Oid::to_string).collect();
+                json!({ "id": id.to_string(), "parent_ids": parents, "message": message })
+            };
+            let commits: Vec<_> = commits.iter().map(commit).collect();
             ok(json!({ "commits": commits }))
         }
         ("GET", ["repository", "commits", sha, "statuses"]) => {

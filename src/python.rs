@@ -12,7 +12,7 @@ const MAX_DEPTH: usize = 20_000;
 /// The parser grows its stack as it needs, and text of this length cannot make it need too much.
 const SAFE_TO_PARSE: usize = 256 << 10;
 
-pub(super) fn check_size(path: &str, size: u64) -> Result<()> {
+pub fn check_size(path: &str, size: u64) -> Result<()> {
     let error = || {
         Error::new(format!("the file is over the limit of {} MiB for Python", MAX_FILE_SIZE >> 20))
             .in_file(path)
@@ -20,7 +20,7 @@ pub(super) fn check_size(path: &str, size: u64) -> Result<()> {
     if size > MAX_FILE_SIZE { Err(error()) } else { Ok(()) }
 }
 
-pub(super) fn module(path: &str, text: &str) -> Result<Suite> {
+pub fn module(path: &str, text: &str) -> Result<Suite> {
     check_size(path, text.len() as u64)?;
     let too_deep =
         || Err(Error::new(format!("an expression may nest more than {MAX_DEPTH} levels deep")).in_file(path));
@@ -37,7 +37,7 @@ pub(super) fn module(path: &str, text: &str) -> Result<Suite> {
     Err(Error::new(format!("invalid Python: {}", error.error)).at(path, span.line, span.column))
 }
 
-pub(super) fn expression(text: &str) -> Option<Expr> {
+pub fn expression(text: &str) -> Option<Expr> {
     let text = format!("({text}\n)");
     (text.len() < MAX_DEPTH)
         .then(|| ruff_python_parser::parse_expression(&text).ok())

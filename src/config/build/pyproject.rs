@@ -1,0 +1,273 @@
+//! `pyproject.toml`, and the table that each build backend has in it.
+
+use std::collections::BTreeMap;
+
+use toml::Value;
+
+use super::setuptools::{Packages, Setting, Setup};
+use super::{BuildSettings, Content, Search, join, module_name, tidy};
+
+pub(super) struct Pyproject(Option<Value>);
+
+/// A value that may be missing, so that a path through tables needs no check at each step.
+#[derive(Clone, Copy)]
+struct Node<'a>(Option<&'a Value>);
+
+/// What one backend's table says.
+#[derive(Default)]
+struct Wheel {
+    contents: Vec<Content>,
+    excluded_paths: Vec<String>,
+}
+
+struct Backend {
+    /// How `build-backend` starts.
+    module: &'static str,
+    /// Reads its table, given `[tool]`.
+    read: fn(Node<'_>) -> Wheel,
+    /// Whether, with no settings, it ships the package that is named like the project and nothing else.
+    ships_the_namesake: bool,
+}
+
+const BACKENDS: [Backend; 7] = [
+    Backend { module: "hatchling", read: hatch, ships_the_namesake: true },
+    Backend { module: "flit", read: flit, ships_the_namesake: true },
+    Backend { module: "poetry", read: poetry, ships_the_namesake: true },
+    Backend { module: "pdm", read: pdm, ships_the_namesake: false },
+    Backend { module: "maturin", read: maturin, ships_the_namesake: false },
+    Backend { module: "uv_build", read: uv, ships_the_namesake: true },
+    Backend { module: "scikit_build_core.build", read: scikit_build, ships_the_namesake: false },
+];
+
+impl Pyproject {
+    pub fn parse(text: &str) -> Self {
+        Self(text.parse().ok().map(Value::Table))
+    }
+
+    fn get(&self, path: &str) -> Node<'_> {
+        Node(self.0.as_ref()).get(path)
+    }
+
+    pub fn setuptools(&self) -> Setup {
+        let table = self.get("tool.setuptools");
+        let find = table.get("packages.find");
+        let search = |folder: String| {
+            Packages::Found(Search {
+                folder,
+                include: find.get("include").texts(),
+                exclude: find.get("exclude").texts(),
+                takes_namespaces: find.get("namespaces").flag() != Some(false),
+                takes_modules: false,
+            })
+        };
+        let packages = match (find.exists(), find.get("where").texts()) {
+            (false, _) => table.get("packages").texts().into_iter().map(Packages::Named).collect(),
+            (true, folders) if folders.is_empty() => vec![search(String::new())],
+            (true, folders) => folders.into_iter().map(search).collect(),
+        };
+        let either =
+            |key: &str| self.get("project").get(key).text().or(self.get("tool.poetry").get(key).text());
+        Setup {
+            name: either("name").map(str::to_owned),
+            version: either("version").map(str::to_owned),
+            package_dir: Setting::of(table.get("package-dir").0.map(|_| table.get("package-dir").pairs())),
+            packages: Setting::of(table.get("packages").0.map(|_| packages)),
+            py_modules: Setting::of(table.get("py-modules").0.map(|_| table.get("py-modules").texts())),
+        }
+    }
+
+    /// `setup` holds setuptools' settings from all three files.
+    pub fn settings(&self, setup: &Setup) -> BuildSettings {
+        let stated = self.get("build-system.build-backend").text().unwrap_or_default();
+        let is_setuptools = stated.starts_with("setuptools");
+        let mut wheel = Wheel::default();
+        let mut is_partial = false;
+        // The tables of other backends may be left over. But a backend that is not known here may wrap any of them.
+        if let Some(backend) = BACKENDS.iter().find(|backend| stated.starts_with(backend.module)) {
+            wheel = (backend.read)(self.get("tool"));
+            if wheel.contents.is_empty() && backend.ships_the_namesake {
+                wheel.contents.extend(setup.name.iter().map(|name| Content::Named(module_name(name))));
+            }
+        } else {
+            (wheel.contents, is_partial) = (setup.contents(), setup.is_partial());
+            for backend in BACKENDS.iter().filter(|_| !is_setuptools) {
+                wheel.contents.extend((backend.read)(self.get("tool")).contents);
+            }
+        }
+        if wheel.contents.is_empty() && (is_setuptools || stated.starts_with("pdm")) {
+            wheel.contents.push(Content::Search(Search::everything_in("src")));
+        }
+        let opt_outs = ["tool.uv.package", "tool.poetry.package-mode", "tool.pdm.distribution"];
+        BuildSettings {
+            name: setup.name.clone(),
+            version: setup.version.clone(),
+            contents: wheel.contents,
+            is_partial,
+            excluded_paths: wheel.excluded_paths,
+            members: self.get("tool.uv.workspace.members").texts(),
+            is_virtual: opt_outs.iter().any(|key| self.get(key).flag() == Some(false)),
+        }
+    }
+}
+
+fn hatch(tool: Node<'_>) -> Wheel {
+    let get = |key: &str| tool.get("hatch.build.targets.wheel").get(key).or(tool.get("hatch.build").get(key));
+    // Each folder that is taken off the start of a path, with what is put in its place.
+    let mut rewrites = get("sources").pairs();
+    rewrites.extend(get("sources").texts().into_iter().map(|folder| (folder, String::new())));
+    let mut contents: Vec<_> = get("packages").texts().iter().map(|path| under_own_name(path)).collect();
+    for pattern in get("only-include").texts().iter().chain(&get("include").texts()) {
+        let path = fixed_start(pattern);
+        let rewritten = rewrites.iter().find_map(|(from, to)| Some(join(to, within(&path, from)?)));
+        contents.push(installed_as(&path, rewritten.as_deref().unwrap_or(&path)));
+    }
+    if contents.is_empty() {
+        contents.extend(rewrites.iter().map(|(from, to)| installed_as(from, to)));
+    }
+    if !contents.is_empty() {
+        contents.extend(get("force-include").pairs().iter().map(|(from, to)| installed_as(from, to)));
+    }
+    Wheel { contents, excluded_paths: get("exclude").texts().iter().map(|line| of_gitignore(line)).collect() }
+}
+
+fn flit(tool: Node<'_>) -> Wheel {
+    let name = tool.get("flit.module.name").or(tool.get("flit.metadata.module")).text();
+    Wheel { contents: Vec::from_iter(name.map(|name| Content::Named(name.to_owned()))), ..Wheel::default() }
+}
+
+fn poetry(tool: Node<'_>) -> Wheel {
+    let content = |package: Node<'_>| {
+        let formats = package.get("format").texts();
+        if !formats.is_empty() && !formats.iter().any(|format| format == "wheel") {
+            return None;
+        }
+        let path = fixed_start(package.get("include").text()?);
+        let under = |key| join(package.get(key).text().unwrap_or_default(), &path);
+        Some(installed_as(&under("from"), &under("to")))
+    };
+    Wheel {
+        contents: tool.get("poetry.packages").items().filter_map(content).collect(),
+        excluded_paths: tool.get("poetry.exclude").texts(),
+    }
+}
+
+fn pdm(tool: Node<'_>) -> Wheel {
+    let table = tool.get("pdm.build").or(tool.get("pdm"));
+    let folder = table.get("package-dir").text();
+    let content = |pattern: &String| {
+        let path = fixed_start(pattern);
+        installed_as(&path, within(&path, folder.unwrap_or("src")).unwrap_or(&path))
+    };
+    let mut contents: Vec<_> = table.get("includes").texts().iter().map(content).collect();
+    if contents.is_empty() {
+        contents.extend(folder.map(|folder| installed_as(folder, "")));
+    }
+    Wheel {
+        contents,
+        excluded_paths: [table.get("excludes").texts(), table.get("source-includes").texts()].concat(),
+    }
+}
+
+fn maturin(tool: Node<'_>) -> Wheel {
+    let folder = tool.get("maturin.python-source").text();
+    let excluded = tool.get("maturin.exclude").items().filter_map(|item| match item.get("format").texts() {
+        formats if formats.iter().any(|format| format == "wheel") => item.get("path").text(),
+        _ => item.text(),
+    });
+    let search = |folder| Content::Search(Search { takes_modules: false, ..Search::everything_in(folder) });
+    Wheel {
+        contents: Vec::from_iter(folder.map(search)),
+        excluded_paths: excluded.map(str::to_owned).collect(),
+    }
+}
+
+fn uv(tool: Node<'_>) -> Wheel {
+    let table = tool.get("uv.build-backend");
+    let root = table.get("module-root").text();
+    let content = |name: &String| {
+        let path = name.replace('.', "/");
+        installed_as(&join(root.unwrap_or("src"), &path), &path)
+    };
+    let mut contents: Vec<_> = table.get("module-name").texts().iter().map(content).collect();
+    if contents.is_empty() {
+        contents.extend(root.map(|root| installed_as(root, "")));
+    }
+    Wheel { contents, ..Wheel::default() }
+}
+
+fn scikit_build(tool: Node<'_>) -> Wheel {
+    let packages = tool.get("scikit-build.wheel.packages");
+    let mut contents: Vec<_> = packages.texts().iter().map(|path| under_own_name(path)).collect();
+    contents.extend(packages.pairs().iter().map(|(to, from)| installed_as(from, to)));
+    Wheel { contents, ..Wheel::default() }
+}
+
+/// What is at `path` goes to `destination` in the wheel.
+fn installed_as(path: &str, destination: &str) -> Content {
+    let destination = tidy(destination);
+    let module = destination.strip_suffix(".py").or(destination.strip_suffix(".pyi")).unwrap_or(&destination);
+    match module.strip_suffix("/__init__") {
+        Some(package) => installed_as(path.rsplit_once('/').map_or("", |(folder, _)| folder), package),
+        None if module.is_empty() => Content::Search(Search::everything_in(path)),
+        // A name with a dot of its own, such as `py.typed`, is a data file's.
+        None => Content::At { path: tidy(path), name: module.replace('.', "-").replace('/', ".") },
+    }
+}
+
+fn under_own_name(path: &str) -> Content {
+    installed_as(path, tidy(path).rsplit('/').next().unwrap_or_default())
+}
+
+/// The folders before a glob's first wildcard. All that is in them is taken to match.
+fn fixed_start(glob: &str) -> String {
+    tidy(&glob.split('/').take_while(|part| !part.contains(['*', '?', '['])).collect::<Vec<_>>().join("/"))
+}
+
+/// The rest of `path`, if it starts with `folder`.
+fn within<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    let folder = tidy(folder);
+    let rest = path.strip_prefix(&folder)?;
+    if folder.is_empty() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+/// In a `.gitignore`, a pattern with no slash before its end holds in every folder.
+fn of_gitignore(line: &str) -> String {
+    let (sign, pattern) = line.split_at(usize::from(line.starts_with('!')));
+    if pattern.trim_end_matches('/').contains('/') { line.to_owned() } else { format!("{sign}**/{pattern}") }
+}
+
+impl<'a> Node<'a> {
+    fn get(self, path: &str) -> Self {
+        Self(self.0.and_then(|top| path.split('.').try_fold(top, |table, key| table.get(key))))
+    }
+
+    fn or(self, other: Self) -> Self {
+        Self(self.0.or(other.0))
+    }
+
+    fn exists(self) -> bool {
+        self.0.is_some()
+    }
+
+    fn text(self) -> Option<&'a str> {
+        self.0?.as_str()
+    }
+
+    fn flag(self) -> Option<bool> {
+        self.0?.as_bool()
+    }
+
+    fn items(self) -> impl Iterator<Item = Self> {
+        self.0.and_then(Value::as_array).into_iter().flatten().map(|item| Self(Some(item)))
+    }
+
+    /// Of a list, or of a single text.
+    fn texts(self) -> Vec<String> {
+        self.items().chain([self]).filter_map(Self::text).map(str::to_owned).collect()
+    }
+
+    fn pairs(self) -> BTreeMap<String, String> {
+        let entries = self.0.and_then(Value::as_table).into_iter().flatten();
+        entries.filter_map(|(key, value)| Some((key.clone(), value.as_str()?.to_owned()))).collect()
+    }
+}

@@ -1,0 +1,156 @@
+//! The literal arguments of the call of `setup` in `setup.py`.
+
+use std::collections::BTreeMap;
+
+use ruff_python_ast::visitor::{self, Visitor};
+use ruff_python_ast::{Expr, ExprCall, Operator, Stmt};
+
+use super::Search;
+use super::setuptools::{Packages, Setting, Setup};
+use crate::python;
+
+/// How many constants are followed from one to the next.
+const MAX_STEPS: usize = 16;
+
+pub(super) fn read(text: &str) -> Setup {
+    let unknown = Setup { packages: Setting::Computed, ..Setup::default() };
+    let Ok(suite) = python::module("setup.py", text) else { return unknown };
+    let mut script = Script::default();
+    script.visit_body(&suite);
+    match script.calls[..] {
+        [] => Setup::default(),
+        [call] => script.setup(call),
+        // Which of them runs is decided by the script.
+        [first, ..] => Setup { name: script.setup(first).name, ..unknown },
+    }
+}
+
+#[derive(Default)]
+struct Script<'a> {
+    calls: Vec<&'a ExprCall>,
+    /// The value of each name that is assigned plainly.
+    values: BTreeMap<&'a str, &'a Expr>,
+    /// How often each name is assigned, or may be changed in place.
+    writes: BTreeMap<&'a str, usize>,
+}
+
+impl<'a> Visitor<'a> for Script<'a> {
+    fn visit_stmt(&mut self, statement: &'a Stmt) {
+        if let Stmt::Assign(assign) = statement
+            && let [Expr::Name(name)] = &assign.targets[..]
+        {
+            self.values.insert(&name.id, &assign.value);
+        }
+        visitor::walk_stmt(self, statement);
+    }
+
+    fn visit_expr(&mut self, expr: &'a Expr) {
+        let written = match expr {
+            Expr::Name(name) if !name.ctx.is_load() => Some(name),
+            // As in `packages.append(...)` and `folders["x"] = ...`.
+            Expr::Attribute(attribute) => attribute.value.as_name_expr(),
+            Expr::Subscript(subscript) if !subscript.ctx.is_load() => subscript.value.as_name_expr(),
+            _ => None,
+        };
+        if let Some(name) = written {
+            *self.writes.entry(&name.id).or_default() += 1;
+        }
+        self.calls.extend(expr.as_call_expr().filter(|call| callee(call) == "setup"));
+        visitor::walk_expr(self, expr);
+    }
+}
+
+impl<'a> Script<'a> {
+    fn setup(&self, call: &'a ExprCall) -> Setup {
+        let argument = |name: &str| call.arguments.find_keyword(name).map(|keyword| &keyword.value);
+        let mut setup = Setup {
+            name: argument("name").and_then(|value| self.text(value)),
+            version: argument("version").and_then(|value| self.text(value)),
+            package_dir: setting(argument("package_dir"), |value| self.folders(value)),
+            packages: setting(argument("packages"), |value| self.packages(value, MAX_STEPS)),
+            py_modules: setting(argument("py_modules"), |value| self.texts(value)),
+        };
+        let has_hidden_arguments = call.arguments.keywords.iter().any(|keyword| keyword.arg.is_none());
+        if has_hidden_arguments && setup.packages == Setting::Absent {
+            setup.packages = Setting::Computed;
+        }
+        setup
+    }
+
+    /// What a name that never changes stands for. Any other expression stands for itself.
+    fn value(&self, mut expr: &'a Expr) -> &'a Expr {
+        for _ in 0..MAX_STEPS {
+            let Expr::Name(name) = expr else { break };
+            match (self.values.get(name.id.as_str()), self.writes.get(name.id.as_str())) {
+                (Some(value), Some(1)) => expr = value,
+                _ => break,
+            }
+        }
+        expr
+    }
+
+    fn text(&self, expr: &'a Expr) -> Option<String> {
+        Some(self.value(expr).as_string_literal_expr()?.value.to_str().to_owned())
+    }
+
+    fn texts(&self, expr: &'a Expr) -> Option<Vec<String>> {
+        let items = match self.value(expr) {
+            Expr::List(list) => &list.elts,
+            Expr::Tuple(tuple) => &tuple.elts,
+            _ => return None,
+        };
+        items.iter().map(|item| self.text(item)).collect()
+    }
+
+    fn folders(&self, expr: &'a Expr) -> Option<BTreeMap<String, String>> {
+        let items = &self.value(expr).as_dict_expr()?.items;
+        items.iter().map(|item| Some((self.text(item.key.as_ref()?)?, self.text(&item.value)?))).collect()
+    }
+
+    fn packages(&self, expr: &'a Expr, steps: usize) -> Option<Vec<Packages>> {
+        match self.value(expr) {
+            Expr::BinOp(sum) if sum.op == Operator::Add => {
+                let steps = steps.checked_sub(1)?;
+                Some([self.packages(&sum.left, steps)?, self.packages(&sum.right, steps / 2)?].concat())
+            }
+            Expr::Call(call) => Some(vec![Packages::Found(self.search(call)?)]),
+            other => Some(self.texts(other)?.into_iter().map(Packages::Named).collect()),
+        }
+    }
+
+    /// `find_packages(where=".", exclude=(), include=("*",))`
+    fn search(&self, call: &'a ExprCall) -> Option<Search> {
+        let takes_namespaces = match callee(call) {
+            "find_packages" => false,
+            "find_namespace_packages" => true,
+            _ => return None,
+        };
+        let argument = |name, position| call.arguments.find_argument_value(name, position);
+        let patterns =
+            |name, position| argument(name, position).map_or(Some(Vec::new()), |value| self.texts(value));
+        Some(Search {
+            folder: argument("where", 0).map_or(Some(String::new()), |value| self.text(value))?,
+            exclude: patterns("exclude", 1)?,
+            include: patterns("include", 2)?,
+            takes_namespaces,
+            takes_modules: false,
+        })
+    }
+}
+
+fn setting<'a, T>(argument: Option<&'a Expr>, read: impl FnOnce(&'a Expr) -> Option<T>) -> Setting<T> {
+    match argument.map(read) {
+        None => Setting::Absent,
+        Some(Some(value)) => Setting::Stated(value),
+        Some(None) => Setting::Computed,
+    }
+}
+
+/// `setup`, for both `setup(...)` and `setuptools.setup(...)`.
+fn callee(call: &ExprCall) -> &str {
+    match &*call.func {
+        Expr::Name(name) => &name.id,
+        Expr::Attribute(attribute) => &attribute.attr,
+        _ => "",
+    }
+}

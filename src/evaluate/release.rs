@@ -1,0 +1,230 @@
+//! Waiving the breaks of what no user can have. A waiver needs proof, from every release that users may be on.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use super::Request;
+use super::since::Since;
+use crate::config::layout::Package;
+use crate::error::{Error, Result};
+use crate::findings::catalogue::{Family, api};
+use crate::findings::{self, Class, Comparison, Finding};
+use crate::git::{self, CommitId, Revision, Tag};
+use crate::policy::{ChangeSources, Released, Source, SourceTags, Version};
+use crate::verdict::Waiver;
+
+/// With more releases than this to consult for one source, nothing is waived.
+const MAX_RELEASES: usize = 16;
+
+/// A commit to compare head with.
+#[derive(Debug, Clone)]
+struct Release {
+    commit: CommitId,
+    /// `None` for a commit that only stands in for releases that cannot be named.
+    tag: Option<String>,
+}
+
+/// A waiver for each finding that touches nothing released.
+/// The removal of a name whose deprecation no release had becomes a plain removal.
+pub(super) fn waive(
+    request: &Request<'_>,
+    sides: [&Revision<'_>; 2],
+    sources: &ChangeSources,
+    findings: &mut [Finding],
+) -> Result<Vec<Option<Waiver>>> {
+    let Some(released) = request.policy.released().filter(|_| findings.iter().any(can_be_waived)) else {
+        return Ok(vec![None; findings.len()]);
+    };
+    let _stage = tracing::info_span!("release").entered();
+    let tags = request.history.tags()?;
+    let mut releases = Releases {
+        request,
+        sides,
+        sources,
+        released,
+        tags: &tags,
+        found: BTreeMap::new(),
+        compared: BTreeMap::new(),
+    };
+    let mut waivers = Vec::new();
+    for finding in findings {
+        let waiver = releases.waiver(finding)?;
+        if waiver.is_none()
+            && finding.rule == api::DEPRECATED_REMOVED
+            && !releases.had_deprecation(finding)?
+        {
+            finding.rule = api::REMOVED;
+            finding.message += ", and no release had its deprecation";
+        }
+        waivers.push(waiver);
+    }
+    Ok(waivers)
+}
+
+fn can_be_waived(finding: &Finding) -> bool {
+    matches!(finding.class(), Class::Breaking | Class::Unverified)
+        && matches!(finding.rule.family, Family::Api | Family::Op)
+}
+
+/// Where releases are looked for. The second takes a walk through history, so it comes only if the first leaves doubt.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Search {
+    Highest,
+    NewestOnTarget,
+}
+
+struct Releases<'a> {
+    request: &'a Request<'a>,
+    sides: [&'a Revision<'a>; 2],
+    sources: &'a ChangeSources,
+    released: &'a Released,
+    tags: &'a [Tag],
+    /// By the source's path.
+    found: BTreeMap<(&'a str, Search), Vec<Release>>,
+    compared: BTreeMap<CommitId, Since>,
+}
+
+impl<'a> Releases<'a> {
+    fn waiver(&mut self, finding: &Finding) -> Result<Option<Waiver>> {
+        let (sources, mut highest) = (self.sources_of(finding), None);
+        for search in [Search::Highest, Search::NewestOnTarget] {
+            for &source in &sources {
+                let releases = self.find(source, search)?;
+                if (search == Search::Highest && releases.is_empty()) || releases.len() > MAX_RELEASES {
+                    return Ok(None);
+                }
+                let at_base = &self.sources.coverage[0];
+                for release in releases {
+                    let since = self.since(&release)?;
+                    if !since.has(source, at_base) || !since.is_untouched_by(finding) {
+                        return Ok(None);
+                    }
+                    highest = highest.or(release.tag);
+                }
+            }
+        }
+        Ok(highest.map(Waiver::Unreleased))
+    }
+
+    fn had_deprecation(&mut self, finding: &Finding) -> Result<bool> {
+        for search in [Search::Highest, Search::NewestOnTarget] {
+            for source in self.sources_of(finding) {
+                for release in self.find(source, search)?.iter().take(MAX_RELEASES) {
+                    if release.tag.is_some() && self.since(release)?.had_deprecated(finding) {
+                        return Ok(true);
+                    }
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// The source that a finding lies in, and each other one that offers one of its names. None, if it cannot be told.
+    fn sources_of(&self, finding: &Finding) -> Vec<Source<'a>> {
+        let (all, path) = (&self.sources.sources, finding.place.path.as_str());
+        if !can_be_waived(finding) {
+            return Vec::new();
+        }
+        if finding.rule.family == Family::Op {
+            let file = all.op_files.iter().find(|file| file.path == path);
+            return Vec::from_iter(file.map(|file| Source { path: &file.path, package: None }));
+        }
+        // With specs there are no packages: a release has no spec to compare with.
+        let home = all.packages.iter().find(|package| package.inner_path(path).is_some());
+        let is_from_elsewhere = |name: &&String| !home.is_some_and(|home| home.has_name(name));
+        let offers = |package: &&Package| {
+            finding.names.iter().filter(is_from_elsewhere).any(|name| package.has_name(name))
+        };
+        let packages = home.into_iter().chain(all.packages.iter().filter(offers));
+        packages.map(|package| Source { path: &package.path, package: Some(package) }).collect()
+    }
+
+    fn find(&mut self, source: Source<'a>, search: Search) -> Result<Vec<Release>> {
+        if let Some(found) = self.found.get(&(source.path, search)) {
+            return Ok(found.clone());
+        }
+        let tags = self.released.tags_of(source, &self.sources.sources.packages, self.tags);
+        let found = match search {
+            _ if tags.releases.is_empty() => Vec::new(),
+            Search::Highest => self.highest(&tags)?,
+            Search::NewestOnTarget => self.newest_on_target(&tags)?,
+        };
+        self.found.insert((source.path, search), found.clone());
+        Ok(found)
+    }
+
+    /// The highest release of each scheme. If that is a preview, most users are still on the highest that is none.
+    fn highest(&self, tags: &SourceTags<'_>) -> Result<Vec<Release>> {
+        let mut found = Vec::new();
+        for list in &tags.releases {
+            let highest = self.first_without_the_change(list)?;
+            found.extend(highest.clone());
+            if highest.is_some_and(|(version, _)| version.is_preview()) {
+                let stable: Vec<_> =
+                    list.iter().filter(|(version, _)| !version.is_preview()).cloned().collect();
+                found.extend(self.first_without_the_change(&stable)?);
+            }
+        }
+        found.sort_by(|(a, _), (b, _)| b.cmp(a));
+        Ok(found
+            .into_iter()
+            .map(|(_, tag)| Release { commit: tag.commit, tag: Some(tag.name.clone()) })
+            .collect())
+    }
+
+    /// A release that has the change in it cannot tell what the change broke.
+    fn first_without_the_change<'t>(
+        &self,
+        list: &[(Version, &'t Tag)],
+    ) -> Result<Option<(Version, &'t Tag)>> {
+        let [base, head] = self.sides.map(Revision::commit_id);
+        let Some(head) = head.filter(|_| head != base) else { return Ok(list.first().cloned()) };
+        // Each batch costs one walk. Nearly always the first has the answer.
+        let (mut rest, mut size) = (list, 1);
+        while !rest.is_empty() {
+            let batch;
+            (batch, rest) = rest.split_at(size.min(rest.len()));
+            let tips: Vec<_> = batch.iter().map(|(_, tag)| tag.commit).collect();
+            let containing = self.request.history.containing(head, &tips)?;
+            if let Some(found) = batch.iter().find(|(_, tag)| !containing.contains(&tag.commit)) {
+                return Ok(Some(found.clone()));
+            }
+            size *= 64;
+        }
+        Ok(None)
+    }
+
+    /// Where history is cut off, the last commit stands in for the releases behind it: what they had, and base
+    /// still has, it had too.
+    fn newest_on_target(&self, tags: &SourceTags<'_>) -> Result<Vec<Release>> {
+        let suspects = tags.suspects.iter().map(|tag| (tag.commit, None));
+        let releases =
+            tags.releases.iter().flatten().rev().map(|(_, tag)| (tag.commit, Some(tag.name.clone())));
+        let tagged: BTreeMap<CommitId, Option<String>> = suspects.chain(releases).collect();
+        let is_tagged = |commit| tagged.contains_key(&commit);
+        let frontier = git::newest_in_history(self.request.history, self.request.target, is_tagged)?;
+        let release = |commit| Release { commit, tag: tagged.get(&commit).cloned().flatten() };
+        Ok(frontier.found.into_iter().chain(frontier.cut_off).map(release).collect())
+    }
+
+    fn since(&mut self, release: &Release) -> Result<&Since> {
+        let entry = match self.compared.entry(release.commit) {
+            Entry::Occupied(entry) => return Ok(entry.into_mut()),
+            Entry::Vacant(entry) => entry,
+        };
+        let compare = || {
+            let (base, head) = (&self.request.history.revision(release.commit)?, self.sides[1]);
+            let (coverage, sources) = &self.request.policy.sources_since(base, self.sides, self.sources)?;
+            let changes = &git::changes(base, head)?;
+            let findings =
+                findings::compare(Comparison { base, head, changes, sources, specs: None })?.findings;
+            Ok(Since::new(coverage.clone(), &findings))
+        };
+        let name = release.tag.clone().unwrap_or_else(|| release.commit.short());
+        let in_release = |error: Error| Error {
+            message: format!("against the release {name}: {}", error.message),
+            ..error
+        };
+        Ok(entry.insert(compare().map_err(in_release)?))
+    }
+}

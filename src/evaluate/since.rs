@@ -1,0 +1,91 @@
+//! What has changed between one release and head, and so what that release proves about a finding.
+
+use std::collections::BTreeSet;
+
+use crate::config::coverage::Coverage;
+use crate::config::layout::Package;
+use crate::findings::catalogue::{Family, api, op};
+use crate::findings::{Class, Finding};
+use crate::policy::Source;
+
+pub(super) struct Since {
+    /// What the release has of the sources.
+    coverage: Coverage,
+    /// The names that break against the release, or that cannot be compared with it.
+    broken: BTreeSet<String>,
+    broken_families: BTreeSet<Family>,
+    /// The families with a file that cannot be read. Anything may have been in it.
+    unreadable: BTreeSet<Family>,
+    /// The names that are gone, and that the release had deprecated.
+    deprecated: BTreeSet<String>,
+}
+
+impl Since {
+    pub fn new(coverage: Coverage, findings: &[Finding]) -> Self {
+        let grave = || {
+            findings.iter().filter(|finding| matches!(finding.class(), Class::Breaking | Class::Unverified))
+        };
+        let announced = findings.iter().filter(|finding| finding.rule == api::DEPRECATED_REMOVED);
+        Self {
+            coverage,
+            broken: grave().flat_map(|finding| finding.names.clone()).collect(),
+            broken_families: grave().map(|finding| finding.rule.family).collect(),
+            unreadable: grave()
+                .filter(|finding| is_about_a_file(finding))
+                .map(|finding| finding.rule.family)
+                .collect(),
+            deprecated: announced.flat_map(|finding| finding.names.clone()).collect(),
+        }
+    }
+
+    /// Whether the release has this source, here or at an earlier place. If not, its silence proves nothing.
+    pub fn has(&self, source: Source<'_>, at_base: &Coverage) -> bool {
+        let Some(package) = source.package else {
+            let Some(file) = at_base.op_files.iter().find(|file| file.entry.path == source.path) else {
+                return false;
+            };
+            return self.coverage.op_files.iter().any(|released| {
+                let has_moved = !at_base.has_op_file(&released.entry.path) && released.table == file.table;
+                released.format == file.format && (released.entry.path == source.path || has_moved)
+            });
+        };
+        // Several projects may each have a part of one namespace package, so a name alone does not tell.
+        let is_another_s = |released: &Package| {
+            released.path != package.path && at_base.packages.iter().any(|other| other.path == released.path)
+        };
+        let has_it = |released: &Package| released.has_name(&package.name) && !is_another_s(released);
+        self.coverage.packages.iter().any(has_it)
+    }
+
+    /// Whether the users of this release notice nothing of a finding: its subject is absent there, or equal to head's.
+    pub fn is_untouched_by(&self, finding: &Finding) -> bool {
+        if self.unreadable.contains(&finding.rule.family) {
+            return false;
+        }
+        if is_about_a_file(finding) {
+            return !self.broken_families.contains(&finding.rule.family);
+        }
+        !finding.names.iter().any(|name| self.is_broken(name))
+    }
+
+    pub fn had_deprecated(&self, finding: &Finding) -> bool {
+        finding.names.iter().any(|name| with_owners(name).any(|name| self.deprecated.contains(name)))
+    }
+
+    /// A broken class or module may have had the name in a way that cannot be seen. And a name with a broken member
+    /// was there in some form.
+    fn is_broken(&self, name: &str) -> bool {
+        let members = format!("{name}.");
+        with_owners(name).any(|name| self.broken.contains(name))
+            || self.broken.range(members.clone()..).next().is_some_and(|member| member.starts_with(&members))
+    }
+}
+
+fn is_about_a_file(finding: &Finding) -> bool {
+    [api::FILE_UNVERIFIED, op::FILE_UNVERIFIED].contains(&finding.rule)
+}
+
+/// `a`, `a.b` and `a.b.c`.
+fn with_owners(name: &str) -> impl Iterator<Item = &str> {
+    name.match_indices('.').map(|(end, _)| &name[..end]).chain([name])
+}

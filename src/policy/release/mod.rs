@@ -1,0 +1,110 @@
+//! The policy's `released` key: which tags are the releases of a source.
+
+mod version;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use version::{Scheme, Version};
+
+use crate::config::Globs;
+use crate::config::layout::{self, Package, Project};
+use crate::git::Tag;
+
+#[derive(Debug, Clone)]
+pub enum Released {
+    /// The same globs for every source.
+    Shared(Globs),
+    /// By a source's name, its path, or a folder above it.
+    BySource(Vec<(String, Globs)>),
+}
+
+/// A package or an op file.
+#[derive(Debug, Clone, Copy)]
+pub struct Source<'a> {
+    pub path: &'a str,
+    pub package: Option<&'a Package>,
+}
+
+/// The tags that bear on one source.
+#[derive(Debug, Default)]
+pub struct SourceTags<'t> {
+    /// Its releases. Versions compare only within a scheme, so each scheme has a list, with the highest first.
+    pub releases: Vec<Vec<(Version, &'t Tag)>>,
+    /// Tags that the policy does not name, and under which it may have been released all the same.
+    pub suspects: Vec<&'t Tag>,
+}
+
+impl Released {
+    /// `packages` are all that the repository has.
+    pub fn tags_of<'t>(&self, source: Source<'_>, packages: &[Package], tags: &'t [Tag]) -> SourceTags<'t> {
+        let Some(globs) = self.globs_of(source) else { return SourceTags::default() };
+        let project = source.package.and_then(|package| package.project.as_ref());
+        let projects: BTreeSet<&Project> =
+            packages.iter().filter_map(|package| package.project.as_ref()).collect();
+        let mut found = SourceTags::default();
+        for (scheme, all) in by_scheme(tags) {
+            let named: Vec<_> = all.iter().filter(|(_, tag)| globs.is_match(&tag.name)).cloned().collect();
+            if let Self::BySource(_) = self {
+                found.releases.push(named);
+                continue;
+            }
+            // Shared globs were not written with this source in mind, so the names of the tags have a say too.
+            let is_ours = source.package.is_some_and(|package| scheme.names(package));
+            let is_another_s = !is_ours
+                && packages.iter().any(|other| other.project.as_ref() != project && scheme.names(other));
+            if is_another_s && source.package.is_some() {
+                continue;
+            }
+            if !named.is_empty() {
+                found.releases.push(named);
+                // Previews are often left out on purpose.
+                let missed =
+                    all.iter().filter(|(version, tag)| !version.is_preview() && !globs.is_match(&tag.name));
+                found.suspects.extend(missed.map(|(_, tag)| tag));
+            } else if is_ours && projects.len() > 1 {
+                found.releases.push(all);
+            } else if is_ours || scheme.is_generic() || projects.len() > 1 {
+                found.suspects.extend(all.into_iter().map(|(_, tag)| tag));
+            }
+        }
+        found.releases.retain(|list| !list.is_empty());
+        found
+    }
+
+    /// The most particular entry decides: a name, and then the longest path.
+    fn globs_of(&self, source: Source<'_>) -> Option<&Globs> {
+        let entries = match self {
+            Self::Shared(globs) => return Some(globs),
+            Self::BySource(entries) => entries,
+        };
+        let closeness = |key: &str| {
+            let path = key.trim_start_matches("./").trim_matches('/');
+            let path = if path == "." { "" } else { path };
+            let is_named = source.package.is_some_and(|package| {
+                package.name == key
+                    || package.project.as_ref().and_then(|project| project.name.as_deref()) == Some(key)
+            });
+            match layout::inside(path, source.path) {
+                Some(_) => Some(path.len()),
+                None if is_named => Some(usize::MAX),
+                None => None,
+            }
+        };
+        let fitting = entries.iter().filter_map(|(key, globs)| Some((closeness(key)?, globs)));
+        fitting.max_by_key(|(closeness, _)| *closeness).map(|(_, globs)| globs)
+    }
+}
+
+/// The tags that are shaped like versions, with the highest of each scheme first.
+pub fn by_scheme(tags: &[Tag]) -> BTreeMap<Scheme, Vec<(Version, &Tag)>> {
+    let mut schemes: BTreeMap<Scheme, Vec<(Version, &Tag)>> = BTreeMap::new();
+    for tag in tags {
+        if let Some((prefix, version)) = Version::of_tag(&tag.name) {
+            schemes.entry(Scheme::of(prefix)).or_default().push((version, tag));
+        }
+    }
+    for list in schemes.values_mut() {
+        list.sort_by(|(a, one), (b, other)| (b, &other.name).cmp(&(a, &one.name)));
+    }
+    schemes
+}

@@ -1,0 +1,224 @@
+//! Taking the sources from a project's build settings.
+
+use super::{Files, Trees};
+
+/// The modules that are gated, among files that each lose a parameter.
+fn gated(settings: Files<'_>, modules: &[&str]) -> String {
+    let side = |text| modules.iter().map(|path| (*path, text)).collect::<Vec<_>>();
+    let found = Trees::new(settings, &side("def f(a): ..."), &side("def f(): ...")).found();
+    let subjects = found
+        .split_terminator(", ")
+        .map(|one| one.trim_start_matches("api-param-removed ").trim_end_matches(".f"));
+    let mut modules: Vec<_> = subjects.collect();
+    modules.sort_unstable();
+    modules.join(", ")
+}
+
+const TREE: [&str; 7] = [
+    "code/acme/__init__.py",
+    "code/acme/lab/__init__.py",
+    "code/other/__init__.py",
+    "code/single.py",
+    "code/tests/__init__.py",
+    "utils/__init__.py",
+    "examples/__init__.py",
+];
+
+#[track_caller]
+fn table(file: &str, rows: &[(&str, &str)]) {
+    for (text, wanted) in rows {
+        assert_eq!(gated(&[(file, text)], &TREE), *wanted, "{text}");
+        let saved = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        assert_eq!(gated(&[(file, &saved)], &TREE), *wanted, "{text}, with a byte-order mark and CRLF");
+    }
+}
+
+#[test]
+fn setuptools_in_pyproject() {
+    table(
+        "pyproject.toml",
+        &[
+            ("[tool.setuptools.packages.find]\nwhere = ['code']", "acme, acme.lab, other"),
+            ("[tool.setuptools.packages.find]\nwhere = ['code']\ninclude = ['acme*']", "acme, acme.lab"),
+            ("[tool.setuptools.packages.find]\nwhere = ['code']\ninclude = ['acme.lab']", "acme.lab"),
+            ("[tool.setuptools.packages.find]\nwhere = ['code']\nexclude = ['*.lab', 'other']", "acme"),
+            ("[tool.setuptools.packages.find]\nwhere = ['code']\nexclude = ['acme']", "acme.lab, other"),
+            ("[tool.setuptools]\npackage-dir = { '' = 'code' }", "acme, acme.lab, other, single"),
+            ("[tool.setuptools]\npackage-dir = { '' = './code/' }\npy-modules = ['single']", "single"),
+            ("[tool.setuptools]\npackages = ['big.a']\npackage-dir = { 'big.a' = 'code/other' }", "big.a"),
+        ],
+    );
+    for useless in ["[tool.setuptools]\npackages = ['made_by_the_build']", "[tool.setuptools"] {
+        assert_eq!(gated(&[("pyproject.toml", useless)], &["pkg/__init__.py"]), "pkg", "{useless}");
+    }
+}
+
+#[test]
+fn setuptools_in_setup_cfg() {
+    table(
+        "setup.cfg",
+        &[
+            (
+                "[options]\npackage_dir =\n    =code\npackages = find:\n\n[options.packages.find]\nwhere = code\nexclude =\n    # Not yet.\n    acme.lab*\n    tests",
+                "acme, other",
+            ),
+            (
+                "[options]\npackage_dir = = code\npackages = other, tests\npy_modules =\n\tsingle",
+                "other, single",
+            ),
+            ("[options]\npackage_dir =\n  big = code/other\n  big.b = code/acme/lab", "big, big.b"),
+        ],
+    );
+}
+
+#[test]
+fn setuptools_in_setup_py() {
+    table(
+        "setup.py",
+        &[
+            ("setup(packages=find_packages('code', ['other']), package_dir={'': 'code'})", "acme, acme.lab"),
+            (
+                "P = ['other']\nif __name__ == '__main__':\n    st.setup(packages=P, package_dir={'': 'code'})",
+                "other",
+            ),
+            (
+                "setup(packages=find_namespace_packages(where='code', include=('o*',)) + ['utils'])",
+                "other, utils",
+            ),
+            ("setup(packages=find_packages())", "utils"),
+            // What is computed may be anything, so the usual layouts count too.
+            (
+                "P = ['other']\nP.append(more())\nsetup(packages=P, package_dir={'big': 'code/other'})",
+                "big, utils",
+            ),
+            (
+                "setup(py_modules=['single'], package_dir={'': 'code'}, **more)",
+                "acme, acme.lab, other, single, utils",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn other_backends() {
+    table(
+        "pyproject.toml",
+        &[
+            ("[tool.hatch.build.targets.wheel]\npackages = ['code/acme']", "acme, acme.lab"),
+            (
+                "[tool.hatch.build]\nonly-include = ['code/other', 'code/single.py']\nsources = ['code']",
+                "other, single",
+            ),
+            (
+                "[tool.hatch.build]\ninclude = ['/code/other/**/*.py']\nsources = { 'code' = 'big' }",
+                "big.other",
+            ),
+            (
+                "build-system.build-backend = 'hatchling.build'\n[tool.hatch.build]\npackages = ['code/acme']\nexclude = ['lab/']",
+                "acme",
+            ),
+            (
+                "[tool.poetry]\npackages = [{ include = 'other', from = 'code' }, { include = 'utils', format = 'sdist' }]",
+                "other",
+            ),
+            (
+                "build-system.build-backend = 'poetry.core.masonry.api'\n[tool.poetry]\npackages = [{ include = 'acme/**/*.py', from = 'code', to = 'big' }]\nexclude = ['code/acme/lab']",
+                "big.acme",
+            ),
+            (
+                "build-system.build-backend = 'pdm.backend'\n[tool.pdm.build]\npackage-dir = 'code'\nexcludes = ['code/acme']",
+                "other, single",
+            ),
+            ("[tool.pdm.build]\npackage-dir = 'code'\nincludes = ['code/other']", "other"),
+            ("[tool.maturin]\npython-source = 'code'", "acme, acme.lab, other"),
+            ("[tool.uv.build-backend]\nmodule-root = 'code'\nmodule-name = 'acme.lab'", "acme.lab"),
+            ("[tool.scikit-build]\nwheel.packages = ['code/other']", "other"),
+        ],
+    );
+    let tree = ["src/my_lib/__init__.py", "src/acme/__init__.py", "utils/__init__.py"];
+    let flit = "build-system.build-backend = 'flit_core.buildapi'\nproject.name = 'My-Lib'\ntool.setuptools.packages = ['utils']\n";
+    assert_eq!(gated(&[("pyproject.toml", flit)], &tree), "my_lib");
+    assert_eq!(gated(&[("pyproject.toml", &format!("{flit}tool.flit.module.name = 'acme'"))], &tree), "acme");
+}
+
+#[test]
+fn a_distribution_is_a_source_whatever_its_folder_unless_it_is_an_example_a_fixture_or_vendored() {
+    let is_source = |top: &str, folder: &str| {
+        let settings =
+            [("pyproject.toml", top), (&*format!("{folder}/pyproject.toml"), "project.name = 'acme-x'")];
+        gated(&settings[usize::from(top.is_empty())..], &[&format!("{folder}/src/x/__init__.py")]) == "x"
+    };
+    for folder in ["packages/testing", "packages/tools", "packages/tools/cli", "libs/standard-tests", "tools"]
+    {
+        assert!(is_source("", folder), "{folder}");
+    }
+    for folder in
+        ["examples/a", "packages/examples", "vendored/a", "third-party/a", "a/tests/fixtures/b", "tools/a"]
+    {
+        assert!(!is_source("", folder), "{folder}");
+    }
+    assert!(!is_source("project.name = 'acme'", "tools"));
+    assert!(is_source("tool.uv.workspace.members = ['tools']", "tools"));
+}
+
+#[test]
+fn a_package_that_is_made_of_links_is_read_where_they_lead() {
+    let settings = [
+        ("pyproject.toml", "[tool.setuptools.package-dir]\nbig = 'src/big'"),
+        ("src/big/io", "-> ../../io"),
+        ("src/big/kernels/cpu", "-> ../../../native/cpu"),
+        ("src/big/away", "-> ../../../outside"),
+        ("src/big/circle", "-> circle"),
+        ("io/__init__.py", "from big.io._impl import f"),
+    ];
+    assert_eq!(
+        gated(&settings, &["io/_impl.py", "native/cpu/ops.py", "native/gpu/__init__.py"]),
+        "big.io, big.kernels.cpu.ops"
+    );
+    let module = [settings[0], settings[2], ("native/cpu/ops.py", ""), ("io/__init__.py", "")];
+    assert_eq!(Trees::new(&module, &[settings[1]], &[]).found(), "source-dropped big.io");
+}
+
+#[test]
+fn a_package_that_is_the_project_s_folder_does_not_offer_its_tooling() {
+    let settings = [("setup.cfg", "[options]\npackages = flat\npackage_dir = flat = .")];
+    assert_eq!(
+        gated(&settings, &["__init__.py", "core.py", "noxfile.py", "docs/conf.py"]),
+        "flat, flat.core"
+    );
+}
+
+#[test]
+fn a_configured_path_has_the_name_that_the_build_gives_it() {
+    let settings = [("libs/a/pyproject.toml", "[tool.setuptools.package-dir]\n'acme.lower' = 'lower'")];
+    for path in ["libs/a", "libs/a/lower", "libs/a/lower/m.py"] {
+        let trees = Trees::new(
+            &settings,
+            &[("libs/a/lower/m.py", "def f(a): ...")],
+            &[("libs/a/lower/m.py", "def f(): ...")],
+        );
+        assert_eq!(
+            trees.with_settings(&format!("python: [{path}]")).found(),
+            "api-param-removed acme.lower.m.f"
+        );
+    }
+}
+
+#[test]
+fn what_a_change_of_the_settings_takes_out_of_sight_is_a_finding() {
+    let tree = [("a/pkg/__init__.py", ""), ("a/pkg/lab/__init__.py", ""), ("a/pkg/tests/__init__.py", "")];
+    let after = |head: Files<'_>| {
+        Trees::new(&tree, &[("a/setup.py", "setup(packages=find_packages())")], head).found()
+    };
+    assert_eq!(after(&[]), "source-dropped pkg");
+    assert_eq!(
+        after(&[("a/setup.py", "setup(packages=find_packages(exclude=['*.lab']))")]),
+        "source-dropped pkg.lab"
+    );
+    assert_eq!(
+        after(&[("a/setup.py", "setup(packages=['new'], package_dir={'new': 'pkg'})")]),
+        "source-dropped pkg"
+    );
+    assert_eq!(after(&[("a/setup.py", "setup(packages=find_packages(exclude=['*.tests']))")]), "");
+    assert_eq!(after(&[("a/pyproject.toml", "project.name = 'pkg'")]), "");
+}
