@@ -36,6 +36,13 @@ finite = a[np.isfinite(a)]
 print(np.isnan(a).sum(), np.isneginf(a).sum(), np.isposinf(a).sum(), (finite < 0).sum(), (finite == 0).sum())
 print((finite > 0).sum(), finite.min(), finite.max(), finite.mean(dtype=np.float64), finite.std(dtype=np.float64))
 """
+BC_LINTER = """
+import pathlib, sys
+sys.path.insert(0, sys.argv[1])
+import api.compatibility, api.git
+api.compatibility.check_range(api.git.Repository(pathlib.Path.cwd()), base=sys.argv[2], head=sys.argv[3])
+"""
+REPLAYED = 500
 
 
 @dataclass(frozen=True)
@@ -135,6 +142,9 @@ def paddle_rows(args: argparse.Namespace, scratch: Path) -> Iterator[Row]:
         )
     signature = check(target, "pr/signature")
     yield Row("`check`, a signature edited", signature, "griffe", griffe(target, "pr/signature"), repo)
+    if args.bc_linter:
+        linter = [sys.executable, "-c", BC_LINTER, args.bc_linter, target, "pr/signature"]
+        yield Row("`check`, a signature edited", signature, "PyTorch's BC linter", linter, repo)
     if args.releases:
         old, new = args.releases
         yield Row(f"`check`, {old} to {new}", check(old, new), "griffe", griffe(old, new), repo)
@@ -166,6 +176,11 @@ def paddle_rows(args: argparse.Namespace, scratch: Path) -> Iterator[Row]:
 
 
 def other_rows(args: argparse.Namespace, scratch: Path) -> Iterator[Row]:
+    if args.commits:
+        clone, last = args.commits
+        commits = [args.opgate, "replay", f"{last}~{REPLAYED}..{last}"]
+        log = ["git", "log", "--patch", "--first-parent", f"{last}~{REPLAYED}..{last}"]
+        yield Row(f"`replay`, {REPLAYED} commits", commits, "`git log -p`", log, Path(clone))
     if args.acl and args.scripts:
         acl = scratch / "acl"
         for part in ("arm_compute", "docs"):
@@ -191,6 +206,8 @@ def main() -> None:
     parser.add_argument("--spec", type=path, help="an API.spec of the base [default: from `opgate api`]")
     parser.add_argument("--scripts", type=path, help="a folder with check_api_yaml_same.py and update_supported_ops.py")
     parser.add_argument("--history", type=path, help="a repository to replay")
+    parser.add_argument("--bc-linter", type=path, help="tools/stronghold/src of pytorch/test-infra")
+    parser.add_argument("--commits", nargs=2, metavar=("CLONE", "LAST"), help="a history to replay beside `git log`")
     parser.add_argument("--acl", type=path, help="a checkout of Arm Compute Library")
     parser.add_argument("--container", metavar="COMMAND", help="how to start the image: 'docker run --rm IMAGE'")
     parser.add_argument("--only", default="", help="only the rows whose line has this text")

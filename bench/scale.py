@@ -64,6 +64,13 @@ def rewritten(size: int, param: str) -> Tree:
     return {"big.cc": "".join(lines), ".opgate.yml": json.dumps({"rules": [rule]})}
 
 
+def monorepo(size: int, param: str) -> Tree:
+    """One of many packages gets a file. There are five files for each."""
+    text = "import os\nclass C{0}:\n    def m(self, a): ...\ndef f{0}(a, b):\n    return 1\n"
+    files = {f"p{n // 333}/{f'm{n % 333}' if n % 333 else '__init__'}.py": text.format(n % 333) for n in range(size * 5)}
+    return files | ({} if param == "axis" else {"p0/new.py": "x = 1\n"})
+
+
 def build(repository: Path, shape: Shape, size: int) -> None:
     git(repository, "init", "--quiet")
     for param in ("axis", "dim"):
@@ -83,7 +90,7 @@ def main() -> None:
     args = parser.parse_args()
     command = [args.opgate.resolve(), "check", "--base", "HEAD^", "--head", "HEAD"]
     print(f"| Change | {args.size:,} | {args.size * 10:,} | Time grows | Memory grows |\n|---|--:|--:|--:|--:|")
-    for shape in (paddle, renamed, orphaned, inherited, moved, rewritten):
+    for shape in (paddle, renamed, orphaned, inherited, moved, rewritten, monorepo):
         with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as ten:
             build(Path(one), shape, args.size)
             build(Path(ten), shape, args.size * 10)

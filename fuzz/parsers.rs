@@ -7,7 +7,6 @@
 
 use std::path::{Path, PathBuf};
 
-use opgate::config::{detect::OpFile, preset::Table, sources::OpFormat};
 use opgate::generate::{error_table, op_table};
 use opgate::surface::{Focus, ops, spec::SpecRevisions};
 use opgate::syntax::{CountInterval, Indices, Ranges, RealInterval, SizeInterval, TimeInterval};
@@ -32,13 +31,13 @@ const CLASS: &str = "#if A \\\n B\ntemplate <class T> class X(1) CLA final : B {
                      * Valid data type configurations:\n * |a |b |\n * |:--|:--|\n * |F32|é|\n */ f(\"}\", 1'0); };";
 
 /// Each with a text that it accepts.
-const PARSERS: [(Parser, &str); 12] = [
+const PARSERS: [(Parser, &str); 13] = [
     (
-        |text| read_ops(OpFormat::Paddle, &format!("- op : f\n  args : {text}")),
+        |text| read_ops("paddle", &format!("- op : f\n  args : {text}")),
         "(Tensor x, int[] é = {1, 2},\n    str s = \"a,\", float f = 1e-5f)\n  output : Tensor(out), Tensor[](b){x.size()}\n  inplace : (x -> out)",
     ),
     (
-        |text| read_ops(OpFormat::Pytorch, &format!("- func: {text}")),
+        |text| read_ops("pytorch", &format!("- func: {text}")),
         "a.out(Tensor(a -> *) self, int[2] n=[1,1], *, str? é='x', Tensor(b!) out) -> (Tensor(b!) v, Tensor)",
     ),
     (
@@ -60,6 +59,10 @@ const PARSERS: [(Parser, &str); 12] = [
     (
         |text| print_tensor(text, NPY),
         "pt 'a.npy[None, ..., -1:0:-2]' -r [[-inf, 1e-8], (0x1, 2)] --at [0, 1, 0] -s > f",
+    ),
+    (
+        search_python,
+        "from .m import a as b, \u{b5}\nfor n in dir(b): globals()[n] = 1\ndef f(x=b.c[1:]): return _C_ops.d(x)\nB.x = f",
     ),
     (read_values, "[1.5e3 kB, 2_0MiB)"),
     (read_comment, "> a\n\n`b`\n/opgate tensors --size >1MB\n/opgate pt \"é.npz:k[0, :]\" -n 0"),
@@ -85,9 +88,17 @@ fn scratch_folder() -> PathBuf {
     std::env::current_exe().unwrap().with_file_name("fuzz-scratch")
 }
 
-fn read_ops(format: OpFormat, text: &str) -> Option<()> {
-    let file = OpFile { path: "ops.yaml".into(), format, table: Table::Main, entries: (None, None) };
+fn read_ops(format: &str, text: &str) -> Option<()> {
+    let format = opgate::presets::find(format)?.ops;
+    let table = ops::Table { format, source: 0, kind: format.main_table };
+    let file = ops::OpFile { path: "ops.yaml".into(), table, entries: (None, None) };
     ops::parse(&file, text).ok()?.iter().for_each(|op| assert!(!op.declaration.to_string().is_empty()));
+    Some(())
+}
+
+fn search_python(text: &str) -> Option<()> {
+    let misses = || Ok(opgate::surface::python::uses_that_the_prefilter_misses(text.into(), &["_C_ops"]));
+    assert_eq!(opgate::threads::run(misses).ok()?, [""; 0]);
     Some(())
 }
 

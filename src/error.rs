@@ -7,9 +7,21 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Anything that keeps opgate from deciding. It always ends in exit status 2.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Error {
+    pub kind: ErrorKind,
     pub message: String,
     pub location: Option<Location>,
     pub help: Option<String>,
+}
+
+/// Who can put it right.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// The change, the policy or the command is at fault. It will fail again until someone corrects it.
+    Input,
+    /// Git cannot give what the repository should have. It says nothing about the file that was asked for.
+    Repository,
+    /// The forge or the network failed. The next run may go differently.
+    Remote,
 }
 
 /// A file and, where known, a line and column counted from 1.
@@ -22,7 +34,11 @@ pub struct Location {
 
 impl Error {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), location: None, help: None }
+        Self { kind: ErrorKind::Input, message: message.into(), location: None, help: None }
+    }
+
+    pub fn of_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
     }
 
     pub fn in_file(self, path: impl Into<String>) -> Self {

@@ -1,7 +1,7 @@
 //! An approval gate for the public interface of operator libraries and Python packages.
 //!
 //! A module imports only from those listed after it: `cli`, `adopt`, `bot`, `forge`, `generate`, `report`,
-//! `evaluate`, `verdict`, `policy`, `findings`, `surface`, `config`, `git`, `tensor`, `syntax`, `net`, `files`, `suggest`, `yaml`, `python`, `text`, `threads`, `error`.
+//! `evaluate`, `verdict`, `policy`, `findings`, `sources`, `presets`, `surface`, `config`, `git`, `tensor`, `syntax`, `net`, `files`, `suggest`, `yaml`, `python`, `text`, `threads`, `error`.
 
 pub mod adopt;
 pub mod bot;
@@ -16,8 +16,10 @@ pub mod generate;
 pub mod git;
 pub mod net;
 pub mod policy;
+pub mod presets;
 pub mod python;
 pub mod report;
+pub mod sources;
 pub mod suggest;
 pub mod surface;
 pub mod syntax;

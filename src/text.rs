@@ -7,6 +7,8 @@ use std::sync::OnceLock;
 
 use crate::error::{Context, Error, Result};
 
+pub const NO_BREAK_SPACE: char = '\u{a0}';
+
 /// The largest source, spec or policy file that is read, in bytes.
 pub const MAX_FILE_SIZE: usize = 32 << 20;
 
@@ -104,6 +106,18 @@ impl<'a> Lines<'a> {
         let line = &self.text[start..self.starts.get(number as usize).copied().unwrap_or(self.text.len())];
         let bare = line.strip_suffix("\r\n").or(line.strip_suffix('\n'));
         bare.or((!line.is_empty()).then_some(line))
+    }
+
+    /// Gives an error the line and column of a byte.
+    pub fn place(&self, error: Error, path: &str, offset: usize) -> Error {
+        let span = self.span(offset..offset);
+        // Text copied from a web page has them. They cannot be seen, and parsers take them for letters.
+        let is_pasted = |line: &u32| self.line(*line).is_some_and(|line| line.contains(NO_BREAK_SPACE));
+        let message = match [span.line, span.line - 1].into_iter().find(is_pasted) {
+            Some(line) => format!("{}; line {line} has a no-break space", error.message),
+            None => error.message,
+        };
+        Error { message, ..error }.at(path, span.line, span.column)
     }
 }
 

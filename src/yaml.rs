@@ -12,7 +12,6 @@ use crate::text::Lines;
 pub const MAX_NODES: usize = 2_000_000;
 /// What a node weighs, in bytes, beside its text.
 const NODE_WEIGHT: usize = 16;
-pub const NO_BREAK_SPACE: char = '\u{a0}';
 
 /// What one kind of file may hold.
 #[derive(Debug, Clone, Copy)]
@@ -99,14 +98,7 @@ impl<'a> File<'a> {
 
     /// Gives an error the line and column of a byte.
     pub fn place(&self, error: Error, offset: usize) -> Error {
-        let span = self.lines.span(offset..offset);
-        // Text copied from a web page has them. They cannot be seen, and YAML takes them for letters.
-        let is_pasted = |line: &u32| self.lines.line(*line).is_some_and(|line| line.contains(NO_BREAK_SPACE));
-        let message = match [span.line, span.line - 1].into_iter().find(is_pasted) {
-            Some(line) => format!("{}; line {line} has a no-break space", error.message),
-            None => error.message,
-        };
-        Error { message, ..error }.at(self.path, span.line, span.column)
+        self.lines.place(error, self.path, offset)
     }
 
     /// Reads a `piece` of the text as if it stood alone.

@@ -7,13 +7,13 @@ use serde_json::json;
 
 use super::codeowners::{CodeOwners, Group};
 use super::releases::{Choice, Releases};
-use crate::config::detect::Sources;
 use crate::config::sources::SourceSettings;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::git::Repo;
 use crate::policy::{Login, POLICY_PATHS};
 use crate::report::escape;
+use crate::sources::Sources;
 
 const WORKFLOW: &str = ".github/workflows/opgate.yml";
 const FOR_FORKS: &[(&str, &str)] = &[

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::config::build::BuildSettings;
-use crate::config::detect::Sources;
 use crate::config::layout::{self, Package, Project};
 use crate::error::Result;
 use crate::git::{History, Repo, Revision, Tag};
 use crate::policy::{Scheme, Version, by_scheme};
+use crate::sources::Sources;
 
 /// A scheme whose last tag is this many seconds older than the code has been given up: two years.
 const MAX_AGE: i64 = 2 * 365 * 24 * 60 * 60;

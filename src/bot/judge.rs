@@ -6,7 +6,7 @@ use futures_util::future::try_join_all;
 
 use super::Bot;
 use super::change::Change;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::evaluate::{Request, Unknowns};
 use crate::forge::{self, Answer, FailureKind, Forge, Pull, Seen};
 use crate::git::{CommitId, MergeBases, Revision};
@@ -53,10 +53,8 @@ impl<F: Forge> Bot<'_, F> {
         if needs.commit_messages {
             self.read_messages(&mut facts, &change.bases, change.head).await?;
         }
-        let failures = self.objects.failures();
         let verdict = self.evaluate(change, &facts);
-        if verdict.is_err() && self.objects.failures() > failures {
-            // A release could not be fetched.
+        if verdict.as_ref().is_err_and(|error| error.kind != ErrorKind::Input) {
             return Ok(Judgement { verdict, is_final: false });
         }
         let parts =

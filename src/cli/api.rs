@@ -7,8 +7,8 @@ use crate::config::layout;
 use crate::error::{Context, Error, Result};
 use crate::git::{Repo, Revision};
 use crate::report::api::{self, Format};
-use crate::surface::ops::python_info;
-use crate::surface::python::{Python, Settings};
+use crate::sources::{Folder, Sources};
+use crate::surface::python::{self, Python};
 
 /// List a package's public API, without importing it
 ///
@@ -27,19 +27,28 @@ pub(super) struct Args {
 
 impl Args {
     pub fn run(self, out: &mut Output) -> Result<Exit> {
-        let native;
+        let (folder, repo, revision, sources, native);
         let python = match &self.rev {
-            None => Python::read_folder(&self.package_dir, Settings::default())?,
+            None => {
+                folder = Folder::open(&self.package_dir)?;
+                folder.python()?
+            }
             Some(rev) => {
-                let (repo, path) = locate(&self.package_dir)?;
-                let revision = Revision::commit(&repo, repo.resolve(rev)?)?;
+                let path;
+                (repo, path) = locate(&self.package_dir)?;
+                revision = Revision::commit(&repo, repo.resolve(rev)?)?;
                 let packages = layout::configured(&revision, &path)?;
                 if packages.is_empty() {
                     return Err(Error::new(format!("`{path}` holds no Python package at {rev}"))
                         .help("check the path and the revision"));
                 }
-                native = python_info::read(&revision)?;
-                Python::read(&revision, &packages, Settings { native: &native, ..Settings::default() })?
+                sources = Sources::of_packages(&revision, packages)?;
+                native = sources.native_bindings(&revision)?;
+                Python::read(
+                    &revision,
+                    sources.scope(),
+                    python::Context { settings: &sources.python, native: &native },
+                )?
             }
         };
         out.write(api::render(&python.api()?, self.format))?;

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use super::{Exit, Output};
-use crate::config::detect::Sources;
-use crate::config::preset;
 use crate::config::sources::SourceSettings;
 use crate::error::{Error, Result};
 use crate::findings::{self, Class, Comparison, Finding};
 use crate::git::{self, Repo, Revision, Scope};
+use crate::presets::paddle;
 use crate::report::escape;
+use crate::sources::Sources;
 use crate::surface::spec::SpecRevisions;
 
 const NOT_PADDLE: &str = "give the Paddle checkout as the last argument";
@@ -43,7 +43,7 @@ impl Args {
 
     fn drift(&self) -> Result<Vec<Finding>> {
         let repo = Repo::open(&self.root).map_err(|error| error.help(NOT_PADDLE))?;
-        let head = || Revision::work_tree(&repo, Scope::Paths(&preset::PADDLE_OP_FOLDERS));
+        let head = || Revision::work_tree(&repo, Scope::Paths(&paddle::OP_FOLDERS));
         let (head, specs) = rayon::join(head, || SpecRevisions::read(&self.dev_spec, &self.pr_spec));
         let (head, specs) = (&head?, Some(&specs?));
         let target = repo.resolve_branch(&format!("upstream/{}", self.branch))?;
@@ -52,9 +52,10 @@ impl Args {
         for &base in repo.merge_bases(target, &repo.work_tree_parents()?)?.all() {
             let base = &Revision::commit(&repo, base)?;
             let changes = &git::changes(base, head)?;
-            let sources = &Sources::detect(base, head, changes, &settings)?;
+            let sources = &mut Sources::detect(base, head, changes, &settings)?;
+            sources.use_specs();
             if sources.is_empty() {
-                let error = Error::new(format!("there is no op YAML under {}", preset::PADDLE_OP_FOLDERS[0]));
+                let error = Error::new(format!("there is no op YAML under {}", paddle::OP_FOLDERS[0]));
                 return Err(error.help(NOT_PADDLE));
             }
             let mut found = findings::compare(Comparison { base, head, changes, sources, specs })?.findings;

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::{Exit, Output};
 use crate::adopt;
-use crate::config;
 use crate::error::Result;
+use crate::policy;
 
 /// List the policy's mistakes
 #[derive(Debug, clap::Args)]
@@ -36,7 +36,7 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, out: &mut Output) -> Result<Exit> {
         if self.schema {
-            return out.write(config::json_schema()).map(|()| Exit::Passed);
+            return out.write(policy::json_schema()).map(|()| Exit::Passed);
         }
         let validation =
             adopt::validate(&self.repo, self.rev.as_deref(), self.file.or(self.policy).as_deref())?;

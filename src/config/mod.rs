@@ -1,16 +1,12 @@
-//! The policy file's types, and which sources a repository has.
+//! The policy file's types, and the Python packages of a tree.
 
 pub mod build;
-pub mod coverage;
-pub mod detect;
 mod document;
 pub mod file;
 mod glob_index;
 mod globs;
 pub mod layout;
-pub mod moved;
 mod outline;
-pub mod preset;
 mod schema;
 pub mod sources;
 

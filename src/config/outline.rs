@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::error::Result;
-use crate::yaml::{Dialect, File, NO_BREAK_SPACE, Node};
+use crate::text::NO_BREAK_SPACE;
+use crate::yaml::{Dialect, File, Node};
 
 const POLICY: Dialect = Dialect {
     max_depth: 40,

@@ -15,9 +15,12 @@ static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
     generator.into_root_schema_for::<PolicyFile>().to_value()
 });
 
-/// The JSON Schema of the policy file, for editors.
-pub fn json_schema() -> String {
-    format!("{:#}\n", *SCHEMA)
+/// The JSON Schema of the policy file, for editors, with the values that `format` and `preset` take.
+pub fn json_schema(formats: &[&str], presets: &[&str]) -> String {
+    let mut schema = SCHEMA.clone();
+    schema["definitions"]["OpSourceSettings"]["properties"]["format"]["enum"] = formats.into();
+    schema["definitions"]["SourceSettings"]["properties"]["preset"]["enum"] = presets.into();
+    format!("{schema:#}\n")
 }
 
 /// Every unknown key and every missing value. Serde would stop at the first, and take a missing value

@@ -9,6 +9,8 @@ use serde::Deserialize;
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct SourceSettings {
+    /// The framework whose layout and conventions hold, or `none`.
+    pub preset: Option<String>,
     /// Python packages (folders) and single modules (files).
     pub python: Option<Vec<String>>,
     /// Operator definitions.
@@ -24,19 +26,10 @@ pub struct SourceSettings {
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OpSourceSettings {
-    pub format: OpFormat,
-    /// Globs of the YAML files.
+    /// The format of the files.
+    pub format: String,
+    /// Globs of the files. Their ops share one namespace.
     pub files: Vec<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum OpFormat {
-    /// Entries with `op`, `args` and `output`.
-    Paddle,
-    /// Entries with `func`, as in `native_functions.yaml`.
-    #[serde(alias = "aten")]
-    Pytorch,
 }
 
 /// How a decorator's arguments name a parameter and its other keywords.
@@ -50,3 +43,20 @@ pub enum AliasShape {
     /// `@decorator("alias", "real")`, `@decorator({"alias": "real"})` or `@decorator(alias="real")`
     AliasToReal,
 }
+
+/// A decorator that lets a function accept other keywords.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct AliasDecorator<'a> {
+    pub name: &'a str,
+    pub shape: AliasShape,
+    /// How many of its arguments name aliases, if not all do.
+    pub arguments: Option<usize>,
+}
+
+/// The defaults of `alias-decorators`, which hold in every package.
+pub const DEFAULT_ALIAS_DECORATORS: [AliasDecorator<'static>; 4] = [
+    AliasDecorator { name: "param_one_alias", shape: AliasShape::Lists, arguments: Some(1) },
+    AliasDecorator { name: "param_two_alias", shape: AliasShape::Lists, arguments: Some(2) },
+    AliasDecorator { name: "ParamAliasDecorator", shape: AliasShape::RealToAlias, arguments: Some(1) },
+    AliasDecorator { name: "deprecate_kwarg", shape: AliasShape::AliasToReal, arguments: Some(3) },
+];

@@ -156,7 +156,7 @@ impl Run<'_> {
         let Request { repo, policy, policy_home, specs, .. } = self.request;
         let mut read = policy.sources_of(&Revision::commit(repo, policy_home)?, [base, head], changes)?;
         if specs.is_some() {
-            read.sources.leave_out_python();
+            read.sources.use_specs();
         }
         let Findings { sources, mut findings } =
             findings::compare(Comparison { base, head, changes, sources: &read.sources, specs })?;

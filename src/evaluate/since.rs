@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::config::coverage::Coverage;
 use crate::config::layout::Package;
 use crate::findings::catalogue::{Family, api, op};
 use crate::findings::{Class, Finding};
 use crate::policy::Source;
+use crate::sources::coverage::Coverage;
 
 pub(super) struct Since {
     /// What the release has of the sources.
@@ -46,7 +46,8 @@ impl Since {
             };
             return self.coverage.op_files.iter().any(|released| {
                 let has_moved = !at_base.has_op_file(&released.entry.path) && released.table == file.table;
-                released.format == file.format && (released.entry.path == source.path || has_moved)
+                released.table.format == file.table.format
+                    && (released.entry.path == source.path || has_moved)
             });
         };
         // Several projects may each have a part of one namespace package, so a name alone does not tell.

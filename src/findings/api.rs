@@ -8,9 +8,12 @@ use rustc_hash::FxHashMap;
 
 use super::catalogue::api;
 use super::object::{Difference, Pair};
+use super::signature::Convention;
 use super::{Comparison, Finding, Place, Side};
 use crate::error::Result;
-use crate::surface::api::{Api, Kind, Object, Receiver, Storage, last_part, parent};
+use crate::sources::Sources;
+use crate::surface::Environments;
+use crate::surface::api::{Api, Kind, Object, Origin, Receiver, Storage, last_part, parent, root};
 use crate::surface::python::Unreadable;
 
 /// A public name with what it stands for on each side.
@@ -33,17 +36,23 @@ impl Slot<'_> {
     }
 }
 
-pub(super) fn compare(base: &Api, head: &Api) -> Vec<Finding> {
-    let classes = head
+pub(super) fn compare(base: &Api, head: &Api, sources: &Sources) -> Vec<Finding> {
+    let exported = base
         .objects
-        .iter()
-        .filter(|(name, object)| object.class().is_some() && last_part(name) != object.name);
-    let class_aliases = classes.map(|(name, object)| (last_part(name), object.name.as_str())).collect();
+        .values()
+        .flat_map(|object| object.members().into_iter().map(|(_, member, _)| member).chain([object]));
+    let public_classes = exported.filter_map(|object| Some(object.class()?.identity.as_str())).collect();
     // Aliases and inherited members share their objects, so each pair is compared once.
     let compared = RefCell::new(FxHashMap::default());
     let differences = |name: &str, old: &Arc<Object>, new: &Arc<Object>| -> Vec<Difference> {
-        let package = name.split('.').next().unwrap_or_default();
-        let compare = || Pair { old, new, package, class_aliases: &class_aliases }.differences();
+        let convention = if sources.python.profile(name).has_trailing_name {
+            Convention::TrailingName
+        } else {
+            Convention::Plain
+        };
+        let compare = || {
+            Pair { old, new, package: root(name), convention, public_classes: &public_classes }.differences()
+        };
         compared.borrow_mut().entry((Arc::as_ptr(old), Arc::as_ptr(new))).or_insert_with(compare).clone()
     };
     let slots = slots(base, head, |owner, old, new| differences(owner, old, new).is_empty());
@@ -52,7 +61,12 @@ pub(super) fn compare(base: &Api, head: &Api) -> Vec<Finding> {
     let mut merged: BTreeMap<_, (Vec<&Slot<'_>>, Difference)> = BTreeMap::new();
     for slot in &slots {
         let differences = match (slot.old, slot.new) {
-            (Some(old), Some(new)) => differences(&slot.name, old, new),
+            (Some(old), Some(new)) => {
+                let mut found = differences(&slot.name, old, new);
+                found.extend(made_conditional(slot, [old, new], [base, head], sources));
+                found.extend(no_longer_public(slot, [old, new], head));
+                found
+            }
             (Some(old), None) => {
                 removal(slot, old, renames.get(slot.name.as_str()).copied(), base).into_iter().collect()
             }
@@ -127,9 +141,11 @@ fn slots<'a>(
                 .chain(old.members().into_iter().filter(|(name, ..)| new.member(name).is_none()));
             let is_plain = |member: &Object| !has_members(member) && member.variants.is_empty();
             let is_settled = |name: &str| {
-                old.member(name)
-                    .zip(new.member(name))
-                    .is_some_and(|(old, new)| is_plain(new) && is_same(&slot.name, old, new))
+                old.environments_of(name) == new.environments_of(name)
+                    && old
+                        .member(name)
+                        .zip(new.member(name))
+                        .is_some_and(|(old, new)| is_plain(new) && is_same(&slot.name, old, new))
             };
             pending.extend(
                 members.filter(|(name, ..)| has_members(old) && has_members(new) && !is_settled(name)).map(
@@ -182,6 +198,58 @@ fn is_reported_by_its_names(slot: &Slot<'_>, object: &Object, api: &Api) -> bool
     matches!(object.kind, Kind::Unreadable) || (matches!(object.kind, Kind::Module) && has_names())
 }
 
+fn made_conditional(
+    slot: &Slot<'_>,
+    [old, new]: [&Object; 2],
+    apis: [&Api; 2],
+    sources: &Sources,
+) -> Option<Difference> {
+    let [before, after] = match slot.owner {
+        Some((old, new)) => [old, new].map(|owner| owner.environments_of(last_part(&slot.name))),
+        None => apis.map(|api| api.environments_of(&slot.name)),
+    };
+    if after == Environments::ALL {
+        return None;
+    }
+    let supported = sources.supported_by(&slot.name);
+    let lost = before & supported & !after;
+    if lost.is_empty() {
+        return None;
+    }
+    let message = format!("this {} no longer exists on {}", noun(old), lost.within(supported));
+    Some(Difference::new(api::MADE_CONDITIONAL, message, Some(old), Some(new), &new.site))
+}
+
+/// No later change to it would be seen, so this one must be.
+fn no_longer_public(slot: &Slot<'_>, [old, new]: [&Object; 2], head: &Api) -> Option<Difference> {
+    if slot.owner.is_some() || !head.no_longer_public.contains(&slot.name) {
+        return None;
+    }
+    let is_foreign = |object: &Object| matches!(&object.origin, Some(Origin::Outside(dotted)) if root(dotted) != root(&slot.name));
+    let is_newly_unknown = matches!(new.kind, Kind::Unknown) && !matches!(old.kind, Kind::Unknown);
+    let has_another_finding = is_newly_unknown || matches!(new.kind, Kind::Unreadable);
+    if has_another_finding || (is_foreign(old) && is_foreign(new)) {
+        return None;
+    }
+    let message = "it can still be imported, but its module no longer exports it";
+    Some(Difference::new(api::NO_LONGER_PUBLIC, message, Some(old), None, &old.site))
+}
+
+/// The names of the bases that a class has lost, and that only a module out of focus could export.
+pub(super) fn lost_hidden_bases<'a>([base, head]: &'a [Api; 2]) -> Vec<&'a str> {
+    let mut names = Vec::new();
+    for (name, object) in &base.objects {
+        if let Some((old, new)) = object.class().zip(head.objects.get(name).and_then(|new| new.class())) {
+            let lost = old
+                .ancestors
+                .iter()
+                .filter(|(identity, base)| !base.is_public && !new.ancestors.contains_key(*identity));
+            names.extend(lost.map(|(_, base)| base.label.as_str()));
+        }
+    }
+    names
+}
+
 fn addition(slot: &Slot<'_>, new: &Object, head: &Api) -> Option<Difference> {
     let what = if matches!(new.kind, Kind::Unknown) { "name" } else { noun(new) };
     (!is_reported_by_its_names(slot, new, head))
@@ -231,7 +299,7 @@ fn removal(slot: &Slot<'_>, old: &Object, successor: Option<&Slot<'_>>, base: &A
     }
 }
 
-/// The same for a function and for the method that Paddle makes of it, so that both get one finding.
+/// The same for a function and for a method that a framework makes of it, so that both get one finding.
 fn noun(object: &Object) -> &'static str {
     match object.kind {
         Kind::Method(_) => "function",
@@ -262,6 +330,7 @@ fn finding(slots: Vec<&Slot<'_>>, difference: Difference) -> Finding {
         slots.iter().map(|slot| &slot.name).filter(|name| **name != best.name).collect();
     Finding {
         names: std::iter::once(&best.name).chain(others).cloned().collect(),
+        parameter: difference.parameter,
         before: difference.before,
         after: difference.after,
         witness: difference.usage.map(|usage| used + &usage),
@@ -299,11 +368,18 @@ fn uncertain_exports<'a>(base: &'a Api, head: &'a Api) -> impl Iterator<Item = F
 }
 
 pub(super) fn unreadable(file: &Unreadable, comparison: Comparison<'_>) -> Result<Finding> {
-    let (side, when) = if file.at_head { (Side::Head, "") } else { (Side::Base, " before the change") };
-    let path = file.change.path();
-    let message = format!("it cannot be read{when}: {}", file.error.message);
+    let side = if file.at_head { Side::Head } else { Side::Base };
+    let mut ids = Vec::new();
+    for change in &file.hidden {
+        ids.extend(change.ids(comparison.base, comparison.head)?);
+    }
     Ok(Finding {
-        content: Some(file.change.ids(comparison.base, comparison.head)?.join(" ")),
-        ..Finding::new(api::FILE_UNVERIFIED, path, message, Place::of_error(path, &file.error, side))
+        content: Some(ids.join(" ")),
+        ..Finding::new(
+            api::FILE_UNVERIFIED,
+            &file.path,
+            &file.message,
+            Place::of_error(&file.path, &file.error, side),
+        )
     })
 }

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::catalogue::drift;
 use super::{Finding, Place, Side, ops};
-use crate::config::preset::Table;
 use crate::surface::ops::{Declaration, Op, Ops};
 use crate::surface::{Param, Site};
 
@@ -15,7 +14,7 @@ pub(super) fn compare(base: &Ops, head: &Ops) -> Vec<Finding> {
     }
     let mut found = Vec::new();
     for op in head.iter() {
-        let old = base.find(op.name(), &[op.table]);
+        let old = base.find(op.name(), op.table);
         // What was never there, such as a gradient written in C++, is not missed.
         let is_lost = |name: &str| partner(name, op, head).is_none() && partner(name, op, base).is_some();
         if let Some(name) = op.backward.as_deref().filter(|name| is_lost(name)) {
@@ -63,8 +62,11 @@ fn finding(subject: &str, message: String, old: Option<&Op>, new: &Op, site: &Si
 
 /// The op that `op` means by `name`: in its own table, or else in one that could be called instead.
 fn partner<'a>(name: &str, op: &Op, ops: &'a Ops) -> Option<&'a Op> {
-    ops.find(name, &[op.table])
-        .or_else(|| ops.find(name, if op.table == Table::Sparse { &[] } else { &Table::CALLABLE }))
+    let is_called_alike = |other: &&Op| {
+        other.table.has_same_source(op.table)
+            && other.table.kind.call_prefix == Some(op.table.kind.call_prefix.unwrap_or_default())
+    };
+    ops.find(name, op.table).or_else(|| ops.named(name).find(is_called_alike))
 }
 
 /// `None` for a forward op, and where the op is not there.

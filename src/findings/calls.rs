@@ -1,11 +1,10 @@
-//! Direct calls such as `_C_ops.blur(x, axis)` that no longer fit their op.
+//! Direct calls of an op, through its format's op module, that no longer fit their op.
 
 use std::collections::BTreeMap;
 
 use super::catalogue::drift;
 use super::pairing::Pairing;
 use super::{Finding, Place, Side, ops};
-use crate::config::preset;
 use crate::surface::api::OpCall;
 
 pub(super) fn compare(base: &Pairing<'_>, head: &Pairing<'_>) -> Vec<Finding> {
@@ -34,7 +33,12 @@ pub(super) fn compare(base: &Pairing<'_>, head: &Pairing<'_>) -> Vec<Finding> {
             *count -= 1;
             continue;
         }
-        let message = format!("`{}` calls `{}.{}`, but {fault}", call.caller, preset::OP_MODULE, call.op);
+        let message = format!(
+            "`{}` calls `{}.{}`, but {fault}",
+            call.caller,
+            op.table.format.op_module.unwrap_or_default(),
+            call.op
+        );
         found.push(Finding {
             before: old.map(ops::describe),
             after: new.map(ops::describe),

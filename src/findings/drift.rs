@@ -6,7 +6,6 @@ use super::catalogue::{Rule, drift};
 use super::pairing::{Function, Mismatch, Pairing};
 use super::succession::Fate;
 use super::{Finding, Place, Side, object, ops};
-use crate::config::preset::{self, Table};
 use crate::surface::api::last_part;
 use crate::surface::ops::Op;
 use crate::surface::{Param, Site};
@@ -44,7 +43,7 @@ impl<'a> Drift<'a> {
     fn disagreements(&self, old: Option<&Op>, new: &Op) -> Vec<Finding> {
         // An op that moved is paired as if it had always been where it is now.
         let before = self.base.functions_as(old.unwrap_or(new), new.table);
-        let mut groups: BTreeMap<_, (Vec<&Function<'_>>, BTreeSet<Mismatch>)> = BTreeMap::new();
+        let mut groups: BTreeMap<_, (Rule, Vec<&Function<'_>>, BTreeSet<Mismatch>)> = BTreeMap::new();
         for function in self.head.functions_of(new) {
             // A name that is new inherits the differences that the op's other functions had.
             let same_name: Vec<_> = before.iter().filter(|earlier| earlier.name == function.name).collect();
@@ -72,54 +71,44 @@ impl<'a> Drift<'a> {
             for mismatch in mismatches {
                 let rule =
                     if old.is_none() && !same_name.is_empty() { drift::OP_DECLARED } else { mismatch.rule() };
-                let (functions, mismatches) = groups.entry((&function.object.site, rule.id)).or_default();
+                let (_, functions, mismatches) = groups
+                    .entry((&function.object.site, rule.id))
+                    .or_insert_with(|| (rule, Vec::new(), BTreeSet::new()));
                 functions.extend(
                     functions.last().is_none_or(|last| last.name != function.name).then_some(function),
                 );
                 mismatches.insert(mismatch);
             }
         }
-        let describe =
-            |((_, rule), (functions, mismatches)): ((_, &str), (Vec<&Function<'_>>, BTreeSet<Mismatch>))| {
-                let (function, first) = (functions[0], mismatches.first()?);
-                let mut parts: Vec<String> = mismatches.iter().map(Mismatch::to_string).collect();
-                let content = parts.join("; ");
-                if parts.len() > MAX_SHOWN {
-                    parts.splice(MAX_SHOWN.., [format!("and {} more", mismatches.len() - MAX_SHOWN)]);
-                }
-                // The side that changed is the one to point at.
-                let op_changed = old.is_none_or(|old| old.signature() != new.signature());
-                let params =
-                    if op_changed { Some(new.signature()) } else { function.object.signature.as_ref() };
-                let param = mismatches
-                    .iter()
-                    .find_map(|mismatch| params?.get(mismatch.param()))
-                    .or_else(|| params?.get(first.param()));
-                let site = param
-                    .map_or(if op_changed { new.site_of("args") } else { &function.object.site }, |param| {
-                        &param.site
-                    });
-                let message = format!(
-                    "the {} and `{}` disagree: {}",
-                    new.table.noun(),
-                    function.name,
-                    parts.join("; ")
-                );
-                let earlier = before.iter().find(|earlier| earlier.name == function.name);
-                Some(Finding {
-                    before: old.map(|old| both(Some(old), earlier.copied())),
-                    after: Some(both(Some(new), Some(function))),
-                    content: Some(content),
-                    ..finding(
-                        super::catalogue::find(rule)?,
-                        new,
-                        &functions,
-                        message,
-                        Place::at(site, Side::Head),
-                    )
-                })
-            };
-        groups.into_iter().filter_map(describe).collect()
+        let describe = |(rule, functions, mismatches): (Rule, Vec<&Function<'_>>, BTreeSet<Mismatch>)| {
+            let (function, first) = (functions[0], mismatches.first()?);
+            let mut parts: Vec<String> = mismatches.iter().map(Mismatch::to_string).collect();
+            let content = parts.join("; ");
+            if parts.len() > MAX_SHOWN {
+                parts.splice(MAX_SHOWN.., [format!("and {} more", mismatches.len() - MAX_SHOWN)]);
+            }
+            // The side that changed is the one to point at.
+            let op_changed = old.is_none_or(|old| old.signature() != new.signature());
+            let params = if op_changed { Some(new.signature()) } else { function.object.signature.as_ref() };
+            let param = mismatches
+                .iter()
+                .find_map(|mismatch| params?.get(mismatch.param()))
+                .or_else(|| params?.get(first.param()));
+            let site = param
+                .map_or(if op_changed { new.site_of("args") } else { &function.object.site }, |param| {
+                    &param.site
+                });
+            let message =
+                format!("the {} and `{}` disagree: {}", new.table.noun(), function.name, parts.join("; "));
+            let earlier = before.iter().find(|earlier| earlier.name == function.name);
+            Some(Finding {
+                before: old.map(|old| both(Some(old), earlier.copied())),
+                after: Some(both(Some(new), Some(function))),
+                content: Some(content),
+                ..finding(rule, new, &functions, message, Place::at(site, Side::Head))
+            })
+        };
+        groups.into_values().filter_map(describe).collect()
     }
 
     /// The op is gone or has another name, and functions of the old name remain.
@@ -173,9 +162,7 @@ impl<'a> Drift<'a> {
     /// A new op that has no function, and a new function that has no op but calls it, or takes exactly its parameters.
     fn differently_named(&self, fates: &[Fate<'a>]) -> Vec<Finding> {
         let is_alone = |op: &&Op| {
-            !op.is_backward()
-                && matches!(op.table, Table::Main | Table::Fused | Table::Sparse)
-                && self.head.functions_of(op).is_empty()
+            !op.is_backward() && op.table.kind.has_functions && self.head.functions_of(op).is_empty()
         };
         let new_ops: Vec<&Op> = fates
             .iter()
@@ -190,11 +177,13 @@ impl<'a> Drift<'a> {
             .functions()
             .flat_map(|function| [last_part(&function.name), &function.object.name])
             .collect();
+        let unpaired: BTreeSet<&str> =
+            new_ops.iter().flat_map(|op| op.table.format.unpaired_params).copied().collect();
         let names = |params: &'a [Param]| {
             params
                 .iter()
                 .map(|param| param.name.as_str())
-                .filter(|name| !preset::UNPAIRED_PARAMS.contains(name))
+                .filter(|name| !unpaired.contains(name))
                 .collect::<Vec<_>>()
         };
         let mut by_call: BTreeMap<(&Site, &str), Vec<&Function<'_>>> = BTreeMap::new();

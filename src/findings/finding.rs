@@ -5,6 +5,7 @@ use std::fmt;
 use sha2::{Digest, Sha256};
 
 use super::catalogue::{Class, Rule};
+use super::signature::ParamChange;
 use crate::error::Error;
 use crate::surface::Site;
 use crate::text::Span;
@@ -25,6 +26,8 @@ pub struct Finding {
     pub witness: Option<String>,
     /// A digest of what could not be put into `before` and `after`, so that a further edit is a new finding.
     pub content: Option<String>,
+    /// For a finding about one parameter.
+    pub parameter: Option<ParamChange>,
     /// For a tensor whose values changed.
     pub max_abs_diff: Option<f64>,
 }
@@ -82,6 +85,7 @@ impl Finding {
             after: None,
             witness: None,
             content: None,
+            parameter: None,
             max_abs_diff: None,
         }
     }

@@ -20,10 +20,11 @@ pub mod tensors;
 pub use catalogue::{Class, Rule};
 pub use finding::{Finding, Fingerprint, Place, Side};
 pub use show::{Shown, show};
+pub use signature::{Event, ParamChange};
 
-use crate::config::detect::Sources;
 use crate::error::Result;
 use crate::git::{FileChange, Revision};
+use crate::sources::Sources;
 use crate::surface::Focus;
 use crate::surface::ops::Op;
 use crate::surface::spec::SpecRevisions;
@@ -58,7 +59,7 @@ pub fn compare(comparison: Comparison<'_>) -> Result<Findings> {
 pub fn compare_with(comparison: Comparison<'_>, focus: Focus) -> Result<Findings> {
     crate::threads::run(|| {
         let surfaces = Surfaces::read(comparison, focus)?;
-        let mut findings = between(&surfaces);
+        let mut findings = between(&surfaces, comparison.sources);
         findings.extend(tensors::compare(&comparison)?);
         findings.extend(dropped::findings(comparison)?);
         snippets::fill(&mut findings, comparison);
@@ -78,10 +79,11 @@ pub fn compare_with(comparison: Comparison<'_>, focus: Focus) -> Result<Findings
     })
 }
 
-fn between(surfaces: &Surfaces) -> Vec<Finding> {
+fn between(surfaces: &Surfaces, sources: &Sources) -> Vec<Finding> {
     let _stage = tracing::info_span!("comparing").entered();
-    let in_apis =
-        || surfaces.apis.iter().flat_map(|[base, head]| api::compare(base, head)).collect::<Vec<_>>();
+    let in_apis = || {
+        surfaces.apis.iter().flat_map(|[base, head]| api::compare(base, head, sources)).collect::<Vec<_>>()
+    };
     let (in_apis, in_ops) = rayon::join(in_apis, || about_ops(surfaces));
     surfaces.unreadable.iter().cloned().chain(in_apis).chain(in_ops).collect()
 }
@@ -96,9 +98,9 @@ fn about_ops(surfaces: &Surfaces) -> Vec<Finding> {
         .filter_map(|call| base.called(&call.op))
         .map(|op| (op.name(), op.table))
         .collect();
-    // Without a Python side, or with PyTorch's generated one, every op may be in use.
+    // Without a Python side, or with no op module to show the calls, every op may be in use.
     let is_used = |op: &Op| {
-        let is_known = surfaces.has_python && op.format == crate::config::sources::OpFormat::Paddle;
+        let is_known = surfaces.has_python && op.table.format.op_module.is_some();
         !is_known || !base.functions_of(op).is_empty() || called.contains(&(op.name(), op.table))
     };
     let mut findings: Vec<Finding> = fates.iter().flat_map(|fate| ops::compare(*fate, is_used)).collect();

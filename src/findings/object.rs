@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::catalogue::{Rule, api};
-use super::signature::{self, Change, Convention, Event};
+use super::signature::{self, Convention, Event, ParamChange};
 use super::{Fingerprint, Place, Side};
-use crate::surface::api::{Callable, Class, Kind, Object, Receiver};
-use crate::surface::python::is_paddle;
+use crate::surface::api::{Callable, Class, Kind, Object, Origin, Receiver, root};
 use crate::surface::{Param, Signature, Site, Type, Value};
 
 /// A finding before it has its names, which several public names may share.
@@ -21,6 +20,7 @@ pub(super) struct Difference {
     pub usage: Option<String>,
     /// What differs, where `before` and `after` do not show it.
     pub content: String,
+    pub parameter: Option<ParamChange>,
 }
 
 impl Difference {
@@ -39,6 +39,7 @@ impl Difference {
             after: new.map(describe),
             usage: old.filter(|_| rule.class == super::Class::Breaking).map(plain_usage),
             content: String::new(),
+            parameter: None,
         }
     }
 }
@@ -69,8 +70,9 @@ pub(super) struct Pair<'a> {
     pub new: &'a Object,
     /// The first part of its public name.
     pub package: &'a str,
-    /// Each class at head that has a public name other than its own, as that name and its own.
-    pub class_aliases: &'a BTreeSet<(&'a str, &'a str)>,
+    pub convention: Convention,
+    /// The identities of the classes that have a public name at base.
+    pub public_classes: &'a BTreeSet<&'a str>,
 }
 
 impl Pair<'_> {
@@ -114,10 +116,6 @@ impl Pair<'_> {
         found
     }
 
-    fn convention(&self) -> Convention {
-        if is_paddle(self.package) { Convention::TrailingName } else { Convention::Plain }
-    }
-
     fn difference(&self, rule: Rule, message: impl Into<String>) -> Difference {
         Difference::new(rule, message, Some(self.old), Some(self.new), &self.new.site)
     }
@@ -135,7 +133,12 @@ impl Pair<'_> {
         match (&old.kind, &new.kind) {
             (Unknown, Unknown) if old.origin == new.origin => None,
             // A constant may get its value from anywhere.
-            (Unknown, Attribute { callable: Callable::Maybe, .. }) | (Attribute { .. }, Unknown) => None,
+            (Unknown, Attribute { callable: Callable::Maybe, .. }) => None,
+            (Attribute { .. }, Unknown)
+                if matches!(new.origin, Some(Origin::Computed { .. } | Origin::Generated(_))) =>
+            {
+                None
+            }
             (Unknown, _)
             | (_, Unknown)
             | (
@@ -182,11 +185,11 @@ impl Pair<'_> {
         }
         match (&old.signature, &new.signature) {
             (Some(before), Some(after)) if old.origin == new.origin => {
-                let changes = signature::compare(before, after, self.convention()).into_iter();
+                let changes = signature::compare(before, after, self.convention).into_iter();
                 let changes = changes.filter(|change| {
                     !(old.annotations_only || new.annotations_only) || change.event == Event::Retyped
                 });
-                found.extend(changes.map(|change| self.of_param(&change, before)));
+                found.extend(changes.map(|change| self.of_param(change, before)));
             }
             (None, None) if old.origin == new.origin && old.overloads.is_empty() => {}
             _ if old.origin == new.origin && self.keeps_every_form() => {}
@@ -210,7 +213,7 @@ impl Pair<'_> {
                 .map_or_else(|| object.overloads.iter().map(|(form, _)| form).collect(), |own| vec![own])
         }
         let accepts = |old, new| {
-            !signature::compare(old, new, self.convention())
+            !signature::compare(old, new, self.convention)
                 .iter()
                 .any(|change| change.breaks() && change.event != Event::DefaultChanged)
         };
@@ -218,16 +221,18 @@ impl Pair<'_> {
         !old.is_empty() && old.iter().all(|old| new.iter().any(|new| accepts(old, new)))
     }
 
-    fn of_param(&self, change: &Change<'_>, before: &Signature) -> Difference {
+    fn of_param(&self, mut change: ParamChange, before: &Signature) -> Difference {
         // Two names in the package's own native part may be one value, as when an enum's member is renamed.
         let is_native = |param: Option<&Param>| {
             let value = param.and_then(|param| Some(&param.default.as_ref()?.value));
-            matches!(value, Some(Value::Unknown(dotted)) if dotted.split('.').next() == Some(self.package))
+            matches!(value, Some(Value::Unknown(dotted)) if root(dotted) == self.package)
         };
-        let is_doubtful =
-            change.event == Event::DefaultChanged && is_native(change.old) && is_native(change.new);
-        let change =
-            &Change { event: if is_doubtful { Event::DefaultUnknown } else { change.event }, ..*change };
+        if change.event == Event::DefaultChanged
+            && is_native(change.old.as_ref())
+            && is_native(change.new.as_ref())
+        {
+            change.event = Event::DefaultUnknown;
+        }
         let rule = match change.event {
             Event::Removed => api::PARAM_REMOVED,
             Event::Absorbed(_) | Event::DefaultUnknown => api::PARAM_UNVERIFIED,
@@ -243,21 +248,34 @@ impl Pair<'_> {
             Event::DefaultMadeNone => api::DEFAULT_MADE_NONE,
             Event::Retyped => api::PARAM_RETYPED,
         };
-        let site =
-            change.new.map(|param| &*param.site).or(self.new.constructor.as_ref()).unwrap_or(&self.new.site);
+        let site = change
+            .new
+            .as_ref()
+            .map(|param| &*param.site)
+            .or(self.new.constructor.as_ref())
+            .unwrap_or(&self.new.site);
         let difference = Difference::new(rule, change.message(), Some(self.old), Some(self.new), site);
-        Difference { usage: difference.usage.as_ref().map(|_| change.witness(before)), ..difference }
+        Difference {
+            usage: difference.usage.as_ref().map(|_| change.witness(before)),
+            parameter: Some(change),
+            ..difference
+        }
     }
 
     fn ancestry(&self, old: &Class, new: &Class) -> Vec<Difference> {
-        // A base that was renamed, and whose old name is an alias, is still the base.
-        let is_aliased =
-            |lost: &str| new.ancestors.keys().any(|kept| self.class_aliases.contains(&(lost, kept)));
-        let lost = old.ancestors.iter().filter(|(name, is_public)| {
-            **is_public && !new.ancestors.contains_key(*name) && !is_aliased(name)
+        let lost = old.ancestors.iter().filter(|(identity, base)| {
+            (base.is_public || self.public_classes.contains(identity.as_str()))
+                && !new.ancestors.contains_key(*identity)
         });
+        let has_namesake = |label: &str| new.ancestors.values().any(|kept| kept.label == label);
+        let lost =
+            lost.map(
+                |(identity, base)| {
+                    if has_namesake(&base.label) { identity.replace(':', ".") } else { base.label.clone() }
+                },
+            );
         let unseen = new.unknown_bases.iter().find(|base| !old.unknown_bases.contains(base));
-        let lost = lost.map(|(name, _)| match unseen {
+        let lost = lost.map(|name| match unseen {
             Some(base) => self.difference(
                 api::SIGNATURE_UNVERIFIED,
                 format!("it derives from `{name}` only if `{base}` does"),

@@ -3,21 +3,22 @@
 use std::collections::BTreeSet;
 
 use super::catalogue::{Class, Rule, op};
-use super::signature::{self, Change, Convention, Event};
+use super::signature::{self, Convention, Event, ParamChange};
 use super::succession::Fate;
 use super::{Comparison, Finding, Place, Side};
-use crate::config::detect::OpFile;
-use crate::config::preset::{self, Table};
 use crate::error::{Error, Result};
 use crate::git::FileChange;
 use crate::surface::Site;
-use crate::surface::ops::{Op, Output};
+use crate::surface::ops::{Op, OpFile, Output};
 
 /// `is_used` tells whether Python made use of an op at base.
 pub(super) fn compare(fate: Fate<'_>, is_used: impl Fn(&Op) -> bool) -> Vec<Finding> {
     let alone = |rule, op: &Op, side, event: &str| {
-        let (rule, noun) =
-            if op.is_backward() { (op::BACKWARD_CHANGED, "backward op") } else { (rule, op.table.noun()) };
+        let (rule, noun) = if op.is_backward() {
+            (op::BACKWARD_CHANGED, "backward op".to_owned())
+        } else {
+            (rule, op.table.noun())
+        };
         let (old, new) = if side == Side::Base { (Some(op), None) } else { (None, Some(op)) };
         vec![finding(rule, format!("this {noun} {event}"), old, new, Place::at(&op.declaration.site, side))]
     };
@@ -56,7 +57,7 @@ pub(super) fn repaired(file: &OpFile, error: &Error, comparison: Comparison<'_>)
 
 /// An op on one line, with its table unless that is the main one.
 pub fn describe(op: &Op) -> String {
-    if op.table == Table::Main {
+    if op.table.is_main() {
         op.declaration.to_string()
     } else {
         format!("{} {}", op.table.noun(), op.declaration)
@@ -142,8 +143,12 @@ impl Pair<'_> {
         finding(rule, message, Some(self.old), Some(self.new), Place::at(site, Side::Head))
     }
 
-    fn of_param(&self, change: &Change<'_>) -> Finding {
-        let types = change.old.zip(change.new).and_then(|(old, new)| old.ty.as_ref().zip(new.ty.as_ref()));
+    fn of_param(&self, change: &ParamChange) -> Finding {
+        let types = change
+            .old
+            .as_ref()
+            .zip(change.new.as_ref())
+            .and_then(|(old, new)| old.ty.as_ref().zip(new.ty.as_ref()));
         let rule = match change.event {
             Event::Removed | Event::Absorbed(_) => op::PARAM_REMOVED,
             Event::Renamed | Event::AliasRemoved(_) => op::PARAM_RENAMED,
@@ -154,18 +159,22 @@ impl Pair<'_> {
             Event::Narrowed => op::PARAM_NARROWED,
             Event::MadeOptional | Event::Widened | Event::AliasAdded(_) => op::PARAM_WIDENED,
             Event::DefaultChanged | Event::DefaultMadeNone | Event::DefaultUnknown => op::DEFAULT_CHANGED,
-            Event::Retyped if types.is_some_and(|(old, new)| widens(&old.canonical, &new.canonical)) => {
+            Event::Retyped
+                if types.is_some_and(|(old, new)| {
+                    widens(self.new.table.format.wider_types, &old.canonical, &new.canonical)
+                }) =>
+            {
                 op::PARAM_WIDENED
             }
             Event::Retyped => op::PARAM_RETYPED,
         };
-        let site = change.new.map_or_else(|| self.new.site_of("args"), |param| &param.site);
+        let site = change.new.as_ref().map_or_else(|| self.new.site_of("args"), |param| &param.site);
         let finding = self.finding(rule, change.message(), site);
         let witness = finding
             .witness
             .as_ref()
             .map(|_| format!("{}{}", self.old.name(), change.witness(self.old.signature())));
-        Finding { witness, ..finding }
+        Finding { witness, parameter: Some(change.clone()), ..finding }
     }
 
     fn outputs(&self) -> Option<Finding> {
@@ -253,17 +262,17 @@ impl Pair<'_> {
 }
 
 /// Whether type `new` accepts every value of `old`.
-fn widens(old: &str, new: &str) -> bool {
-    let is_wider = |old: &str, new: &str| old == new || preset::WIDER_TYPES.contains(&(old, new));
+fn widens(wider_types: &[(&str, &str)], old: &str, new: &str) -> bool {
+    let is_wider = |old: &str, new: &str| old == new || wider_types.contains(&(old, new));
     match (old.strip_suffix('?'), new.strip_suffix('?')) {
-        (Some(old), Some(new)) => return widens(old, new),
-        (None, Some(new)) => return widens(old, new),
+        (Some(old), Some(new)) => return widens(wider_types, old, new),
+        (None, Some(new)) => return widens(wider_types, old, new),
         (Some(_), None) => return false,
         (None, None) => {}
     }
     if let (Some((old, old_length)), Some((new, new_length))) = (old.rsplit_once('['), new.rsplit_once('[')) {
         // With a length, one number may stand for the whole list.
-        return widens(old, new) && (old_length == new_length || old_length == "]");
+        return widens(wider_types, old, new) && (old_length == new_length || old_length == "]");
     }
     // `Scalar(int)` is a scalar that is stored as an `int`.
     let stored = |ty: &'_ str| Some(ty.strip_prefix("Scalar(")?.strip_suffix(')')?.to_owned());

@@ -4,12 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Rule;
 use super::catalogue::drift;
-use crate::config::preset::{self, Table};
-use crate::config::sources::OpFormat;
-use crate::surface::api::{Api, Kind, Object, last_part, parent};
-use crate::surface::ops::python_info::NativeBinding;
-use crate::surface::ops::{Op, Ops};
-use crate::surface::python::is_paddle;
+use crate::surface::api::{Api, Kind, NativeBinding, Object, TENSOR_CLASS, last_part, parent};
+use crate::surface::ops::{Op, Ops, Table};
 use crate::surface::{Param, Value};
 
 /// A module-level function or a `Tensor` method, under one of its public names.
@@ -45,7 +41,7 @@ impl<'a> Pairing<'a> {
     pub fn new(api: &'a Api, ops: &'a Ops, native: &'a [NativeBinding]) -> Self {
         let mut by_last_name: BTreeMap<String, Vec<Function<'a>>> = BTreeMap::new();
         for (name, object) in &api.objects {
-            let methods = object.members().into_iter().filter(|_| last_part(name) == preset::TENSOR_CLASS);
+            let methods = object.members().into_iter().filter(|_| last_part(name) == TENSOR_CLASS);
             let methods = methods.map(|(method, object, _)| (format!("{name}.{method}"), object));
             for (name, object) in std::iter::once((name.clone(), object)).chain(methods) {
                 let owner = last_part(parent(&name));
@@ -53,9 +49,7 @@ impl<'a> Pairing<'a> {
                     object.kind,
                     Kind::Function | Kind::Method(_) | Kind::Unknown | Kind::Unreadable
                 );
-                if may_be_function
-                    && (owner == preset::TENSOR_CLASS || !owner.starts_with(char::is_uppercase))
-                {
+                if may_be_function && (owner == TENSOR_CLASS || !owner.starts_with(char::is_uppercase)) {
                     by_last_name
                         .entry(last_part(&name).to_owned())
                         .or_default()
@@ -82,18 +76,19 @@ impl<'a> Pairing<'a> {
 
     /// The functions that `op` would pair with if it were in `table`.
     pub(super) fn functions_as(&self, op: &Op, table: Table) -> Vec<&Function<'a>> {
-        if op.is_backward() {
+        if op.is_backward() || !table.kind.has_functions {
             return Vec::new();
         }
         let named = |name: &str| self.by_last_name.get(name).into_iter().flatten();
-        let inplace = Some(format!("{}_", op.name())).filter(|name| self.ops.find(name, &[table]).is_none());
+        let inplace = Some(format!("{}_", op.name())).filter(|name| self.ops.find(name, table).is_none());
         let namesakes = named(op.name()).chain(inplace.iter().flat_map(|name| named(name)));
-        let mut functions: Vec<&Function<'a>> =
-            namesakes.filter(|function| belongs(function, op, table)).collect();
+        let mut functions: Vec<&Function<'a>> = namesakes
+            .filter(|function| (table.format.belongs)(&function.name, function.object, op, table.kind))
+            .collect();
         let mapped = self
             .native
             .iter()
-            .filter(|binding| table == Table::Main && binding.op == op.name())
+            .filter(|binding| table.is_main() && table.format.bindings.is_some() && binding.op == op.name())
             .flat_map(|binding| &binding.names);
         functions
             .extend(mapped.filter_map(|name| named(last_part(name)).find(|function| function.name == *name)));
@@ -104,14 +99,18 @@ impl<'a> Pairing<'a> {
         functions
     }
 
-    /// The op that `_C_ops.name` is.
+    /// The op that `name` is in the op module. With a trailing `_`, it may be the op's in-place form.
     pub fn called(&self, name: &str) -> Option<&'a Op> {
-        let find = |name: &str, tables: &[Table]| {
-            self.ops.find(name, tables).or_else(|| self.ops.find(name.strip_suffix('_')?, tables))
+        let with_prefix = |prefix: &str, name: &str| {
+            let is_called_so =
+                |op: &&Op| op.table.format.op_module.is_some() && op.table.kind.call_prefix == Some(prefix);
+            self.ops
+                .named(name)
+                .find(is_called_so)
+                .or_else(|| self.ops.named(name.strip_suffix('_')?).find(is_called_so))
         };
-        let found =
-            find(name, &Table::CALLABLE).or_else(|| find(name.strip_prefix("sparse_")?, &[Table::Sparse]));
-        found.filter(|op| op.format == OpFormat::Paddle)
+        let prefix_ends = [0].into_iter().chain(name.match_indices('_').map(|(at, _)| at + 1));
+        prefix_ends.map(|end| name.split_at(end)).find_map(|(prefix, name)| with_prefix(prefix, name))
     }
 
     /// `None` where the function's parameters are unknown.
@@ -120,7 +119,7 @@ impl<'a> Pairing<'a> {
             &function.object.signature.as_ref().filter(|_| !function.object.annotations_only)?.params;
         let mut theirs: Vec<&Param> = theirs.iter().filter(|param| !param.kind.is_variadic()).collect();
         let mut ours: Vec<&Param> = op.signature().params.iter().collect();
-        // PyTorch's `self` is a function's first parameter, whatever that is called.
+        // An op's `self` is a function's first parameter, whatever that is called.
         let is_method = matches!(function.object.kind, Kind::Method(_));
         if let Some(receiver) = ours
             .iter()
@@ -134,11 +133,11 @@ impl<'a> Pairing<'a> {
             }
         }
         let stands_for = |ours: &Param, theirs: &Param| {
-            theirs
-                .keywords()
-                .any(|keyword| keyword == ours.name || preset::PAIRED_PARAMS.contains(&(&ours.name, keyword)))
+            theirs.keywords().any(|keyword| {
+                keyword == ours.name || op.table.format.paired_params.contains(&(&ours.name, keyword))
+            })
         };
-        let needs_partner = |param: &Param| !preset::UNPAIRED_PARAMS.contains(&param.name.as_str());
+        let needs_partner = |param: &Param| !op.table.format.unpaired_params.contains(&param.name.as_str());
         let others: Vec<&Op> = function
             .object
             .op_calls
@@ -156,7 +155,7 @@ impl<'a> Pairing<'a> {
             positions.extend(
                 (param.kind.by_position() && theirs[at].kind.by_position()).then_some((at, &param.name)),
             );
-            // `is_test` is the opposite of `training`.
+            // A parameter that only stands for another may be its opposite.
             let defaults = param
                 .default
                 .as_ref()
@@ -193,35 +192,6 @@ impl<'a> Pairing<'a> {
 
 /// Orders are compared pair by pair, so only for this many parameters. Real ops have under 50.
 const MAX_ORDERED: usize = 255;
-
-/// Whether a function of an op's name is about that op.
-fn belongs(function: &Function<'_>, op: &Op, table: Table) -> bool {
-    let name = function.name.as_str();
-    let is_in = |module: &str| name.split('.').skip(1).any(|part| part == module);
-    let calls_it = || {
-        function
-            .object
-            .op_calls
-            .iter()
-            .any(|called| called.trim_end_matches('_') == op.name().trim_end_matches('_'))
-    };
-    match (op.format, table) {
-        (OpFormat::Pytorch, _) => {
-            let module = parent(name).split_once('.').map_or("", |(_, inner)| inner);
-            matches!(module, "" | "functional" | "nn.functional" | preset::TENSOR_CLASS)
-                || op.variants.contains(&format!("function in {module}"))
-        }
-        (_, Table::Sparse) => is_in("sparse"),
-        (_, Table::Main)
-            if preset::PADDLE_UNRELATED_MODULES.iter().any(|module| name.starts_with(module)) =>
-        {
-            calls_it()
-        }
-        (_, Table::Main) => !is_in("sparse"),
-        (_, Table::Fused) => is_in("incubate") || !is_paddle(name),
-        (_, Table::Strings | Table::Static | Table::Legacy) => false,
-    }
-}
 
 /// `None` and expressions agree with anything, a number with its truth value, and one value with a list of it.
 fn agree(op: &Value, function: &Value) -> bool {

@@ -2,21 +2,22 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::surface::api::last_part;
 use crate::surface::{Kind, Param, Signature, Value};
 
 /// Each finding holds both whole signatures, so those past this many add nothing but size.
 const MAX_OF_A_KIND: usize = 64;
 
 /// What happened to one parameter.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Change<'a> {
-    pub event: Event<'a>,
-    pub old: Option<&'a Param>,
-    pub new: Option<&'a Param>,
+#[derive(Debug, Clone, PartialEq)]
+pub struct ParamChange {
+    pub event: Event,
+    pub old: Option<Param>,
+    pub new: Option<Param>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Event<'a> {
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Event {
     Removed,
     /// Removed, but `*args` or `**kwargs` takes whatever was passed for it. With how many more went the same way.
     Absorbed(usize),
@@ -29,8 +30,8 @@ pub(super) enum Event<'a> {
     MadeOptional,
     Narrowed,
     Widened,
-    AliasRemoved(&'a str),
-    AliasAdded(&'a str),
+    AliasRemoved(String),
+    AliasAdded(String),
     DefaultChanged,
     DefaultMadeNone,
     /// One of the two defaults is out of sight.
@@ -45,7 +46,7 @@ pub(super) enum Convention {
     TrailingName,
 }
 
-pub(super) fn compare<'a>(old: &'a Signature, new: &'a Signature, convention: Convention) -> Vec<Change<'a>> {
+pub(super) fn compare(old: &Signature, new: &Signature, convention: Convention) -> Vec<ParamChange> {
     if old == new {
         return Vec::new();
     }
@@ -54,19 +55,25 @@ pub(super) fn compare<'a>(old: &'a Signature, new: &'a Signature, convention: Co
     for (at, (before, successor)) in old.params.iter().zip(&successors).enumerate() {
         let after = successor.map(|to| &new.params[to]);
         let events = after.map_or_else(|| vec![loss(at, before, new)], |after| events(before, after));
-        changes.extend(events.into_iter().map(|event| Change { event, old: Some(before), new: after }));
+        changes.extend(events.into_iter().map(|event| ParamChange {
+            event,
+            old: Some(before.clone()),
+            new: after.cloned(),
+        }));
     }
     let absorbed: Vec<_> = changes.extract_if(.., |change| change.event == Event::Absorbed(0)).collect();
     changes.extend(
-        absorbed.first().map(|first| Change { event: Event::Absorbed(absorbed.len() - 1), ..*first }),
+        absorbed
+            .first()
+            .map(|first| ParamChange { event: Event::Absorbed(absorbed.len() - 1), ..first.clone() }),
     );
     let mut is_new = vec![true; new.params.len()];
     successors.iter().flatten().for_each(|&to| is_new[to] = false);
     for (after, _) in new.params.iter().zip(&is_new).filter(|(_, is_new)| **is_new) {
-        changes.push(Change {
+        changes.push(ParamChange {
             event: if after.is_required() { Event::AddedRequired } else { Event::Added },
             old: None,
-            new: Some(after),
+            new: Some(after.clone()),
         });
     }
     changes.extend(moves(old, new, &successors, &is_new, convention));
@@ -111,7 +118,7 @@ fn successors(old: &Signature, new: &Signature) -> Vec<Option<usize>> {
     successors
 }
 
-fn loss<'a>(at: usize, param: &Param, new: &Signature) -> Event<'a> {
+fn loss(at: usize, param: &Param, new: &Signature) -> Event {
     let by_position = new
         .params
         .iter()
@@ -122,7 +129,7 @@ fn loss<'a>(at: usize, param: &Param, new: &Signature) -> Event<'a> {
     if absorbed && !param.kind.is_variadic() { Event::Absorbed(0) } else { Event::Removed }
 }
 
-fn events<'a>(old: &'a Param, new: &'a Param) -> Vec<Event<'a>> {
+fn events(old: &Param, new: &Param) -> Vec<Event> {
     let mut events = Vec::new();
     if (old.kind.by_position() && !new.kind.by_position())
         || (old.kind.by_keyword() && !new.kind.by_keyword())
@@ -133,16 +140,14 @@ fn events<'a>(old: &'a Param, new: &'a Param) -> Vec<Event<'a>> {
     }
     if old.kind.by_keyword() && new.kind.by_keyword() {
         let lost = old.keywords().filter(|keyword| !new.keywords().any(|kept| kept == *keyword));
-        events.extend(
-            lost.map(
-                |keyword| if keyword == old.name { Event::Renamed } else { Event::AliasRemoved(keyword) },
-            ),
-        );
+        events.extend(lost.map(|keyword| {
+            if keyword == old.name { Event::Renamed } else { Event::AliasRemoved(keyword.to_owned()) }
+        }));
         let is_renamed = events.contains(&Event::Renamed);
         let gained = new.keywords().filter(|keyword| {
             !(old.keywords().any(|had| had == *keyword) || (is_renamed && *keyword == new.name))
         });
-        events.extend(gained.map(Event::AliasAdded));
+        events.extend(gained.map(|keyword| Event::AliasAdded(keyword.to_owned())));
     }
     events.extend(match (&old.default, &new.default) {
         (Some(_), None) => Some(Event::MadeRequired),
@@ -154,27 +159,39 @@ fn events<'a>(old: &'a Param, new: &'a Param) -> Vec<Event<'a>> {
     events
 }
 
-fn default_event<'a>(old: &Value, new: &Value) -> Event<'a> {
-    use crate::surface::api::last_part;
-    match (old, new) {
-        (_, Value::None) => Event::DefaultMadeNone,
-        // `numpy.float32` is not `numpy.float64`, but it may be `jax.numpy.float32`.
-        (Value::Unknown(old), Value::Unknown(new)) if last_part(old) != last_part(new) => {
-            Event::DefaultChanged
-        }
-        (Value::Unknown(_), _) | (_, Value::Unknown(_)) => Event::DefaultUnknown,
+fn default_event(old: &Value, new: &Value) -> Event {
+    match new {
+        Value::None => Event::DefaultMadeNone,
+        _ if may_be_equal(old, new) => Event::DefaultUnknown,
         _ => Event::DefaultChanged,
     }
 }
 
+/// Whether two values differ only where one of them is out of sight.
+fn may_be_equal(old: &Value, new: &Value) -> bool {
+    let all = |old: &[Value], new: &[Value]| {
+        old.len() == new.len() && old.iter().zip(new).all(|(old, new)| may_be_equal(old, new))
+    };
+    match (old, new) {
+        // `numpy.float32` is not `numpy.float64`, but it may be `jax.numpy.float32`.
+        (Value::Unknown(old), Value::Unknown(new)) => last_part(old) == last_part(new),
+        (Value::Unknown(_), _) | (_, Value::Unknown(_)) => true,
+        (Value::List(old), Value::List(new)) => all(old, new),
+        (Value::Computed(old_form, old), Value::Computed(new_form, new)) => {
+            old_form == new_form && all(old, new)
+        }
+        _ => old == new,
+    }
+}
+
 /// One change for all that moved. A shift that a removed or newly required parameter causes is that one's break.
-fn moves<'a>(
-    old: &'a Signature,
-    new: &'a Signature,
+fn moves(
+    old: &Signature,
+    new: &Signature,
     successors: &[Option<usize>],
     is_new: &[bool],
     convention: Convention,
-) -> Option<Change<'a>> {
+) -> Option<ParamChange> {
     let has_position = |param: &Param| param.kind.by_position() || param.kind == Kind::VarPositional;
     let last = old.params.iter().rposition(has_position);
     let is_trailing_name = |at: usize| {
@@ -194,14 +211,14 @@ fn moves<'a>(
     let optional_inserted = (0..furthest).any(|at| is_new[at] && !new.params[at].is_required());
     let is_explained = (0..new.params.len()).any(|at| is_new[at] && new.params[at].is_required())
         || moved.iter().all(|(at, to)| to < at);
-    (!in_order || optional_inserted || !is_explained).then(|| Change {
+    (!in_order || optional_inserted || !is_explained).then(|| ParamChange {
         event: Event::Moved(moved.len() - 1),
-        old: Some(&old.params[at]),
-        new: Some(&new.params[to]),
+        old: Some(old.params[at].clone()),
+        new: Some(new.params[to].clone()),
     })
 }
 
-impl Change<'_> {
+impl ParamChange {
     /// Whether a call that worked can stop working, types aside.
     pub fn breaks(&self) -> bool {
         use Event::{Added, AliasAdded, MadeOptional, Retyped, Widened};
@@ -210,16 +227,18 @@ impl Change<'_> {
 
     pub fn message(&self) -> String {
         let name = |param: Option<&Param>| param.map(Param::starred).unwrap_or_default();
-        let default = |param: Option<&Param>| {
-            param.and_then(|param| Some(param.default.as_ref()?.value.to_string())).unwrap_or_default()
-        };
+        let values = [&self.old, &self.new].map(|param| Some(&param.as_ref()?.default.as_ref()?.value));
+        let [mut was, mut is] = values.map(|value| value.map(Value::to_string).unwrap_or_default());
+        if was == is {
+            [was, is] = values.map(|value| value.map(|value| format!("{value:#}")).unwrap_or_default());
+        }
         let ty = |param: Option<&Param>| {
             param
                 .and_then(|param| Some(format!("`{}`", param.ty.as_ref()?.canonical)))
                 .unwrap_or_else(|| "unannotated".to_owned())
         };
-        let (old, new) = (name(self.old), name(self.new));
-        match self.event {
+        let (old, new) = (name(self.old.as_ref()), name(self.new.as_ref()));
+        match &self.event {
             Event::Removed => format!("`{old}` is gone"),
             Event::Absorbed(more @ 1..) => format!(
                 "`{old}` and {more} more are gone, and whether `*args` or `**kwargs` still honours them cannot be seen"
@@ -235,36 +254,30 @@ impl Change<'_> {
             Event::MadeRequired => format!("`{new}` is now required"),
             Event::MadeOptional => format!("`{new}` is now optional"),
             Event::Narrowed | Event::Widened => {
-                format!("`{old}` is now {}", self.new.map_or("", |param| param.kind.name()))
+                format!("`{old}` is now {}", self.new.as_ref().map_or("", |param| param.kind.name()))
             }
             Event::AliasRemoved(alias) => format!("`{alias}` is no longer accepted for `{new}`"),
             Event::AliasAdded(alias) => format!("`{alias}` is now accepted for `{old}`"),
             Event::DefaultChanged | Event::DefaultMadeNone => {
-                format!(
-                    "the default of `{new}` was `{}` and is now `{}`",
-                    default(self.old),
-                    default(self.new)
-                )
+                format!("the default of `{new}` was `{was}` and is now `{is}`")
             }
             Event::DefaultUnknown => {
-                format!(
-                    "the default of `{new}` was `{}` and is now `{}`, which may or may not be equal",
-                    default(self.old),
-                    default(self.new)
-                )
+                format!("the default of `{new}` was `{was}` and is now `{is}`, which may or may not be equal")
             }
-            Event::Retyped => format!("`{new}` was {} and is now {}", ty(self.old), ty(self.new)),
+            Event::Retyped => {
+                format!("`{new}` was {} and is now {}", ty(self.old.as_ref()), ty(self.new.as_ref()))
+            }
         }
     }
 
     /// The arguments of a call that `old` accepted and that this change breaks.
     pub fn witness(&self, old: &Signature) -> String {
-        match (self.event, self.old) {
+        match (&self.event, self.old.as_ref()) {
             (Event::AliasRemoved(alias), Some(param)) => {
                 arguments(old, Some((param, Passing::Keyword(alias))))
             }
             (Event::Renamed, Some(param)) => arguments(old, Some((param, Passing::Keyword(&param.name)))),
-            (Event::Narrowed, Some(param)) if self.new.is_some_and(|new| !new.kind.by_keyword()) => {
+            (Event::Narrowed, Some(param)) if self.new.as_ref().is_some_and(|new| !new.kind.by_keyword()) => {
                 arguments(old, Some((param, Passing::Keyword(&param.name))))
             }
             (Event::Removed | Event::Retyped, Some(param))
@@ -277,6 +290,29 @@ impl Change<'_> {
                 arguments(old, Some((param, Passing::Position)))
             }
             _ => arguments(old, None),
+        }
+    }
+}
+
+impl Event {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Removed => "removed",
+            Self::Absorbed(_) => "absorbed",
+            Self::Renamed => "renamed",
+            Self::Moved(_) => "moved",
+            Self::Added => "added",
+            Self::AddedRequired => "added-required",
+            Self::MadeRequired => "made-required",
+            Self::MadeOptional => "made-optional",
+            Self::Narrowed => "narrowed",
+            Self::Widened => "widened",
+            Self::AliasRemoved(_) => "alias-removed",
+            Self::AliasAdded(_) => "alias-added",
+            Self::DefaultChanged => "default-changed",
+            Self::DefaultMadeNone => "default-made-none",
+            Self::DefaultUnknown => "default-unknown",
+            Self::Retyped => "retyped",
         }
     }
 }

@@ -25,7 +25,7 @@ pub(super) fn fates<'a>(base: &'a Ops, head: &'a Ops, focus: &Focus) -> Vec<Fate
             (base.named(name).collect(), head.named(name).collect());
         let same_file = |old: &Op, new: &Op| old.declaration.site.path == new.declaration.site.path;
         let same_table = |old: &Op, new: &Op| old.table == new.table;
-        let moved = |old: &Op, new: &Op| old.table.successors().contains(&new.table);
+        let moved = |old: &Op, new: &Op| old.table.may_move_to(new.table);
         for matches in [same_file, same_table, moved] {
             old.retain(|&before| {
                 let at = new

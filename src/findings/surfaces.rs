@@ -2,13 +2,12 @@
 
 use super::pairing::Pairing;
 use super::{Comparison, Finding, api, ops};
-use crate::config::preset;
 use crate::error::Result;
+use crate::sources::Sources;
 use crate::surface::Focus;
-use crate::surface::api::{Api, last_part};
-use crate::surface::ops::python_info::{self, NativeBinding};
+use crate::surface::api::{Api, NativeBinding, TENSOR_CLASS, last_part};
 use crate::surface::ops::{OpRevisions, Ops};
-use crate::surface::python::{PythonRevisions, Settings};
+use crate::surface::python::PythonRevisions;
 
 /// Every array holds base, then head.
 pub(super) struct Surfaces {
@@ -33,36 +32,48 @@ impl Surfaces {
             .map(String::as_str)
             .chain(specs.iter().flat_map(|specs| &specs.changed).map(|name| last_part(name)))
             .for_each(|name| focus.add(name));
-        let mut python = PythonRevisions::read_changed(base, head, changes, &sources.packages, &mut focus)?;
+        let mut bindings = sources.formats.iter().filter_map(|format| format.bindings.as_ref());
+        let has_new_bindings = bindings.any(|file| changes.iter().any(|change| change.path() == file.path));
+        let is_needed = has_new_bindings || !focus.is_empty();
+        let python =
+            PythonRevisions::read([base, head], changes, sources.scope(), &sources.python, is_needed)?;
 
         let mut native = [Vec::new(), Vec::new()];
-        if !focus.is_empty() || changes.iter().any(|change| change.path() == preset::PADDLE_PYTHON_INFO) {
-            let new = python_info::read(head)?;
+        if is_needed || python.has_differences() {
+            let new = sources.native_bindings(head)?;
             // A file that was invalid at base had no effect that could be lost.
-            native = [python_info::read(base).unwrap_or_else(|_| new.clone()), new];
+            native = [sources.native_bindings(base).unwrap_or_else(|_| new.clone()), new];
             if native[0] != native[1] {
                 focus = Focus::Everything;
             }
         }
 
+        let mut reached = python.reach(&mut focus)?;
         let mut apis = Vec::new();
-        while !focus.is_empty() {
-            let settings = native
-                .each_ref()
-                .map(|native| Settings { alias_decorators: &sources.alias_decorators, native });
+        while !focus.is_empty() || python.has_differences() {
+            while add_op_names(sources, &native[1], &mut focus) {
+                reached.widen(&mut focus)?;
+            }
             apis = match specs {
                 Some(specs) => vec![specs.apis(&focus)?],
-                None => python.read_apis(settings, &mut focus)?,
+                None => reached.apis([&native[0], &native[1]])?,
             };
-            if !add_bound_names(&native[1], &mut focus) {
+            let hidden: Vec<_> =
+                apis.iter().flat_map(api::lost_hidden_bases).filter(|name| !focus.has(name)).collect();
+            if hidden.is_empty() {
                 break;
             }
+            hidden.into_iter().for_each(|name| focus.add(name));
+            reached.widen(&mut focus)?;
         }
         apis.resize_with(apis.len().max(1), Default::default);
-        ops.read_rest(head, &with_context(&focus, &ops, &apis[0]))?;
+        ops.read_rest(head, &with_context(sources, &focus, &ops, &apis[0]))?;
 
-        let mut unreadable: Vec<Finding> =
-            python.unreadable().map(|file| api::unreadable(&file, comparison)).collect::<Result<_>>()?;
+        let mut unreadable: Vec<Finding> = reached
+            .unreadable(head)?
+            .iter()
+            .map(|file| api::unreadable(file, comparison))
+            .collect::<Result<_>>()?;
         for (file, error) in &ops.repaired {
             unreadable.push(ops::repaired(file, error, comparison)?);
         }
@@ -85,9 +96,12 @@ impl Surfaces {
     }
 }
 
-/// An op and the differently named functions that are bound to it in C++ go together. Tells whether that added any.
-fn add_bound_names(native: &[NativeBinding], focus: &mut Focus) -> bool {
+/// An op goes with its other forms, and with the functions that are bound to it in C++. Tells whether that added any.
+fn add_op_names(sources: &Sources, native: &[NativeBinding], focus: &mut Focus) -> bool {
     let before = focus.clone();
+    for format in &sources.formats {
+        before.names().flat_map(|name| format.related_names(name)).for_each(|name| focus.add(&name));
+    }
     for binding in native {
         let names = || binding.names.iter().map(|name| last_part(name)).chain([binding.op.as_str()]);
         if names().any(|name| focus.has(name)) {
@@ -98,7 +112,7 @@ fn add_bound_names(native: &[NativeBinding], focus: &mut Focus) -> bool {
 }
 
 /// `focus` with the ops that are only consulted: those that its functions call, and the other halves of gradients.
-fn with_context(focus: &Focus, ops: &OpRevisions<'_>, apis: &[Api; 2]) -> Focus {
+fn with_context(sources: &Sources, focus: &Focus, ops: &OpRevisions<'_>, apis: &[Api; 2]) -> Focus {
     let mut wider = focus.clone();
     for op in ops.base.iter().chain(ops.head.iter()).filter(|op| ops.changed.contains(op.name())) {
         op.backward
@@ -107,9 +121,10 @@ fn with_context(focus: &Focus, ops: &OpRevisions<'_>, apis: &[Api; 2]) -> Focus 
             .for_each(|name| wider.add(name));
     }
     let functions = apis.iter().flat_map(|api| &api.objects).flat_map(|(name, object)| {
-        let methods = object.members().into_iter().filter(move |_| last_part(name) == preset::TENSOR_CLASS);
+        let methods = object.members().into_iter().filter(move |_| last_part(name) == TENSOR_CLASS);
         methods.map(|(_, method, _)| method).chain([object])
     });
     functions.flat_map(|function| &function.op_calls).for_each(|name| wider.add(name));
+    add_op_names(sources, &[], &mut wider);
     wider
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::net;
 
 pub type Answer<T> = Result<T, Failure>;
@@ -115,7 +115,7 @@ pub(super) fn unless_refused<T>(answer: Answer<T>) -> Answer<Option<T>> {
 
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
-        Self::new(failure.message).help(match failure.kind {
+        Self::new(failure.message).of_kind(ErrorKind::Remote).help(match failure.kind {
             FailureKind::Refused => "check the token and its permissions",
             FailureKind::Missing => "check the repository and the number, and that the token may read them",
             FailureKind::Rejected => "check that the address is the root of the forge's API",

@@ -13,7 +13,7 @@ use super::repo::{CommitId, GitContext, MergeBases, Repo};
 use super::revision::Revision;
 use super::tags::{History, Tag};
 use super::transport::{Connection, Remote};
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Error, ErrorKind, Result};
 
 /// How many commits the server is told that we have. From 20 on, libgit2 takes a second round to tell it,
 /// and does not expect a shallow fetch's answer to that.
@@ -34,7 +34,6 @@ pub struct Objects {
     present: RefCell<Vec<CommitId>>,
     refs: OnceCell<BTreeMap<String, CommitId>>,
     search_fetches: Cell<usize>,
-    failures: Cell<usize>,
 }
 
 impl Objects {
@@ -50,7 +49,6 @@ impl Objects {
             present: RefCell::new(present),
             refs: OnceCell::new(),
             search_fetches: Cell::new(0),
-            failures: Cell::new(0),
         }
     }
 
@@ -64,11 +62,6 @@ impl Objects {
     pub fn merge_bases(&self, tip: CommitId, head: CommitId) -> Option<MergeBases> {
         let clone = self.clone.as_ref().filter(|clone| clone.handle().is_ok_and(|git| !git.is_shallow()))?;
         clone.merge_bases(tip, &[head]).ok()
-    }
-
-    /// How often the server has failed us. An error that follows from that may be gone in the next run.
-    pub fn failures(&self) -> usize {
-        self.failures.get()
     }
 
     /// Makes sure that these commits are here, in at most one fetch.
@@ -89,13 +82,8 @@ impl Objects {
         if let Some(refs) = self.refs.get() {
             return Ok(refs);
         }
-        let refs = self.counting_failure(self.list_refs())?;
+        let refs = self.list_refs()?;
         Ok(self.refs.get_or_init(|| refs))
-    }
-
-    fn counting_failure<T>(&self, result: Result<T>) -> Result<T> {
-        self.failures.set(self.failures.get() + usize::from(result.is_err()));
-        result
     }
 
     fn list_refs(&self) -> Result<BTreeMap<String, CommitId>> {
@@ -118,10 +106,6 @@ impl Objects {
     }
 
     fn fetch_to_depth(&self, commits: &[CommitId], depth: i32) -> Result<()> {
-        self.counting_failure(self.download(commits, depth))
-    }
-
-    fn download(&self, commits: &[CommitId], depth: i32) -> Result<()> {
         let (here, mut missing): (Vec<_>, Vec<_>) = commits.iter().partition(|&&commit| self.has(commit));
         self.remember(&here);
         missing.sort_unstable();
@@ -142,7 +126,9 @@ impl Objects {
         });
         fetched.git(cannot).map_err(check_access)?;
         if !missing.iter().all(|&commit| self.has(commit)) {
-            return Err(Error::new(format!("{}: the server did not send it", cannot())));
+            return Err(
+                Error::new(format!("{}: the server did not send it", cannot())).of_kind(ErrorKind::Remote)
+            );
         }
         self.remember(&missing);
         Ok(())
@@ -254,5 +240,7 @@ fn is_partial(clone: &Repo) -> bool {
 }
 
 fn check_access(error: Error) -> Error {
-    error.help("check that the token may read the repository's contents, and run again")
+    error
+        .of_kind(ErrorKind::Remote)
+        .help("check that the token may read the repository's contents, and run again")
 }

@@ -8,7 +8,7 @@ use git2::{Oid, Repository};
 use thread_local::ThreadLocal;
 
 use super::open::Address;
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Error, ErrorKind, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct CommitId(pub(super) Oid);
@@ -147,6 +147,8 @@ pub(super) trait GitContext<T> {
 
 impl<T> GitContext<T> for Result<T, git2::Error> {
     fn git<S: fmt::Display>(self, doing: impl FnOnce() -> S) -> Result<T> {
-        self.map_err(|error| error.message().to_owned()).context(doing)
+        self.map_err(|error| error.message().to_owned())
+            .context(doing)
+            .map_err(|error| error.of_kind(ErrorKind::Repository))
     }
 }

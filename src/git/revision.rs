@@ -57,6 +57,11 @@ impl Entry {
         self.path.rsplit('/').next().unwrap_or_default()
     }
 
+    /// `None` for what is only on disk.
+    pub fn stored_id(&self) -> Option<ObjectId> {
+        self.id
+    }
+
     /// Symlinks and submodules are not files: they are never followed.
     pub fn is_file(&self) -> bool {
         matches!(self.mode, Mode::File | Mode::Executable)

@@ -21,6 +21,7 @@ mod tree_checks;
 pub use active::{ActivePolicy, Needs, POLICY_PATHS};
 pub use approvals::{Approvals, Approved};
 pub use change::Change;
+pub use compile::json_schema;
 pub use evidence::Evidence;
 pub use firing::{Firing, fire};
 pub use metadata::Metadata;

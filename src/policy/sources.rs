@@ -1,12 +1,12 @@
 //! The sources of a change under a policy, which may have been written for another layout than the change has.
 
 use super::ActivePolicy;
-use crate::config::coverage::Coverage;
-use crate::config::detect::{Dropped, Sources};
-use crate::config::moved::{self, Covered};
 use crate::config::sources::SourceSettings;
 use crate::error::{Error, Result};
 use crate::git::{FileChange, Revision};
+use crate::sources::coverage::Coverage;
+use crate::sources::moved::{self, Covered};
+use crate::sources::{Dropped, Sources};
 
 /// What is read of a change.
 #[derive(Debug, Clone)]

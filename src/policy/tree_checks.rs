@@ -2,11 +2,11 @@
 
 use globset::GlobSetBuilder;
 
-use crate::config::coverage::{Coverage, Pattern};
 use crate::config::sources::SourceSettings;
 use crate::config::{GlobKind, Globs};
 use crate::error::{Context, Error, Result};
 use crate::git::Revision;
+use crate::sources::coverage::{Coverage, Pattern};
 
 /// A path or a glob in the policy.
 #[derive(Debug, Clone)]

@@ -47,22 +47,23 @@ fn text(name: &str, object: &Object) -> String {
         .into_owned()
 }
 
+pub(super) fn param_json(param: &Param) -> serde_json::Value {
+    json!({
+        "name": param.name,
+        "kind": param.kind.name(),
+        "default": param.default.as_ref().map(|default| &*default.text),
+        "annotation": param.ty.as_ref().map(|ty| &*ty.text),
+        "aliases": param.aliases,
+    })
+}
+
 fn jsonl(name: &str, object: &Object) -> String {
-    let param = |param: &Param| {
-        json!({
-            "name": param.name,
-            "kind": param.kind.name(),
-            "default": param.default.as_ref().map(|default| &*default.text),
-            "annotation": param.ty.as_ref().map(|ty| &*ty.text),
-            "aliases": param.aliases,
-        })
-    };
     let row = json!({
         "name": name,
         "kind": object.kind.name(),
         "path": &*object.site.path,
         "line": object.site.span.line,
-        "params": object.signature.as_ref().map(|signature| signature.params.iter().map(param).collect::<Vec<_>>()),
+        "params": object.signature.as_ref().map(|signature| signature.params.iter().map(param_json).collect::<Vec<_>>()),
         "returns": object.returns.as_ref().map(|ty| &*ty.text),
         "async": object.is_async,
         "deprecated": object.deprecated,

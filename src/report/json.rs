@@ -62,6 +62,11 @@ fn finding(JudgedFinding { finding, waiver }: &JudgedFinding) -> Value {
         "before": finding.before,
         "after": finding.after,
         "witness": finding.witness,
+        "parameter": finding.parameter.as_ref().map(|change| json!({
+            "event": change.event.name(),
+            "before": change.old.as_ref().map(super::api::param_json),
+            "after": change.new.as_ref().map(super::api::param_json),
+        })),
         "help": finding.rule.help,
         "max_abs_diff": finding.max_abs_diff,
         "fingerprint": finding.fingerprint().to_string(),

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use super::escape::clip;
+use crate::findings::catalogue::Witness;
 use crate::findings::{Class, Finding, Place, Side};
 use crate::policy::{Login, Permission};
 use crate::verdict::{IgnoredBecause, Outcome, Part, Requirement, Trigger, Verdict, Waiver};
@@ -216,10 +217,10 @@ pub(super) fn title(finding: &Finding) -> String {
 
 /// What introduces a finding's witness.
 pub(super) fn witness_label(finding: &Finding) -> &'static str {
-    // After other breaks, such as a new default, the call may still run.
-    let fails =
-        ["removed", "renamed", "required", "narrowed"].iter().any(|event| finding.rule.id.ends_with(event));
-    if fails { "this call now fails" } else { "this call is affected" }
+    match finding.rule.witness {
+        Witness::Fails => "this call now fails",
+        Witness::IsAffected => "this call is affected",
+    }
 }
 
 /// What introduces a finding's names after the first.

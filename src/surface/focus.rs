@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use regex::bytes::{Match, Regex};
+use regex::Regex;
 
 /// Past this many names, searching for them costs more than it saves.
-const MAX_NAMES: usize = 400;
+pub(super) const MAX_NAMES: usize = 1000;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Focus {
@@ -32,35 +32,41 @@ impl Focus {
         }
     }
 
-    /// Adds a name with its in-place and sparse forms, since those share an operator.
+    /// None, if everything is in focus.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let names = if let Self::Names(names) = self { Some(names) } else { None };
+        names.into_iter().flatten().map(String::as_str)
+    }
+
     pub fn add(&mut self, name: &str) {
         let Self::Names(names) = self else { return };
-        let stem = name.strip_prefix("sparse_").unwrap_or(name);
-        let stem = stem.strip_suffix('_').filter(|stem| !stem.ends_with('_')).unwrap_or(stem);
-        let forms = [
-            name.to_owned(),
-            stem.to_owned(),
-            format!("{stem}_"),
-            format!("sparse_{stem}"),
-            format!("sparse_{stem}_"),
-        ];
-        names.extend(forms.into_iter().filter(|form| !form.is_empty()));
+        names.insert(name.to_owned());
         if names.len() > MAX_NAMES {
             *self = Self::Everything;
         }
     }
 
-    /// Finds the text that may be about a name that is here and not in `known`.
-    pub fn search_beyond(&self, known: &Self) -> Search {
-        let Self::Names(names) = self else { return Search::default() };
-        let names: Vec<&String> = names.iter().filter(|name| !known.has(name)).collect();
-        let words: Vec<String> = names.iter().map(|name| whole_word(name)).collect();
-        let nothing = r"[^\s\S]".to_owned();
-        Search { pattern: Regex::new(&if words.is_empty() { nothing } else { words.join("|") }).ok() }
+    /// Finds the text that may be about a name in focus.
+    pub fn search(&self) -> Search {
+        match self {
+            Self::Everything => Search(None),
+            Self::Names(_) => Search::for_words(self.names()),
+        }
+    }
+}
+
+/// With no pattern, all text matches.
+pub struct Search(Option<Regex>);
+
+impl Search {
+    pub fn for_words<'w>(words: impl Iterator<Item = &'w str>) -> Self {
+        let words: Vec<String> = words.map(whole_word).collect();
+        let pattern = if words.is_empty() { r"[^\s\S]".to_owned() } else { words.join("|") };
+        Self(Regex::new(&pattern).ok())
     }
 
-    pub fn search(&self) -> Search {
-        self.search_beyond(&Self::default())
+    pub fn matches(&self, text: &str) -> bool {
+        self.0.as_ref().is_none_or(|pattern| pattern.is_match(text))
     }
 }
 
@@ -70,22 +76,4 @@ fn whole_word(name: &str) -> String {
         _ => "",
     };
     format!("{}{}{}", edge(name.chars().next()), regex::escape(name), edge(name.chars().last()))
-}
-
-#[derive(Default)]
-pub struct Search {
-    /// With none, all text matches.
-    pattern: Option<Regex>,
-}
-
-impl Search {
-    pub fn matches(&self, text: &[u8]) -> bool {
-        self.pattern.as_ref().is_none_or(|pattern| pattern.is_match(text))
-    }
-
-    /// Whether a name stands somewhere other than at the start of a string, so that it may be a variable.
-    pub fn matches_unquoted(&self, text: &[u8]) -> bool {
-        let is_unquoted = |found: Match<'_>| !matches!(text[..found.start()].last(), Some(b'"' | b'\''));
-        self.pattern.as_ref().is_none_or(|pattern| pattern.find_iter(text).any(is_unquoted))
-    }
 }

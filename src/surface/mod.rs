@@ -1,14 +1,18 @@
 //! What a revision offers its callers: signatures, and the readers that find them.
 
 pub mod api;
+mod environments;
 mod focus;
-mod lists;
+pub mod lists;
+mod operator;
 pub mod ops;
 pub mod python;
 mod signature;
 pub mod spec;
 mod value;
 
-pub use focus::Focus;
-pub use signature::{Aside, Default, Kind, MAX_PARAMS, Param, Signature, Site, Type};
-pub use value::Value;
+pub use environments::{Environments, Platform};
+pub use focus::{Focus, Search};
+pub use operator::Operator;
+pub use signature::{Default, IgnoreEq, Kind, MAX_PARAMS, Param, Signature, Site, Type};
+pub use value::{Form, QualifiedName, Value};

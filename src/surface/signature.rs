@@ -11,15 +11,15 @@ pub const MAX_PARAMS: usize = 1000;
 
 /// Position or spelling: kept for reports, and equal to any other, so that `==` compares meaning.
 #[derive(Debug, Clone, Copy, std::default::Default)]
-pub struct Aside<T>(pub T);
+pub struct IgnoreEq<T>(pub T);
 
-impl<T> PartialEq for Aside<T> {
+impl<T> PartialEq for IgnoreEq<T> {
     fn eq(&self, _: &Self) -> bool {
         true
     }
 }
 
-impl<T> std::ops::Deref for Aside<T> {
+impl<T> std::ops::Deref for IgnoreEq<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
@@ -47,7 +47,7 @@ pub struct Param {
     pub ty: Option<Type>,
     /// Other keywords that stand for it.
     pub aliases: Vec<String>,
-    pub site: Aside<Site>,
+    pub site: IgnoreEq<Site>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -62,7 +62,7 @@ pub enum Kind {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Default {
     pub value: Value,
-    pub text: Aside<String>,
+    pub text: IgnoreEq<String>,
 }
 
 /// An operator's type or a Python annotation.
@@ -70,7 +70,7 @@ pub struct Default {
 pub struct Type {
     /// One spelling for all that mean the same.
     pub canonical: String,
-    pub text: Aside<String>,
+    pub text: IgnoreEq<String>,
 }
 
 impl Kind {
@@ -107,7 +107,7 @@ impl Kind {
 
 impl Param {
     pub fn new(name: impl Into<String>, kind: Kind, site: Site) -> Self {
-        Self { name: name.into(), kind, default: None, ty: None, aliases: Vec::new(), site: Aside(site) }
+        Self { name: name.into(), kind, default: None, ty: None, aliases: Vec::new(), site: IgnoreEq(site) }
     }
 
     pub fn is_required(&self) -> bool {

@@ -138,6 +138,11 @@ fn run_folder(folder: &str) {
 }
 
 #[test]
+fn core() {
+    run_folder("core");
+}
+
+#[test]
 fn drift() {
     run_folder("drift");
 }

@@ -97,3 +97,45 @@ fn a_module_imports_only_from_those_below_it() {
         }
     }
 }
+
+#[test]
+fn a_layer_of_the_python_reader_imports_only_from_those_before_it() {
+    let rows =
+        include_str!("../../src/surface/python/mod.rs").lines().filter(|line| line.starts_with("//! | `"));
+    let order: Vec<&str> =
+        rows.flat_map(|row| row.split('|').nth(1).unwrap().split('`').skip(1).step_by(2)).collect();
+    let rank = |layer: &str| order.iter().position(|known| *known == layer);
+    let top = Path::new(ROOT).join("src/surface/python");
+    for file in files(&top).into_iter().filter(|file| *file != top.join("mod.rs")) {
+        let parts: Vec<_> =
+            file.strip_prefix(&top).unwrap().iter().map(|part| part.to_str().unwrap()).collect();
+        let own = parts[0].trim_end_matches(".rs");
+        let steps_up = parts.len() - usize::from(file.ends_with("mod.rs"));
+        let import = format!(r"(?:surface::python::|[ ({{<&](?:super::){{{steps_up}}})(\w+|\{{)");
+        let text = std::fs::read_to_string(&file).unwrap();
+        for found in regex::Regex::new(&import).unwrap().captures_iter(&text) {
+            let used = rank(&found[1])
+                .unwrap_or_else(|| panic!("{} names no layer in {}", &found[0], file.display()));
+            assert!(used <= rank(own).unwrap(), "{} imports {}", file.display(), &found[1]);
+        }
+        assert!(own == "syntax" || !text.contains("ruff_"), "{} sees a syntax tree", file.display());
+    }
+}
+
+#[test]
+fn the_core_names_no_framework() {
+    let framework = regex::Regex::new(r"(?i)paddle|torch|\baten\b|_C_ops").unwrap();
+    for module in ["config", "surface", "sources", "findings", "evaluate"] {
+        for file in files(&Path::new(ROOT).join("src").join(module)) {
+            let text = std::fs::read_to_string(&file).unwrap();
+            let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
+            let is_example = file.parent().unwrap().ends_with("catalogue");
+            assert_eq!(
+                code.into_iter().find(|line| framework.is_match(line) && !is_example),
+                None,
+                "{}",
+                file.display()
+            );
+        }
+    }
+}

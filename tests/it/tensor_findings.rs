@@ -35,7 +35,7 @@ fn with_comparison<T>(
         ["main", "change"].map(|name| Revision::commit(&repo, repo.resolve(name).unwrap()).unwrap());
     let settings = SourceSettings { tensors: vec![glob.to_owned()], ..SourceSettings::default() };
     let changes = git::changes(&base, &head).unwrap();
-    let sources = opgate::config::detect::Sources::detect(&base, &head, &changes, &settings)?;
+    let sources = opgate::sources::Sources::detect(&base, &head, &changes, &settings)?;
     act(Comparison { base: &base, head: &head, changes: &changes, sources: &sources, specs: None })
 }
 

@@ -18,6 +18,8 @@ pub struct BuildSettings {
     /// The distribution's name.
     pub name: Option<String>,
     pub version: Option<String>,
+    /// The minor version of the oldest Python 3 that it supports, if it says.
+    pub oldest_python: Option<u8>,
     pub contents: Vec<Content>,
     /// Whether the wheel may hold more than `contents`, because a setting is computed.
     pub is_partial: bool,
@@ -97,4 +99,14 @@ fn join(folder: &str, path: &str) -> String {
 /// The name that a distribution gives to its package by default.
 pub fn module_name(distribution: &str) -> String {
     distribution.replace(['-', '.'], "_")
+}
+
+/// The 9 of `>=3.9,<4`. What allows Python 2, or has no lower bound, allows every Python 3.
+fn oldest_python(requirement: &str) -> u8 {
+    let lower_bounds = requirement.split(',').filter_map(|clause| {
+        let version =
+            [">=", "~=", "==", ">", "^", "~"].iter().find_map(|sign| clause.trim().strip_prefix(sign))?;
+        version.trim().strip_prefix("3.")?.split('.').next()?.parse().ok()
+    });
+    lower_bounds.max().unwrap_or(0)
 }

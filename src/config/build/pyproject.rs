@@ -70,6 +70,11 @@ impl Pyproject {
         Setup {
             name: either("name").map(str::to_owned),
             version: either("version").map(str::to_owned),
+            requires_python: self
+                .get("project.requires-python")
+                .or(self.get("tool.poetry.dependencies.python"))
+                .text()
+                .map(str::to_owned),
             package_dir: Setting::of(table.get("package-dir").0.map(|_| table.get("package-dir").pairs())),
             packages: Setting::of(table.get("packages").0.map(|_| packages)),
             py_modules: Setting::of(table.get("py-modules").0.map(|_| table.get("py-modules").texts())),
@@ -101,6 +106,7 @@ impl Pyproject {
         BuildSettings {
             name: setup.name.clone(),
             version: setup.version.clone(),
+            oldest_python: setup.requires_python.as_deref().map(super::oldest_python),
             contents: wheel.contents,
             is_partial,
             excluded_paths: wheel.excluded_paths,

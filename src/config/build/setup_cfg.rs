@@ -39,6 +39,7 @@ pub(super) fn read(text: &str) -> Setup {
         name: get("metadata", "name"),
         // `attr:` and `file:` say where the version is.
         version: get("metadata", "version").filter(|version| !version.contains(':')),
+        requires_python: get("options", "python_requires"),
         package_dir: Setting::of(package_dir),
         packages: Setting::of(packages),
         py_modules: Setting::of(get("options", "py_modules").as_deref().map(list)),

@@ -66,6 +66,7 @@ impl<'a> Script<'a> {
         let mut setup = Setup {
             name: argument("name").and_then(|value| self.text(value)),
             version: argument("version").and_then(|value| self.text(value)),
+            requires_python: argument("python_requires").and_then(|value| self.text(value)),
             package_dir: setting(argument("package_dir"), |value| self.folders(value)),
             packages: setting(argument("packages"), |value| self.packages(value, MAX_STEPS)),
             py_modules: setting(argument("py_modules"), |value| self.texts(value)),

@@ -8,6 +8,7 @@ use super::{Content, Search, join, tidy};
 pub(super) struct Setup {
     pub name: Option<String>,
     pub version: Option<String>,
+    pub requires_python: Option<String>,
     /// From a dotted name to its folder. The empty name stands for all the others.
     pub package_dir: Setting<BTreeMap<String, String>>,
     pub packages: Setting<Vec<Packages>>,
@@ -49,6 +50,7 @@ impl Setup {
         Self {
             name: self.name.or(other.name),
             version: self.version.or(other.version),
+            requires_python: self.requires_python.or(other.requires_python),
             package_dir: self.package_dir.or(other.package_dir),
             packages: self.packages.or(other.packages),
             py_modules: self.py_modules.or(other.py_modules),

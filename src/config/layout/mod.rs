@@ -19,14 +19,14 @@ use crate::git::{Entry, FileChange, Mode, Revision};
 use names::Purpose;
 
 /// Whether the packages that are found can differ after this change.
-pub(super) fn may_alter_layout(change: &FileChange) -> bool {
+pub fn may_alter_layout(change: &FileChange) -> bool {
     let name = change.path().rsplit('/').next().unwrap_or_default();
     let is_link = [&change.old, &change.new].into_iter().flatten().any(|entry| entry.mode == Mode::Symlink);
     is_link || PROJECT_FILES.contains(&name) || (!change.has_same_mode() && module_stem(name).is_some())
 }
 
 /// The packages at the top, and those of every project that is no example, fixture or vendored code.
-pub(super) fn detect(revision: &Revision<'_>) -> Result<Vec<Package>> {
+pub fn detect(revision: &Revision<'_>) -> Result<Vec<Package>> {
     let (mut found, mut members) = (Vec::<Package>::new(), Vec::<Globs>::new());
     let mut pending = vec![(revision.root(), Place::Top)];
     while let Some((folder, place)) = pending.pop() {
@@ -99,7 +99,10 @@ fn of_project(
     }
     let project =
         settings.map(|settings| Project { folder: folder.path.clone(), name: settings.name.clone() });
-    found.iter_mut().for_each(|package| package.project = project.clone());
+    for package in &mut found {
+        package.project = project.clone();
+        package.oldest_python = settings.and_then(|settings| settings.oldest_python);
+    }
     linked::with_linked_folders(revision, disjoint(found))
 }
 
@@ -136,6 +139,7 @@ pub fn configured(revision: &Revision<'_>, path: &str) -> Result<Vec<Package>> {
     };
     for package in &mut found {
         package.project = shipped.first().and_then(|package| package.project.clone());
+        package.oldest_python = shipped.first().and_then(|package| package.oldest_python);
     }
     linked::with_linked_folders(revision, disjoint(found))
 }
@@ -159,7 +163,7 @@ fn shipped_around(revision: &Revision<'_>, entry: &Entry) -> Result<Vec<Package>
 }
 
 /// The package or module at exactly this path, named after its folders whatever the build calls it.
-pub(super) fn package_at(revision: &Revision<'_>, path: &str) -> Result<Option<Package>> {
+pub fn package_at(revision: &Revision<'_>, path: &str) -> Result<Option<Package>> {
     revision.entry(path)?.map_or(Ok(None), |entry| under_own_name(revision, &entry))
 }
 
@@ -182,7 +186,7 @@ fn under_own_name(revision: &Revision<'_>, entry: &Entry) -> Result<Option<Packa
 }
 
 /// The part of `package` that is imported as `name`, if the tree has it.
-pub(super) fn part_named(revision: &Revision<'_>, package: &Package, name: &str) -> Result<Option<Package>> {
+pub fn part_named(revision: &Revision<'_>, package: &Package, name: &str) -> Result<Option<Package>> {
     let Some(rest) = name.strip_prefix(&package.name).filter(|_| package.has_name(name)) else {
         return Ok(None);
     };

@@ -10,6 +10,8 @@ pub struct Package {
     pub name: String,
     /// The distribution that it is part of, if there is a project file.
     pub project: Option<Project>,
+    /// The minor version of the oldest Python 3 that `requires-python` allows.
+    pub oldest_python: Option<u8>,
     pub(super) selection: Selection,
     /// The paths in it that are packages of their own, or links to such.
     pub(super) skipped: Vec<String>,
@@ -54,6 +56,14 @@ impl Package {
     /// Whether a dotted name is this package's, or that of something in it.
     pub fn has_name(&self, name: &str) -> bool {
         name.strip_prefix(&self.name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    }
+
+    /// The top package that this one is a part of, where its folders are named as its name says.
+    pub fn whole(&self) -> Option<Self> {
+        let (top, inner) = self.name.split_once('.')?;
+        let path = self.path.strip_suffix(".py").or(self.path.strip_suffix(".pyi")).unwrap_or(&self.path);
+        let path = path.strip_suffix(&format!("/{}", inner.replace('.', "/")))?;
+        Some(Self { project: self.project.clone(), ..Self::new(path, top) })
     }
 
     /// The part of this package that is at `path`, under its whole name.

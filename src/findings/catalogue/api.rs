@@ -2,29 +2,35 @@
 
 rules! {
     Api;
-    REMOVED "api-removed" Breaking {
+    REMOVED "api-removed" Breaking(Fails) {
         meaning: "A public name is gone.",
         before: "def blur(x): ...\ndef glow(x): ...",
         after: "def glow(x): ...",
         help: "keep the name and deprecate it for a release first",
     }
-    DEPRECATED_REMOVED "api-deprecated-removed" Breaking {
+    DEPRECATED_REMOVED "api-deprecated-removed" Breaking(Fails) {
         meaning: "A public name that was deprecated is gone.",
         before: "@deprecated(\"use glow\")\ndef blur(x): ...\ndef glow(x): ...",
         after: "def glow(x): ...",
         help: "mention the removal in the release notes",
     }
-    ATTRIBUTE_REMOVED "api-attribute-removed" Breaking {
+    ATTRIBUTE_REMOVED "api-attribute-removed" Breaking(Fails) {
         meaning: "The constructor no longer gives instances a public attribute.",
         before: "class Filter:\n    def __init__(self):\n        self.size = 3",
         after: "class Filter:\n    def __init__(self):\n        self._size = 3",
         help: "keep the attribute, or offer it as a property",
     }
-    RENAMED "api-renamed" Breaking {
+    RENAMED "api-renamed" Breaking(Fails) {
         meaning: "A public name is gone, and a new one beside it has the same signature.",
         before: "def blur(x, axis): ...",
         after: "def smooth(x, axis): ...",
         help: "keep the old name as an alias of the new one",
+    }
+    MADE_CONDITIONAL "api-made-conditional" Breaking {
+        meaning: "A public name no longer exists on some platform, or on a Python that the package supports.",
+        before: "def blur(x): ...",
+        after: "import sys\nif sys.platform == \"win32\":\n    def blur(x): ...",
+        help: "define it in the other branches too",
     }
     KIND_CHANGED "api-kind-changed" Breaking {
         meaning: "A name is another kind of thing, so it is used differently.",
@@ -44,19 +50,19 @@ rules! {
         after: "from abc import ABC, abstractmethod\nclass Filter(ABC):\n    @abstractmethod\n    def apply(self): ...",
         help: "give the method a default body instead",
     }
-    BASE_REMOVED "api-base-removed" Breaking {
+    BASE_REMOVED "api-base-removed" Breaking(Fails) {
         meaning: "A class no longer derives from a public class, so `isinstance` and `except` stop matching.",
         before: "class BlurError(ValueError): ...",
         after: "class BlurError(Exception): ...",
         help: "keep the old base beside the new one",
     }
-    HASH_REMOVED "api-hash-removed" Breaking {
+    HASH_REMOVED "api-hash-removed" Breaking(Fails) {
         meaning: "Instances can no longer be hashed, so they cannot be keys or members of a set.",
         before: "class Filter: ...",
         after: "class Filter:\n    def __eq__(self, other): ...",
         help: "define `__hash__` beside `__eq__`",
     }
-    SETTER_REMOVED "api-setter-removed" Breaking {
+    SETTER_REMOVED "api-setter-removed" Breaking(Fails) {
         meaning: "An attribute or property can no longer be assigned.",
         before: "class Filter:\n    size = 3",
         after: "class Filter:\n    @property\n    def size(self): ...",
@@ -68,13 +74,13 @@ rules! {
         after: "from enum import Enum\nclass Mode(Enum):\n    FAST = 2",
         help: "keep existing values, and give new members new ones",
     }
-    PARAM_REMOVED "api-param-removed" Breaking {
+    PARAM_REMOVED "api-param-removed" Breaking(Fails) {
         meaning: "A parameter is gone.",
         before: "def blur(x, axis): ...",
         after: "def blur(x): ...",
         help: "keep accepting the parameter, and deprecate it",
     }
-    PARAM_RENAMED "api-param-renamed" Breaking {
+    PARAM_RENAMED "api-param-renamed" Breaking(Fails) {
         meaning: "A parameter that callers can name has another name.",
         before: "def blur(x, axis): ...",
         after: "def blur(x, dim): ...",
@@ -86,25 +92,25 @@ rules! {
         after: "def blur(x, size=3, axis=0): ...",
         help: "keep the order, and add new parameters at the end",
     }
-    PARAM_ADDED_REQUIRED "api-param-added-required" Breaking {
+    PARAM_ADDED_REQUIRED "api-param-added-required" Breaking(Fails) {
         meaning: "Callers must pass a new parameter.",
         before: "def blur(x): ...",
         after: "def blur(x, axis): ...",
         help: "give the parameter a default",
     }
-    PARAM_MADE_REQUIRED "api-param-made-required" Breaking {
+    PARAM_MADE_REQUIRED "api-param-made-required" Breaking(Fails) {
         meaning: "A parameter lost its default.",
         before: "def blur(x, axis=0): ...",
         after: "def blur(x, axis): ...",
         help: "keep the default",
     }
-    PARAM_NARROWED "api-param-narrowed" Breaking {
+    PARAM_NARROWED "api-param-narrowed" Breaking(Fails) {
         meaning: "A parameter became keyword-only or positional-only.",
         before: "def blur(x, axis): ...",
         after: "def blur(x, *, axis): ...",
         help: "keep accepting both ways of passing it",
     }
-    ALIAS_REMOVED "api-alias-removed" Breaking {
+    ALIAS_REMOVED "api-alias-removed" Breaking(Fails) {
         meaning: "A keyword that a decorator accepted in place of a parameter's name is gone.",
         before: "@param_one_alias([\"x\", \"input\"])\ndef blur(x): ...",
         after: "def blur(x): ...",
@@ -127,6 +133,12 @@ rules! {
         before: "__all__ = [\"blur\"]\ndef blur(x): ...",
         after: "__all__ = [\"blur\"]\nfrom scipy import blur",
         help: "check by hand that the old calls still work, or describe the name in a `.pyi` stub",
+    }
+    NO_LONGER_PUBLIC "api-no-longer-public" Unverified {
+        meaning: "A name can still be imported, but is no longer exported, so later changes to it will not be seen.",
+        before: "# pkg/filters.py\ndef blur(x): ...",
+        after: "# pkg/filters.py\nfrom ._filters import blur",
+        help: "list it in `__all__`, or import it as `name as name`",
     }
     PARAM_UNVERIFIED "api-param-unverified" Unverified {
         meaning: "A parameter gave way to `*args` or `**kwargs`, or its default to a value from another package.",

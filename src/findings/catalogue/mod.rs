@@ -4,8 +4,10 @@ use std::fmt;
 
 /// Declares a family's rules, and `ALL`, which lists them.
 macro_rules! rules {
-    ($family:ident; $($name:ident $id:literal $class:ident { $($field:ident: $text:literal),+ $(,)? })*) => {
-        $(pub const $name: super::Rule = &super::RuleInfo { id: $id, family: super::Family::$family, class: super::Class::$class, $($field: $text),+ };)*
+    (@witness) => { super::Witness::IsAffected };
+    (@witness $witness:ident) => { super::Witness::$witness };
+    ($family:ident; $($name:ident $id:literal $class:ident $(($witness:ident))? { $($field:ident: $text:literal),+ $(,)? })*) => {
+        $(pub const $name: super::Rule = &super::RuleInfo { id: $id, family: super::Family::$family, class: super::Class::$class, witness: rules!(@witness $($witness)?), $($field: $text),+ };)*
         pub(super) const ALL: &[super::Rule] = &[$($name),*];
     };
 }
@@ -24,12 +26,21 @@ pub struct RuleInfo {
     pub id: &'static str,
     pub family: Family,
     pub class: Class,
+    pub witness: Witness,
     pub meaning: &'static str,
     /// An example, before and after.
     pub before: &'static str,
     pub after: &'static str,
     /// The way out.
     pub help: &'static str,
+}
+
+/// What becomes of the call that a finding gives as its witness.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Witness {
+    Fails,
+    /// It may still run, as it does with a new default.
+    IsAffected,
 }
 
 /// What a rule is about.

@@ -2,31 +2,31 @@
 
 rules! {
     Op;
-    REMOVED "op-removed" Breaking {
+    REMOVED "op-removed" Breaking(Fails) {
         meaning: "An operator that public functions use is gone.",
         before: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)\n\ndef blur(x): ...",
         after: "",
         help: "keep the operator until its callers and saved programs have moved on",
     }
-    UNUSED_REMOVED "op-unused-removed" Breaking {
+    UNUSED_REMOVED "op-unused-removed" Breaking(Fails) {
         meaning: "An operator that no public function uses is gone. Saved programs may still name it.",
         before: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)",
         after: "",
         help: "check that no saved program or plug-in needs it",
     }
-    RENAMED "op-renamed" Breaking {
+    RENAMED "op-renamed" Breaking(Fails) {
         meaning: "An operator is gone, and a new one has the same signature.",
         before: "- op : blur\n  args : (Tensor x, int axis)\n  output : Tensor(out)",
         after: "- op : smooth\n  args : (Tensor x, int axis)\n  output : Tensor(out)",
         help: "keep the old name",
     }
-    PARAM_REMOVED "op-param-removed" Breaking {
+    PARAM_REMOVED "op-param-removed" Breaking(Fails) {
         meaning: "An argument is gone.",
         before: "- op : blur\n  args : (Tensor x, int axis)\n  output : Tensor(out)",
         after: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)",
         help: "keep the argument",
     }
-    PARAM_RENAMED "op-param-renamed" Breaking {
+    PARAM_RENAMED "op-param-renamed" Breaking(Fails) {
         meaning: "An argument has another name.",
         before: "- op : blur\n  args : (Tensor x, int axis)\n  output : Tensor(out)",
         after: "- op : blur\n  args : (Tensor x, int dim)\n  output : Tensor(out)",
@@ -38,19 +38,19 @@ rules! {
         after: "- op : blur\n  args : (Tensor x, int size, int axis)\n  output : Tensor(out)",
         help: "keep the order, and add new arguments at the end",
     }
-    PARAM_ADDED_REQUIRED "op-param-added-required" Breaking {
+    PARAM_ADDED_REQUIRED "op-param-added-required" Breaking(Fails) {
         meaning: "Callers must pass a new argument.",
         before: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)",
         after: "- op : blur\n  args : (Tensor x, int axis)\n  output : Tensor(out)",
         help: "give the argument a default",
     }
-    PARAM_MADE_REQUIRED "op-param-made-required" Breaking {
+    PARAM_MADE_REQUIRED "op-param-made-required" Breaking(Fails) {
         meaning: "An argument lost its default, or is no longer optional.",
         before: "- op : blur\n  args : (Tensor x, Tensor mask)\n  output : Tensor(out)\n  optional : mask",
         after: "- op : blur\n  args : (Tensor x, Tensor mask)\n  output : Tensor(out)",
         help: "keep it optional",
     }
-    PARAM_NARROWED "op-param-narrowed" Breaking {
+    PARAM_NARROWED "op-param-narrowed" Breaking(Fails) {
         meaning: "An argument became keyword-only.",
         before: "- func: blur(Tensor self, int dim) -> Tensor",
         after: "- func: blur(Tensor self, *, int dim) -> Tensor",
@@ -74,7 +74,7 @@ rules! {
         after: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out), Tensor(mask)",
         help: "keep the outputs, or mark a new one `intermediate`",
     }
-    INPLACE_REMOVED "op-inplace-removed" Breaking {
+    INPLACE_REMOVED "op-inplace-removed" Breaking(Fails) {
         meaning: "An in-place pair is gone, and with it the in-place form.",
         before: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)\n  inplace : (x -> out)",
         after: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)",
@@ -86,13 +86,13 @@ rules! {
         after: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)\n  view : (x -> out)",
         help: "check callers that write to the result",
     }
-    BACKWARD_REMOVED "op-backward-removed" Breaking {
+    BACKWARD_REMOVED "op-backward-removed" Breaking(Fails) {
         meaning: "An operator can no longer be differentiated.",
         before: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)\n  backward : blur_grad",
         after: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)",
         help: "keep the backward operator",
     }
-    VARIANT_REMOVED "op-variant-removed" Breaking {
+    VARIANT_REMOVED "op-variant-removed" Breaking(Fails) {
         meaning: "An operator no longer appears in Python where it did.",
         before: "- func: blur(Tensor self) -> Tensor\n  variants: function, method",
         after: "- func: blur(Tensor self) -> Tensor\n  variants: function",

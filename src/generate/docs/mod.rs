@@ -12,6 +12,7 @@ pub use rst::ClassOptions;
 use super::plan::{Plan, as_text};
 use crate::config::layout::is_identifier;
 use crate::error::{Error, Result};
+use crate::sources::Folder;
 use package::Package;
 use pages::Pages;
 
@@ -41,7 +42,8 @@ pub struct Selection {
 
 pub fn plan(request: &Request) -> Result<Plan> {
     let _span = tracing::info_span!("docs").entered();
-    let package = Package::open(&request.package)?;
+    let folder = Folder::open(&request.package)?;
+    let package = Package::read(&folder, &request.package)?;
     let options = request.class_options.iter().cloned().chain(ClassOptions::built_in(&package.name));
     let plan = Plan::new(|bytes| as_text(bytes).filter(|text| text.starts_with(rst::BANNER)));
     let mut pages = Pages::new(plan, options.collect());
@@ -56,7 +58,7 @@ pub fn plan(request: &Request) -> Result<Plan> {
     Ok(pages.into_plan())
 }
 
-fn selected(package: &Package, selection: &Selection, output: PathBuf, pages: &mut Pages) -> Result<()> {
+fn selected(package: &Package<'_>, selection: &Selection, output: PathBuf, pages: &mut Pages) -> Result<()> {
     let join =
         |parts: &[&str]| parts.iter().copied().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(".");
     let Selection { parent, name, prefix, submodules, page_per_name } = selection;

@@ -4,13 +4,14 @@ use std::path::Path;
 
 use crate::config::layout::is_identifier;
 use crate::error::{Context, Error, Result};
+use crate::sources::Folder;
 use crate::surface::api::{Kind, Object};
-use crate::surface::python::{ModuleExports, Python, Settings};
+use crate::surface::python::{ModuleExports, Python};
 
-pub(super) struct Package {
+pub(super) struct Package<'a> {
     /// Dotted, if the folder is inside another package.
     pub name: String,
-    python: Python<'static>,
+    python: Python<'a>,
 }
 
 pub(super) struct Module {
@@ -31,9 +32,10 @@ pub(super) enum ItemKind {
     Class,
 }
 
-impl Package {
-    pub fn open(folder: &Path) -> Result<Self> {
-        let python = Python::read_folder(folder, Settings::default())?;
+impl<'a> Package<'a> {
+    /// `files` is what was opened at `folder`.
+    pub fn read(files: &'a Folder, folder: &Path) -> Result<Self> {
+        let python = files.python()?;
         let path = folder.canonicalize().context(|| format!("cannot open {}", folder.display()))?;
         let path = if path.is_file() { path.with_extension("") } else { path };
         let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();

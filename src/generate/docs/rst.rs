@@ -42,7 +42,11 @@ impl FromStr for ClassOptions {
 impl ClassOptions {
     /// What holds where no setting does.
     pub(super) fn built_in(package: &str) -> impl Iterator<Item = Self> {
-        let own = if crate::surface::python::is_paddle(package) { &PADDLE_OPTIONS[..] } else { &[] };
+        let own = if crate::surface::api::root(package) == crate::presets::paddle::PACKAGE {
+            &PADDLE_OPTIONS[..]
+        } else {
+            &[]
+        };
         own.iter().chain([&DEFAULT_OPTIONS]).filter_map(|setting| setting.parse().ok())
     }
 

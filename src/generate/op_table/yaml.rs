@@ -6,16 +6,15 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::{acl, doxygen};
-use crate::config::detect::Sources;
-use crate::config::sources::OpFormat;
 use crate::error::{Error, Result};
 use crate::findings::pairing::Pairing;
 use crate::generate::document::{self, code_cell};
 use crate::git::Revision;
 use crate::policy::ActivePolicy;
 use crate::report::escape;
-use crate::surface::ops::{Op, Ops, python_info};
-use crate::surface::python::{Python, Settings};
+use crate::sources::Sources;
+use crate::surface::ops::{Op, Ops};
+use crate::surface::python::{Context, Python};
 
 const COLUMNS: [&str; 6] = ["Op", "Signature", "Python names", "Backward", "In-place", "Drifted"];
 
@@ -33,8 +32,7 @@ pub(super) fn read(root: &Path) -> Result<Vec<Row>> {
     let policy = ActivePolicy::find(&tree, None)?.unwrap_or_default().valid()?;
     let settings = policy.sources();
     let sources = Sources::of(&tree, settings)?;
-    let native = python_info::read(&tree)?;
-    let python_settings = Settings { alias_decorators: &settings.alias_decorators, native: &native };
+    let native = sources.native_bindings(&tree)?;
     let ops = Ops::read(&tree, &sources.op_files)?;
     if ops.iter().next().is_none() {
         return Err(Error::new(format!("{} has neither {} nor any op in YAML", root.display(), acl::LIST))
@@ -42,7 +40,8 @@ pub(super) fn read(root: &Path) -> Result<Vec<Row>> {
                 "give the library's top folder as --root, or name the YAML under `sources` in the policy",
             ));
     }
-    let python = Python::read(&tree, &sources.packages, python_settings)?;
+    let python =
+        Python::read(&tree, sources.scope(), Context { settings: &sources.python, native: &native })?;
     let api = python.whole(python.api()?)?;
     let pairing = Pairing::new(&api, &ops, &native);
     let row = |op: &Op| {
@@ -62,7 +61,7 @@ pub(super) fn read(root: &Path) -> Result<Vec<Row>> {
 
 /// Paddle pairs inputs with outputs; PyTorch marks what is written to in its type, as in `Tensor(a!)`.
 fn inplace(op: &Op) -> Vec<String> {
-    let params = op.signature().params.iter().filter(|_| op.format == OpFormat::Pytorch);
+    let params = op.signature().params.iter();
     let written = params.filter(|param| param.ty.as_ref().is_some_and(|ty| ty.text.contains('!')));
     let pairs = op.inplace.iter().map(|(input, output)| format!("{input} -> {output}"));
     pairs.chain(written.map(|param| param.name.clone())).collect()
@@ -71,7 +70,7 @@ fn inplace(op: &Op) -> Vec<String> {
 impl Row {
     /// Names are unique only within a table.
     fn table(&self) -> Option<&'static str> {
-        self.op.table.noun().strip_suffix(" op")
+        if self.op.table.is_main() { None } else { Some(self.op.table.kind.name) }
     }
 
     fn signature(&self) -> String {

@@ -13,6 +13,7 @@ use crate::config::file::{self, List, ReleaseTags};
 use crate::config::sources::SourceSettings;
 use crate::config::{self, Document, GlobKind, Globs};
 use crate::error::{Error, Result};
+use crate::presets;
 use crate::yaml::{self, Node};
 
 /// Nobody reads more, and each suggestion costs a search.
@@ -52,6 +53,12 @@ pub(super) fn compile(path: &str, text: &str, built_in: &[Rule]) -> Result<Compi
     errors.dedup();
     errors.truncate(MAX_ERRORS);
     compiled.filter(|_| errors.is_empty()).ok_or(errors)
+}
+
+/// The JSON Schema of the policy file, for editors.
+pub fn json_schema() -> String {
+    let formats: Vec<_> = presets::names().collect();
+    config::json_schema(&formats, &[&formats[..], &[presets::NONE]].concat())
 }
 
 struct Compiler<'a> {
@@ -108,14 +115,25 @@ impl Compiler<'_> {
     }
 
     fn sources(&mut self, sources: &SourceSettings, at: &Node) {
+        if let Some(name) = sources.preset.as_deref().filter(|name| *name != presets::NONE) {
+            self.preset(name, at.key("preset"), &[presets::NONE]);
+        }
         for (index, path) in sources.python.iter().flatten().enumerate() {
             self.mention(path, at.key("python").item(index), Use::Package);
         }
         for (index, ops) in sources.ops.iter().flatten().enumerate() {
+            self.preset(&ops.format, at.key("ops").item(index).key("format"), &[]);
             self.globs(&ops.files, at.key("ops").item(index).key("files"), Some(Use::Operators));
         }
         if !sources.tensors.is_empty() {
             self.globs(&sources.tensors, at.key("tensors"), Some(Use::Tensors));
+        }
+    }
+
+    fn preset(&mut self, name: &str, at: &Node, also: &[&'static str]) {
+        if presets::find(name).is_none() {
+            let help = config::choices(name, presets::names().chain(also.iter().copied()));
+            self.error(at, format!("unknown value `{name}`"), help);
         }
     }
 

@@ -1,32 +1,21 @@
-//! `(TYPE NAME [= DEFAULT], ...)`, the argument list that both op formats use.
+//! `(TYPE NAME [= DEFAULT], ...)`, the argument list that op formats share.
 
-use std::sync::Arc;
+use std::ops::Range;
 
-use crate::config::sources::OpFormat;
-use crate::error::{Error, Result};
-use crate::surface::{Aside, Default, Kind, MAX_PARAMS, Param, Signature, Site, Type, Value, lists};
-use crate::yaml::{self, Node};
+use super::OpText;
+use crate::error::Result;
+use crate::surface::{Default, IgnoreEq, Kind, MAX_PARAMS, Param, Signature, Type, Value, lists};
 
-/// The file that ops are being read from.
-pub(super) struct Source<'a> {
-    pub yaml: &'a yaml::File<'a>,
-    pub path: Arc<str>,
-    pub format: OpFormat,
-}
-
-impl Source<'_> {
-    pub fn site(&self, range: std::ops::Range<usize>) -> Site {
-        Site { path: self.path.clone(), span: self.yaml.lines.span(range) }
-    }
-
-    pub fn error(&self, node: &Node<'_>, message: impl Into<String>) -> Error {
-        self.yaml.error(node, message)
-    }
-
-    /// Reads `list`, which is part of `node`'s text.
-    pub fn arguments(&self, node: &Node<'_>, list: &str) -> Result<Signature> {
+impl OpText<'_> {
+    /// Reads `list`, which is written within `place`. `canonical_type` gives one spelling for a type.
+    pub fn arguments(
+        &self,
+        place: &Range<usize>,
+        list: &str,
+        canonical_type: fn(&str) -> String,
+    ) -> Result<Signature> {
         let invalid = |message: String| {
-            self.error(node, message).help("write arguments as `(TYPE NAME = DEFAULT, ...)`")
+            self.error(place, message).help("write arguments as `(TYPE NAME = DEFAULT, ...)`")
         };
         let items = lists::bracketed(list, '(')
             .ok_or_else(|| invalid("the arguments' brackets or quotes do not match".into()))?;
@@ -34,8 +23,8 @@ impl Source<'_> {
             return Err(invalid(format!("there are more than {MAX_PARAMS} arguments")));
         }
         let (mut params, mut kind) = (Vec::new(), Kind::PositionalOrKeyword);
-        // YAML has folded the text, so each name is looked for in the file, after the one before it.
-        let written = &self.yaml.text[node.range.clone()];
+        // The list may have been folded or unquoted, so each name is looked for in the file, after the one before it.
+        let written = &self.text[place.clone()];
         let mut cursor = written.find('(').unwrap_or(0);
         for item in items {
             if item == "*" {
@@ -52,32 +41,20 @@ impl Source<'_> {
             }
             let found = find_word(written, name, cursor);
             cursor = found.map_or(cursor, |at| at + name.len());
-            let range =
-                found.map_or(node.range.clone(), |at| node.range.start + at..node.range.start + cursor);
-            let canonical = self.canonical_type(ty);
+            let range = found.map_or(place.clone(), |at| place.start + at..place.start + cursor);
+            let canonical = canonical_type(ty);
             params.push(Param {
                 default: default
-                    .map(|text| Default { value: value(text, &canonical), text: Aside(text.to_owned()) }),
-                ty: Some(Type { canonical, text: Aside(ty.to_owned()) }),
+                    .map(|text| Default { value: value(text, &canonical), text: IgnoreEq(text.to_owned()) }),
+                ty: Some(Type { canonical, text: IgnoreEq(ty.to_owned()) }),
                 ..Param::new(name, kind, self.site(range))
             });
         }
         Ok(Signature { params })
     }
-
-    /// Without spaces. In PyTorch's `Tensor(b!)` the letter is arbitrary, so every one becomes `a`.
-    pub fn canonical_type(&self, ty: &str) -> String {
-        let mut in_alias_set = false;
-        let letters = ty.chars().filter(|letter| !letter.is_whitespace()).map(|letter| {
-            in_alias_set =
-                self.format == OpFormat::Pytorch && (letter == '(' || (in_alias_set && letter != ')'));
-            if in_alias_set && letter.is_alphabetic() { 'a' } else { letter }
-        });
-        letters.collect()
-    }
 }
 
-pub(super) fn is_name_letter(letter: char) -> bool {
+pub fn is_name_letter(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_'
 }
 
@@ -119,7 +96,7 @@ fn scalar(text: &str, ty: &str) -> Value {
         ("true" | "True", _) => Value::Bool(true),
         ("false" | "False", _) => Value::Bool(false),
         ("None", _) => Value::None,
-        _ => number(text).unwrap_or_else(|| Value::Expression(text.split_whitespace().collect())),
+        _ => number(text).unwrap_or_else(|| Value::Atom(text.split_whitespace().collect())),
     }
 }
 

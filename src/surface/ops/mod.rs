@@ -1,33 +1,41 @@
 //! Operator definitions, whichever format they were written in.
 
 mod arguments;
-mod aten;
-mod entries;
-mod paddle;
-pub mod python_info;
+mod format;
 mod revisions;
+pub mod schema;
+mod table;
+mod yaml_list;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
+pub use arguments::is_name_letter;
+pub use format::{BindingsFile, OpFormat, OpSource, OpText};
 pub use revisions::{OpRevisions, Ops};
+pub use table::{Table, TableKind};
+pub use yaml_list::{YamlList, yaml_entries};
 
-use super::signature::{Aside, Signature, Site};
-use crate::config::detect::OpFile;
-use crate::config::preset::Table;
-use crate::config::sources::OpFormat;
-use crate::error::Result;
-use crate::yaml::{self, Node};
+use super::signature::{IgnoreEq, Signature, Site};
+use crate::error::{Error, Result};
+use crate::git::Entry;
 
 const MAX_OPS: usize = 100_000;
 /// A name repeats by mistake now and then. Its entries are matched with each other one by one.
 const MAX_NAMESAKES: usize = 8;
 
+#[derive(Debug, Clone)]
+pub struct OpFile {
+    pub path: String,
+    pub table: Table,
+    /// At base and at head.
+    pub entries: (Option<Entry>, Option<Entry>),
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Op {
     pub declaration: Declaration,
-    pub format: OpFormat,
     pub table: Table,
     pub role: Role,
     /// For a backward op, the op that it differentiates, if it says.
@@ -42,7 +50,7 @@ pub struct Op {
     /// Every other key, in one spelling.
     pub implementation: BTreeMap<String, String>,
     /// Where each key's value is.
-    pub keys: Aside<BTreeMap<String, Site>>,
+    pub keys: IgnoreEq<BTreeMap<String, Site>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -56,7 +64,7 @@ pub struct Declaration {
     pub name: String,
     pub signature: Signature,
     pub outputs: Vec<Output>,
-    pub site: Aside<Site>,
+    pub site: IgnoreEq<Site>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -69,11 +77,10 @@ pub struct Output {
 }
 
 impl Op {
-    fn new(declaration: Declaration, file: &OpFile) -> Self {
+    fn new(declaration: Declaration, table: Table) -> Self {
         Self {
             declaration,
-            format: file.format,
-            table: file.table,
+            table,
             role: Role::Forward,
             forward: None,
             backward: None,
@@ -81,7 +88,7 @@ impl Op {
             view: BTreeSet::new(),
             variants: BTreeSet::new(),
             implementation: BTreeMap::new(),
-            keys: Aside::default(),
+            keys: IgnoreEq::default(),
         }
     }
 
@@ -131,29 +138,25 @@ impl std::fmt::Display for Declaration {
 
 /// Reads every op of a file's text.
 pub fn parse(file: &OpFile, text: &str) -> Result<Vec<Op>> {
-    let yaml = yaml::File::new(&file.path, text);
-    read(file, &yaml, &entries::all(&yaml)?)
+    within_limits(file.table.format.source.read(&OpText::new(file, text))?)
 }
 
-fn read(file: &OpFile, yaml: &yaml::File<'_>, entries: &[Node<'_>]) -> Result<Vec<Op>> {
-    let source = arguments::Source { yaml, path: file.path.as_str().into(), format: file.format };
-    let read = match file.format {
-        OpFormat::Paddle => paddle::read,
-        OpFormat::Pytorch => aten::read,
+fn within_limits(ops: Vec<Op>) -> Result<Vec<Op>> {
+    let error = |op: &Op, message: String| {
+        let Site { path, span } = &*op.declaration.site;
+        Error::new(message).at(&**path, span.line, span.column)
     };
-    if let Some(extra) = entries.get(MAX_OPS) {
-        return Err(source
-            .error(extra, format!("the file has more than {MAX_OPS} entries"))
-            .help("split the file"));
+    if let Some(extra) = ops.get(MAX_OPS) {
+        return Err(error(extra, format!("the file has more than {MAX_OPS} entries")).help("split the file"));
     }
-    let mut counts: FxHashMap<String, usize> = FxHashMap::default();
-    let read_one = |entry| {
-        let op = read(&source, file, entry)?;
-        if *counts.entry(op.name().to_owned()).and_modify(|count| *count += 1).or_insert(1) > MAX_NAMESAKES {
+    let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
+    for op in &ops {
+        let count = counts.entry(op.name()).or_default();
+        *count += 1;
+        if *count > MAX_NAMESAKES {
             let message = format!("more than {MAX_NAMESAKES} entries are called `{}`", op.name());
-            return Err(source.error(entry, message).help("remove the repeats"));
+            return Err(error(op, message).help("remove the repeats"));
         }
-        Ok(op)
-    };
-    entries.iter().map(read_one).collect()
+    }
+    Ok(ops)
 }

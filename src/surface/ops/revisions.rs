@@ -6,13 +6,10 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Op, entries};
-use crate::config::detect::OpFile;
-use crate::config::preset::Table;
+use super::{Op, OpFile, OpText, Table};
 use crate::error::{Error, Result};
 use crate::git::{Entry, Revision};
 use crate::surface::Focus;
-use crate::yaml;
 
 /// The ops of one revision, by name. One name can stand in several tables.
 #[derive(Debug, Clone, Default)]
@@ -34,9 +31,8 @@ impl Ops {
         self.0.get(name).into_iter().flatten()
     }
 
-    /// The op of this name in the first of `tables` that has one.
-    pub fn find(&self, name: &str, tables: &[Table]) -> Option<&Op> {
-        tables.iter().find_map(|&table| self.named(name).find(|op| op.table == table))
+    pub fn find(&self, name: &str, table: Table) -> Option<&Op> {
+        self.named(name).find(|op| op.table == table)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Op> {
@@ -119,30 +115,25 @@ impl<'a> OpRevisions<'a> {
         let search = focus.search();
         // A backward op matters only beside an op that changed, or when it is asked for by name.
         let skips_backward = self.changed.is_empty() && *focus == Focus::Everything;
-        let is_wanted = |piece: &str| {
-            search.matches(piece.as_bytes()) && !(skips_backward && piece.starts_with("- backward_op"))
-        };
-        let mentioned = |file: &OpFile, text: &str, pieces: &mut dyn Iterator<Item = Range<usize>>| {
-            let mut wanted = pieces.filter(|piece| is_wanted(&text[piece.clone()])).peekable();
-            if wanted.peek().is_none() {
+        let mentioned = |file: &OpFile, text: &str, pieces: &[Range<usize>]| {
+            let source = file.table.format.source;
+            let is_wanted =
+                |piece: &str| search.matches(piece) && !(skips_backward && source.is_backward(piece));
+            let wanted: Vec<_> =
+                pieces.iter().filter(|&piece| is_wanted(&text[piece.clone()])).cloned().collect();
+            if wanted.is_empty() {
                 return Ok(Vec::new());
             }
-            let yaml = yaml::File::new(&file.path, text);
-            super::read(
-                file,
-                &yaml,
-                &entries::of_pieces(&yaml, wanted).map_or_else(|| entries::all(&yaml), Ok)?,
-            )
+            read_pieces(&OpText::new(file, text), &wanted).unwrap_or_else(|| super::parse(file, text))
         };
         let read = |unread: &Unread<'_>| match unread {
             Unread::File(file, entry) => {
                 let text = &text_of(head, entry)?;
-                let ops = mentioned(file, text, &mut entries::pieces(text))?;
+                let ops = mentioned(file, text, &file.table.format.source.split(text))?;
                 Ok([ops.clone(), ops])
             }
             Unread::Pieces(file, sides) => {
-                let [old, new] =
-                    sides.each_ref().map(|(text, pieces)| mentioned(file, text, &mut pieces.iter().cloned()));
+                let [old, new] = sides.each_ref().map(|(text, pieces)| mentioned(file, text, pieces));
                 Ok([old?, new?])
             }
         };
@@ -160,47 +151,50 @@ fn difference<'a>(base: &Revision<'_>, head: &Revision<'_>, file: &'a OpFile) ->
     let text = |revision, entry: &Option<Entry>| {
         entry.as_ref().map_or(Ok(String::new()), |entry| text_of(revision, entry))
     };
-    // An entry that the change left alone is parsed only if it looks as if it could affect the others.
-    let with_suspects = |text: String| {
-        let suspects =
-            entries::pieces(&text).filter(|piece| !entries::looks_self_contained(&text[piece.clone()]));
-        (suspects.collect::<Vec<_>>(), text)
-    };
-    let (old, new) =
-        rayon::join(|| text(base, &file.entries.0), || text(head, &file.entries.1).map(with_suspects));
-    let (mut suspects, new) = new?;
-    let old = match old {
-        Ok(old) => old,
-        Err(error) => {
+    let (old, new) = rayon::join(|| text(base, &file.entries.0), || text(head, &file.entries.1));
+    let (old, new) = match (old, new?) {
+        (Ok(old), new) => (old, new),
+        (Err(error), new) => {
             return Ok(Difference { old: Err(error), new: super::parse(file, &new)?, unread: None });
         }
     };
-    let (((old_own, old_shared), old_yaml), ((new_own, new_shared), new_yaml)) = rayon::join(
-        || (split(&old, &new), yaml::File::new(&file.path, &old)),
-        || (split(&new, &old), yaml::File::new(&file.path, &new)),
-    );
-    // The edited ones are parsed below.
-    suspects.retain(|piece| new_own.binary_search_by_key(&piece.start, |own| own.start).is_err());
-    if entries::of_pieces(&new_yaml, suspects).is_some()
-        && let Some((before, after)) =
-            entries::of_pieces(&old_yaml, old_own).zip(entries::of_pieces(&new_yaml, new_own))
-        && let Ok(before) = super::read(file, &old_yaml, &before)
+    let source = file.table.format.source;
+    let [old_pieces, new_pieces] = [&old, &new].map(|text| source.split(text));
+    let (old_own, old_shared) = without_and_within((&old, &old_pieces), (&new, &new_pieces));
+    let (new_own, new_shared) = without_and_within((&new, &new_pieces), (&old, &old_pieces));
+    // An entry that the change left alone is parsed only if it looks as if it could affect the others.
+    let mut suspects = new_shared.clone();
+    suspects.retain(|piece| !source.stands_alone(&new[piece.clone()]));
+    let (old_text, new_text) = (OpText::new(file, &old), OpText::new(file, &new));
+    if read_pieces(&new_text, &suspects).is_some()
+        && let Some(Ok(before)) = read_pieces(&old_text, &old_own)
+        && let Some(after) = read_pieces(&new_text, &new_own)
     {
-        let after = super::read(file, &new_yaml, &after)?;
         let unread = Some(Unread::Pieces(file, [(old, old_shared), (new, new_shared)]));
-        return Ok(Difference { old: Ok(before), new: after, unread });
+        return Ok(Difference { old: Ok(before), new: after?, unread });
     }
     Ok(Difference { old: super::parse(file, &old), new: super::parse(file, &new)?, unread: None })
 }
 
-/// The pieces of `text` that `other` lacks, and those that it has too.
-fn split(text: &str, other: &str) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
-    let others: Vec<_> = entries::pieces(other).collect();
-    let mut available = FxHashMap::<&str, usize>::with_capacity_and_hasher(others.len(), Default::default());
-    others.into_iter().for_each(|piece| *available.entry(&other[piece]).or_default() += 1);
-    entries::pieces(text).partition(|piece| {
-        let count = available.get_mut(&text[piece.clone()]).filter(|count| **count > 0);
-        count.map(|count| *count -= 1).is_none()
+fn read_pieces(text: &OpText<'_>, pieces: &[Range<usize>]) -> Option<Result<Vec<Op>>> {
+    Some(text.file.table.format.source.read_pieces(text, pieces)?.and_then(super::within_limits))
+}
+
+/// The pieces of one text that the other lacks, and those that it has too.
+fn without_and_within(
+    (text, pieces): (&str, &[Range<usize>]),
+    (other, other_pieces): (&str, &[Range<usize>]),
+) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
+    let mut available = FxHashMap::<&str, usize>::default();
+    for piece in other_pieces {
+        *available.entry(&other[piece.clone()]).or_default() += 1;
+    }
+    pieces.iter().cloned().partition(|piece| match available.get_mut(&text[piece.clone()]) {
+        Some(count @ 1..) => {
+            *count -= 1;
+            false
+        }
+        _ => true,
     })
 }
 

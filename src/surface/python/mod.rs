@@ -1,58 +1,31 @@
 //! A Python package's public API, read from source. Nothing is built, imported or run.
 //!
-//! `statements` summarises each file alone. `resolve` follows names across summaries, `objects` describes what it finds,
-//! and `lazy` decides which files and names a change can have affected.
+//! Use [`PythonRevisions`] for what a change does to it, and [`Python`] for all of one revision. Each layer imports
+//! only from those before it:
+//!
+//! | Layer | Job |
+//! |---|---|
+//! | `profile` | What the reader is told from outside: a framework's conventions, and the policy's settings |
+//! | `summary` | All that is kept of a file, as plain data, with the names that it uses |
+//! | `syntax` | A file becomes a summary. No other layer sees a syntax tree |
+//! | `modules` | A revision's files by module name, and their summaries by blob id |
+//! | `resolve` | What a name stands for: imports, exports, values and class order |
+//! | `describe` | A resolved name becomes an object of the API |
+//! | `focus` | What a change can reach |
+//! | `revisions`, `whole` | The two ways in |
 
-mod annotation;
-mod body;
-mod branches;
-mod chain;
-mod classes;
-mod definitions;
-mod effects;
-mod evaluate;
-mod exports;
-mod files;
-mod functional;
-mod functions;
-mod hierarchy;
-mod imports;
-mod lazy;
-mod listing;
-mod location;
-mod memo;
-mod objects;
-mod operations;
-mod paddle;
-mod records;
+mod describe;
+mod focus;
+mod modules;
+mod profile;
 mod resolve;
 mod revisions;
-mod statements;
 mod summary;
-mod target;
-mod term;
+mod syntax;
 mod whole;
 
-use std::collections::BTreeMap;
-
-pub use annotation::{annotation_of_repr, value_of_repr};
-pub use location::{gated_module, is_paddle};
+pub use modules::{Packages, gated_module, uses_that_the_prefilter_misses};
+pub use profile::{Context, Exports, Profile, Settings, SignatureStrings};
 pub use revisions::{PythonRevisions, Unreadable};
+pub use syntax::{annotation_of_repr, value_of_repr};
 pub use whole::{ModuleExports, Python};
-
-use super::ops::python_info::NativeBinding;
-use crate::config::sources::AliasShape;
-
-/// What the reader is told from outside the package.
-#[derive(Debug, Clone, Copy)]
-pub struct Settings<'a> {
-    pub alias_decorators: &'a BTreeMap<String, AliasShape>,
-    pub native: &'a [NativeBinding],
-}
-
-impl Default for Settings<'_> {
-    fn default() -> Self {
-        static NONE: BTreeMap<String, AliasShape> = BTreeMap::new();
-        Self { alias_decorators: &NONE, native: &[] }
-    }
-}

@@ -1,194 +1,333 @@
 //! The APIs of two revisions, as far as they can differ.
 
-use std::collections::BTreeSet;
-use std::sync::{Arc, OnceLock};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
-use super::files::{self, File, Modules};
-use super::listing::{Names, parse_ahead};
-use super::location::Location;
-use super::resolve::Resolver;
-use super::{Settings, lazy};
-use crate::config::layout::Package;
+use super::describe::{Describer, Names};
+use super::focus::{Affected, Spread};
+use super::modules::{File, FileMaker, Listed, Modules, Packages, ReadPackage, Words, is_for_developers};
+use super::profile::{Context, Settings};
+use super::resolve::{Counterpart, Resolver};
 use crate::error::{Error, Result};
 use crate::git::{Entry, FileChange, Revision};
 use crate::surface::Focus;
-use crate::surface::api::Api;
+use crate::surface::api::{Api, NativeBinding, last_part, parent};
 
-/// A changed file that cannot be read on one side.
+/// A file that hides what the change does.
 #[derive(Debug)]
 pub struct Unreadable {
-    pub change: FileChange,
+    pub path: String,
     pub at_head: bool,
+    pub message: String,
     pub error: Error,
+    /// The changes that it hides. An approval is bound to their content.
+    pub hidden: Vec<FileChange>,
 }
 
+/// The files of two revisions' packages.
 pub struct PythonRevisions<'a> {
-    base: &'a Revision<'a>,
-    head: &'a Revision<'a>,
-    packages: &'a [Package],
-    /// The modules at base and at head, once they are needed.
-    worlds: Vec<[Modules; 2]>,
-    /// Each with its file at base and at head.
-    changed: Vec<(FileChange, [Option<Arc<File>>; 2])>,
-    /// Set once a limit has hidden what a name stands for. Any changed file could lie behind it.
-    blind_spot: OnceLock<Error>,
+    settings: &'a Settings,
+    /// The modules at base and at head. There is one pair, and one more for each package that has the same name as
+    /// another, since those could not be installed together. There is none if nothing needs reading.
+    installations: Vec<[Modules<'a>; 2]>,
+    /// Each changed file at base and at head.
+    changed: Vec<[Option<Arc<File<'a>>>; 2]>,
+    differences: Affected,
 }
+
+/// One package's files at base and at head, by path. `None` at base means that they are head's.
+type Listing<'a> = (ReadPackage<'a>, Option<Vec<Listed>>, Vec<Listed>);
 
 impl<'a> PythonRevisions<'a> {
-    /// Reads the changed files, and adds the names that differ in them to `focus`.
-    pub fn read_changed(
-        base: &'a Revision<'a>,
-        head: &'a Revision<'a>,
+    /// Reads the changed files. The others are prepared only if those differ in a name, or if `is_needed` anyway.
+    pub fn read(
+        revisions @ [base, head]: [&'a Revision<'a>; 2],
         changes: &[FileChange],
-        packages: &'a [Package],
-        focus: &mut Focus,
+        packages: Packages<'a>,
+        settings: &'a Settings,
+        is_needed: bool,
     ) -> Result<Self> {
-        let _stage = tracing::info_span!("changed Python").entered();
-        let file = |entry: &Option<Entry>| {
-            let entry = entry.as_ref()?;
-            packages.iter().find_map(|package| {
-                Some(File::new(package, entry.clone(), Location::of(package, entry)?, true))
-            })
+        let stage = tracing::info_span!("Python files").entered();
+        let list = |read: ReadPackage<'a>| {
+            let new = read.list(head)?;
+            let is_touched = changes.iter().any(|change| read.package.inner_path(change.path()).is_some());
+            let may_differ =
+                is_touched || new.iter().any(|listed| listed.link_path.is_some() || !listed.entry.is_file());
+            let old = if may_differ { Some(read.list(base)?) } else { None };
+            Ok((read, old, new))
         };
-        let changed = changes.iter().map(|change| (change.clone(), [file(&change.old), file(&change.new)]));
-        let mut changed: Vec<_> = changed.filter(|(_, files)| files.iter().any(Option::is_some)).collect();
-        for (change, files) in &mut changed {
-            if let [Some(old), new @ None] = files
-                && let Some(entry) = cython_successor(head, old)?
-                && let Some(package) =
-                    packages.iter().find(|package| package.inner_path(&old.entry.path).is_some())
-            {
-                *new = Some(File::new(package, entry.clone(), old.location.clone(), true));
-                change.new = Some(entry);
-            }
-        }
-        // A new or deleted module can change what any name means, so the files need not be compared one by one.
-        let is_structural = changed.iter().any(|(_, files)| files.iter().any(Option::is_none));
-        let sides =
-            changed.iter().flat_map(|(_, [old, new])| [(old, base, !is_structural), (new, head, true)]);
-        sides.collect::<Vec<_>>().into_par_iter().try_for_each(|(file, revision, is_needed)| {
-            file.iter().try_for_each(|file| file.load(revision, |_| is_needed).map(drop))
-        })?;
-        if is_structural {
-            *focus = Focus::Everything;
-        }
-        for (old, new) in changed
-            .iter()
-            .filter(|_| !is_structural)
-            .filter_map(|(_, [old, new])| old.as_ref().zip(new.as_ref()))
-        {
-            lazy::add_differences(old, new, focus);
-        }
-        Ok(Self { base, head, packages, worlds: Vec::new(), changed, blind_spot: OnceLock::new() })
-    }
-
-    /// The changed files that cannot be read at head, or that were needed at base and cannot be read there.
-    pub fn unreadable(&self) -> impl Iterator<Item = Unreadable> {
-        self.changed.iter().filter_map(|(change, [old, new])| {
-            let fault = |file: &Option<Arc<File>>, at_head| {
-                Some(Unreadable { change: change.clone(), at_head, error: file.as_ref()?.fault()?.clone() })
-            };
-            let hidden = |error: &Error| Unreadable {
-                change: change.clone(),
-                at_head: new.is_some(),
-                error: error.clone(),
-            };
-            fault(new, true).or_else(|| fault(old, false)).or_else(|| self.blind_spot.get().map(hidden))
-        })
-    }
-
-    /// Widens `focus` to all that depends on it, and gives that much of the API at base and at head.
-    /// There is one pair, and one more for each package that has the same name as another.
-    pub fn read_apis(&mut self, settings: [Settings<'_>; 2], focus: &mut Focus) -> Result<Vec<[Api; 2]>> {
-        if focus.is_empty() {
-            return Ok(Vec::new());
-        }
-        if self.worlds.is_empty() {
-            self.worlds = self.list()?;
-        }
-        let worlds = &self.worlds;
-        let stage = tracing::info_span!("other Python").entered();
-        let mut distinct = FxHashSet::default();
-        let sides = worlds.iter().flat_map(|[base, head]| [(head, self.head), (base, self.base)]);
-        let files =
-            sides.flat_map(|(modules, revision)| modules.files().map(move |file| (&**file, revision)));
-        let seen = lazy::spread(
-            files.filter(|(file, _)| distinct.insert(std::ptr::from_ref(*file))).collect(),
-            focus,
-        )?;
-        let modules: BTreeSet<&str> = seen.iter().map(|file| file.location.module.as_str()).collect();
+        let listings: Vec<Listing<'a>> =
+            packages.to_read().into_par_iter().map(list).collect::<Result<_>>()?;
         stage.exit();
 
+        let _stage = tracing::info_span!("changed Python").entered();
+        let mut maker = FileMaker::new(settings);
+        let mut changed_by_package = Vec::new();
+        for listing in &listings {
+            changed_by_package.push(changed_files(revisions, changes, listing, &mut maker)?);
+        }
+        let changed: Vec<_> = changed_by_package.iter().flat_map(BTreeMap::values).cloned().collect();
+        let files: Vec<_> = changed.iter().flatten().flatten().collect();
+        files.par_iter().for_each(|file| _ = file.summary());
+        if let Some(error) = files.iter().find_map(|file| file.repository_fault()) {
+            return Err(error.clone());
+        }
+        let mut differences = Affected::default();
+        for [old, new] in &changed {
+            differences.add_change(old.as_deref(), new.as_deref());
+        }
+        let mut this = Self { settings, installations: Vec::new(), changed, differences };
+        if is_needed || !this.differences.is_empty() {
+            this.install(head, listings, changed_by_package, &mut maker);
+        }
+        Ok(this)
+    }
+
+    fn install(
+        &mut self,
+        head: &'a Revision<'a>,
+        listings: Vec<Listing<'a>>,
+        changed: Vec<BTreeMap<String, [Option<Arc<File<'a>>>; 2]>>,
+        maker: &mut FileMaker<'a>,
+    ) {
+        let mut packages = Vec::new();
+        for ((read, _, at_head), changed) in listings.into_iter().zip(changed) {
+            let unchanged = at_head.iter().filter(|listed| !changed.contains_key(listed.path()));
+            let shared: Vec<_> =
+                unchanged.filter_map(|listed| maker.make(head, &read, listed, false)).collect();
+            let side = |at: usize| {
+                shared.iter().chain(changed.values().flat_map(|sides| &sides[at])).cloned().collect()
+            };
+            packages.push((read.gated.is_empty(), [side(0), side(1)]));
+        }
+        // Gated packages go first, and among them those on both sides, so that a new namesake displaces nothing.
+        packages.sort_by_key(|(is_context, sides): &(bool, [Vec<_>; 2])| {
+            (*is_context, sides.iter().any(Vec::is_empty))
+        });
+        for (_, [old, new]) in packages {
+            let has_room = |[base, head]: &[Modules<'a>; 2]| !base.clashes(&old) && !head.clashes(&new);
+            let free = self.installations.iter().position(has_room).unwrap_or(self.installations.len());
+            self.installations.resize_with(self.installations.len().max(free + 1), Default::default);
+            let [base, head] = &mut self.installations[free];
+            base.extend(old);
+            head.extend(new);
+        }
+    }
+
+    /// Whether the changed files differ in anything that a caller could notice.
+    pub fn has_differences(&self) -> bool {
+        !self.differences.is_empty()
+    }
+
+    /// Spreads what differs, which puts the names that it reaches in `focus`.
+    pub fn reach(&self, focus: &mut Focus) -> Result<Reached<'_>> {
+        let _stage = tracing::info_span!("other Python").entered();
+        let files = self.installations.iter().flat_map(|[base, head]| head.files().chain(base.files()));
+        let mut spread = Spread::new(files, &self.settings.op_modules)?;
+        let mut affected = self.differences.clone();
+        spread.widen(&mut affected)?;
+        // How far the names got before everything was in focus depends on the order of the files.
+        let names = if affected.is_everything { &self.differences.names } else { &affected.names };
+        let mut blind = if names.is_empty() {
+            Vec::new()
+        } else {
+            spread.with_any(&Words::new(names.iter().map(String::as_str)))?
+        };
+        blind.retain(|file| {
+            !file.is_changed && !is_for_developers(&file.location().module) && file.summary().is_err()
+        });
+        let mut reached = Reached { revisions: self, spread, affected, blind, blind_spot: None };
+        reached.widen(focus)?;
+        Ok(reached)
+    }
+}
+
+/// By their paths in the package.
+fn changed_files<'a>(
+    [base, head]: [&'a Revision<'a>; 2],
+    changes: &[FileChange],
+    (read, old, new): &Listing<'a>,
+    maker: &mut FileMaker<'a>,
+) -> Result<BTreeMap<String, [Option<Arc<File<'a>>>; 2]>> {
+    let Some(old) = old else { return Ok(BTreeMap::new()) };
+    let find = |all: &[Listed], path: &str| {
+        all.binary_search_by(|one| one.path().cmp(path)).ok().map(|at| all[at].clone())
+    };
+    let is_edited = |entry: &Entry| changes.binary_search_by(|change| change.path().cmp(&entry.path)).is_ok();
+    let is_in = |all: &[Listed], listed: &Listed| {
+        all.binary_search_by(|one| one.path().cmp(listed.path()))
+            .is_ok_and(|at| all[at].entry.path == listed.entry.path)
+    };
+    let differing = [(old, new), (new, old)].into_iter().flat_map(|(these, those)| {
+        these.iter().filter(move |listed| is_edited(&listed.entry) || !is_in(those, listed)).map(Listed::path)
+    });
+    let mut changed = BTreeMap::new();
+    for path in differing.collect::<BTreeSet<_>>() {
+        let (before, mut after) = (find(old, path), find(new, path));
+        if after.is_none()
+            && let Some(stem) = path.strip_suffix(".py")
+            && find(new, &format!("{stem}.pyi")).is_none()
+        {
+            // The names of a module that has become Cython are not gone.
+            let cython = head.entry(&format!("{stem}.pyx"))?;
+            after = cython.map(|entry| Listed { link_path: Some(path.to_owned()), entry });
+        }
+        let files = [(base, before), (head, after)]
+            .map(|(revision, listed)| maker.make(revision, read, &listed?, true));
+        if files.iter().any(Option::is_some) {
+            changed.insert(path.to_owned(), files);
+        }
+    }
+    Ok(changed)
+}
+
+/// What a change reaches, and the files that may have such a name.
+pub struct Reached<'a> {
+    revisions: &'a PythonRevisions<'a>,
+    spread: Spread<'a>,
+    affected: Affected,
+    /// The unchanged files that cannot be read, and that mention a name which the change affects.
+    blind: Vec<&'a File<'a>>,
+    /// Set once a limit has hidden what a name stands for. Any changed file could lie behind it.
+    blind_spot: Option<Error>,
+}
+
+impl<'a> Reached<'a> {
+    /// Takes in the names of `focus`, and gives it all that depends on them.
+    pub fn widen(&mut self, focus: &mut Focus) -> Result<()> {
+        let has_more = *focus == Focus::Everything && !self.affected.is_everything;
+        if has_more || focus.names().any(|name| !self.affected.names.contains(name)) {
+            self.spread.reach_all_packages();
+        }
+        self.affected.share_with(focus);
+        self.spread.widen(&mut self.affected)?;
+        self.affected.share_with(focus);
+        Ok(())
+    }
+
+    /// As much of the API at base and at head as is in focus, for each installation.
+    pub fn apis(&mut self, native: [&[NativeBinding]; 2]) -> Result<Vec<[Api; 2]>> {
         let _stage = tracing::info_span!("resolving").entered();
-        let focus = &*focus;
-        let read = |[base, head]: &[Modules; 2]| {
-            let names_of =
-                |resolver: &mut Resolver<'_>| resolver.public_names(modules.iter().copied(), focus);
-            let api_of = |resolver: &mut Resolver<'_>, names: &Names, former: &Names| {
-                let files = modules
-                    .iter()
-                    .filter_map(|name| resolver.modules.get(name)?.source.as_ref()?.summary().ok());
-                let op_calls = files
-                    .flat_map(|summary| &summary.op_calls)
-                    .filter(|call| focus.has(&call.op))
+        let mut modules: BTreeSet<&str> =
+            self.spread.seen().iter().map(|file| &*file.location().module).collect();
+        // A package may list a module that comes or goes, under a name that it computes.
+        let changed = self.revisions.changed.iter().flatten().flatten().map(|file| &*file.location().module);
+        modules
+            .extend(changed.filter(|module| self.affected.modules.contains(last_part(module))).map(parent));
+        let (settings, affected) = (self.revisions.settings, &self.affected);
+        let wanted = |name: &str| affected.has(name);
+        let mut apis = Vec::new();
+        for [base, head] in &self.revisions.installations {
+            let resolver = |modules| Resolver::new(modules, settings, None);
+            let describer = |modules, counterpart, native| {
+                Describer::new(
+                    Resolver::new(modules, settings, Some(counterpart)),
+                    Context { settings, native },
+                )
+            };
+            let mut old = describer(base, Counterpart::Head(Box::new(resolver(head))), native[0]);
+            let mut new = describer(head, Counterpart::Base(Box::new(resolver(base))), native[1]);
+            let names_of = |side: &mut Describer<'_>| side.public_names(modules.iter().copied(), &wanted);
+            let api_of = |side: &mut Describer<'_>, names: &Names, former: &Names| {
+                let files = modules.iter().filter_map(|name| side.resolver.module(name)?.source.as_ref());
+                let summaries = files.filter(|file| file.is_gated).filter_map(|file| file.summary().ok());
+                let calls = summaries.flat_map(|summary| &summary.op_calls);
+                let op_calls = calls
+                    .filter(|call| affected.is_everything || affected.names.contains(&call.op))
                     .cloned()
                     .collect();
-                resolver.within_limits(Api { op_calls, ..resolver.api(names, former, focus) })
+                side.resolver.within_limits(Api { op_calls, ..side.api(names, former, &wanted) })
             };
-            let (mut old, mut new) = (Resolver::new(base, settings[0]), Resolver::new(head, settings[1]));
             let (old_names, new_names) = rayon::join(|| names_of(&mut old), || names_of(&mut new));
-            // Each side resolves on one thread, so the files that its names lead to are first parsed on all.
-            parse_ahead(base, settings[0], &old_names);
-            parse_ahead(head, settings[1], &new_names);
             let (before, after) = rayon::join(
                 || api_of(&mut old, &old_names, &Names::new()),
                 || api_of(&mut new, &new_names, &old_names),
             );
-            if let Some(error) = new.blind_spot().or_else(|| old.blind_spot()) {
-                self.blind_spot.get_or_init(|| error);
-            }
-            Ok([before?, after?])
+            base.ensure_all_was_there().and(head.ensure_all_was_there())?;
+            self.blind_spot =
+                self.blind_spot.take().or(new.resolver.blind_spot()).or(old.resolver.blind_spot());
+            apis.push([before?, after?]);
+        }
+        Ok(apis)
+    }
+
+    /// The files that keep the change from being understood.
+    pub fn unreadable(&self, head: &Revision<'_>) -> Result<Vec<Unreadable>> {
+        let change_of = |[old, new]: &[Option<Arc<File<'_>>>; 2]| FileChange {
+            old: old.as_ref().map(|file| file.entry.clone()),
+            new: new.as_ref().map(|file| file.entry.clone()),
         };
-        worlds.iter().map(read).collect()
+        let mut found = Vec::new();
+        for files in &self.revisions.changed {
+            if let Some((at_head, message, error)) = self.fault_of(files, head)? {
+                let change = change_of(files);
+                found.push(Unreadable {
+                    path: change.path().to_owned(),
+                    at_head,
+                    message,
+                    error,
+                    hidden: vec![change],
+                });
+            }
+        }
+        for file in &self.blind {
+            let Err(error) = file.summary() else { continue };
+            found.push(Unreadable {
+                path: file.entry.path.clone(),
+                at_head: true,
+                message: format!(
+                    "it mentions a name that the change affects, and it cannot be read: {}",
+                    error.message
+                ),
+                error: error.clone(),
+                hidden: self.revisions.changed.iter().map(change_of).collect(),
+            });
+        }
+        Ok(found)
     }
 
-    /// The modules at base and at head. Packages that could not be installed together are kept apart.
-    fn list(&self) -> Result<Vec<[Modules; 2]>> {
-        let _stage = tracing::info_span!("Python files").entered();
-        let at_head = self.changed.iter().filter_map(|(_, [_, new])| new.as_ref());
-        let known = at_head.map(|file| (file.entry.path.as_str(), file)).collect();
-        let mut packages = Vec::new();
-        for package in self.packages {
-            // Base is head with the changes undone, which saves walking its folders.
-            let new = files::of_package(self.head, package, &known)?;
-            let mut old: Vec<_> = new.iter().filter(|file| !file.changed).cloned().collect();
-            let at_base = self.changed.iter().filter_map(|(_, [old, _])| old.as_ref());
-            old.extend(at_base.filter(|file| Location::of(package, &file.entry).is_some()).cloned());
-            old.sort_by(|a, b| a.entry.path.cmp(&b.entry.path));
-            packages.push([old, new]);
+    /// What is wrong with a changed file, and whether that is at head.
+    fn fault_of(
+        &self,
+        [old, new]: &[Option<Arc<File<'_>>>; 2],
+        head: &Revision<'_>,
+    ) -> Result<Option<(bool, String, Error)>> {
+        let fault = |file: &File<'_>| {
+            if file.is_gated { file.summary().err().cloned() } else { file.needed_fault().cloned() }
+        };
+        if let Some(error) = new.as_deref().and_then(fault) {
+            return Ok(Some((true, format!("it cannot be read: {}", error.message), error)));
         }
-        // Those on both sides go first, so that a new namesake does not displace one.
-        packages.sort_by_key(|sides| sides.iter().any(Vec::is_empty));
-        let mut worlds: Vec<[Modules; 2]> = Vec::new();
-        for [old, new] in packages {
-            let free = worlds
-                .iter()
-                .position(|[base, head]| !base.clashes(&old) && !head.clashes(&new))
-                .unwrap_or(worlds.len());
-            worlds.resize_with(worlds.len().max(free + 1), Default::default);
-            let [base, head] = &mut worlds[free];
-            rayon::join(|| base.extend(old), || head.extend(new));
+        // Nothing is lost with a file that could not be read, unless something was taken from it.
+        let is_deleted_unused = |file: &File<'_>| new.is_none() && file.needed_fault().is_none();
+        if let Some(error) = old.as_deref().filter(|file| !is_deleted_unused(file)).and_then(fault) {
+            return Ok(Some((
+                false,
+                format!("it cannot be read before the change: {}", error.message),
+                error,
+            )));
         }
-        Ok(worlds)
+        if let (Some(old), None) = (old, new)
+            && self.is_left_as_a_stub(old, head)?
+        {
+            let message = "it is gone and only its stub is left, so the module may not exist any more";
+            return Ok(Some((false, message.to_owned(), Error::new(message))));
+        }
+        let behind_a_limit =
+            |error: &Error| (new.is_some(), format!("it cannot be read: {}", error.message), error.clone());
+        Ok(self.blind_spot.as_ref().map(behind_a_limit))
     }
-}
 
-/// The `.pyx` file that took a deleted module's place, unless a stub describes it. Its names are not gone.
-fn cython_successor(head: &Revision<'_>, deleted: &File) -> Result<Option<Entry>> {
-    let Some(stem) = deleted.entry.path.strip_suffix(".py") else { return Ok(None) };
-    let [cython, stub] = ["pyx", "pyi"].map(|ending| head.entry(&format!("{stem}.{ending}")));
-    Ok(cython?.filter(|_| matches!(stub, Ok(None))))
+    fn is_left_as_a_stub(&self, deleted: &File<'_>, head: &Revision<'_>) -> Result<bool> {
+        let Some(stem) = deleted.entry.path.strip_suffix(".py").filter(|_| deleted.is_gated) else {
+            return Ok(false);
+        };
+        let at_head =
+            self.revisions.installations.iter().filter_map(|[_, head]| head.get(&deleted.location().module));
+        let is_only_a_stub =
+            at_head.into_iter().any(|module| module.source.is_none() && module.stub.is_some());
+        Ok(is_only_a_stub && head.entry(&format!("{stem}.pyx"))?.is_none())
+    }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::error::{Error, Result};
 use crate::surface::api::{Doc, Kind, Object, Receiver, last_part, parent};
 use crate::surface::python::{annotation_of_repr, value_of_repr};
-use crate::surface::{self, Aside, Default, MAX_PARAMS, Param, Signature, Site, Type, lists};
+use crate::surface::{self, Default, IgnoreEq, MAX_PARAMS, Param, Signature, Site, Type, lists};
 use crate::text::Span;
 
 #[derive(Debug, Clone, Copy)]
@@ -106,12 +106,12 @@ impl<'a> Line<'a> {
         let ty = |name: &str| {
             find(&annotations, name).map(|repr| Type {
                 canonical: annotation_of_repr(repr),
-                text: Aside(unquote(repr).unwrap_or(repr).to_owned()),
+                text: IgnoreEq(unquote(repr).unwrap_or(repr).to_owned()),
             })
         };
         let param = |name: &str, kind, default: Option<&str>| {
             let default =
-                default.map(|repr| Default { value: value_of_repr(repr), text: Aside(repr.to_owned()) });
+                default.map(|repr| Default { value: value_of_repr(repr), text: IgnoreEq(repr.to_owned()) });
             Param { default, ty: ty(name), ..Param::new(name, kind, site.clone()) }
         };
 

@@ -109,5 +109,5 @@ fn displaced<'a>(
 /// Whether it is in a module or in `Tensor`. Other classes share method names by chance.
 fn is_function_name(name: &str) -> bool {
     let owner = last_part(crate::surface::api::parent(name));
-    owner == crate::config::preset::TENSOR_CLASS || !owner.starts_with(char::is_uppercase)
+    owner == crate::surface::api::TENSOR_CLASS || !owner.starts_with(char::is_uppercase)
 }

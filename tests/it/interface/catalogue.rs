@@ -10,6 +10,10 @@ fn files(example: &str, has_ops: bool) -> Vec<(&'static str, String)> {
         let packages = ["pkg/__init__.py", "extra/__init__.py"].map(|path| (path, String::new()));
         return [("pyproject.toml", example.to_owned())].into_iter().chain(packages).collect();
     }
+    if example.starts_with("# pkg/filters.py") {
+        let others = [("pkg/__init__.py", String::new()), ("pkg/_filters.py", "def blur(x): ...".to_owned())];
+        return [("pkg/filters.py", example.to_owned())].into_iter().chain(others).collect();
+    }
     let is_yaml = example.starts_with(['-', '#']);
     let (yaml, python) =
         if is_yaml { example.split_once("\n\n").unwrap_or((example, "")) } else { ("", example) };

@@ -22,7 +22,7 @@ const FILES: [&str; 6] =
 const MODULES: [&str; 5] = ["ROOT", "ROOT.one", "ROOT._two", "ROOT.tensor", "ROOT.tensor.three"];
 const NAMES: [&str; 9] = ["aa", "bb", "cc", "dd", "Ee", "Ff", "_gg", "HH", "aa_"];
 /// `@1` and `@2` stand for names, `@M` for a module and `@P` for parameters.
-const STATEMENTS: [&str; 30] = [
+const STATEMENTS: [&str; 41] = [
     "def @1(@P): ...",
     "def @1(@P):\n    return _C_ops.@2(x, y)",
     "def @1(x, y=@2): ...",
@@ -53,6 +53,17 @@ const STATEMENTS: [&str; 30] = [
     "try:\n    from @M import @1\nexcept ImportError:\n    def @1(@P): ...",
     "if TYPE_CHECKING:\n    from @M import @1",
     "def __getattr__(name): ...",
+    "import @M as _m\nfor _n in dir(_m):\n    globals()[_n] = getattr(_m, _n)",
+    "import @M as _m\nfor _n in _m.__all__:\n    globals()[_n] = getattr(_m, _n)",
+    "_LAZY = {'@1': '@M'}\ndef __getattr__(name):\n    return _LAZY[name]",
+    "from @M import @1 as @1",
+    "from @M import @1\n@1.extra = @2",
+    "import sys\n@1 = sys.platform == 'win32'",
+    "if @2:\n    def @1(@P): ...",
+    "class @1:\n    if @2:\n        def m(self, @P): ...",
+    "class @1:\n    @@2\n    def m(self): ...",
+    "def @1(f):\n    return property(f)",
+    "def @1(x, y=@2[1:]): ...",
 ];
 const PARAMS: [&str; 4] = ["x", "x, y", "y, x", "x, y=1"];
 const ARGS: [&str; 4] = ["Tensor x", "Tensor x, int y", "Tensor y, int x", "Tensor x, int y = 2"];

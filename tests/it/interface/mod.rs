@@ -3,18 +3,21 @@
 mod builds;
 mod catalogue;
 mod commands;
+mod identity;
 mod layouts;
 mod lazy;
 mod ops;
 mod paddle;
+mod prefilter;
 mod python;
+mod scope;
 mod specs;
 
-use opgate::config::detect::Sources;
 use opgate::config::sources::SourceSettings;
 use opgate::error::Result;
 use opgate::findings::{self, Comparison, Finding, Findings};
 use opgate::git::{self, CommitId, Repo, Revision};
+use opgate::sources::Sources;
 use opgate::surface::Focus;
 use opgate::surface::spec::SpecRevisions;
 
@@ -73,7 +76,7 @@ impl Trees {
         let specs = specs.as_ref();
         let mut sources = Sources::detect(&base, &head, &changes, &self.settings)?;
         if specs.is_some() {
-            sources.leave_out_python();
+            sources.use_specs();
         }
         run(Comparison { base: &base, head: &head, changes: &changes, sources: &sources, specs })
     }

@@ -81,7 +81,7 @@ fn a_malformed_op_is_an_error_with_its_place() {
         (op("int[] a = {1", ""), ":2:10:", "brackets"),
         (op("Tensor x", "inplace : x"), ":4:13:", "pairs are malformed"),
         (op("int a, int a", ""), ":2:10:", "two arguments are called `a`"),
-        (op("", "").repeat(9), ":33:3:", "more than 8 entries"),
+        (op("", "").repeat(9), ":33:8:", "more than 8 entries"),
         (op("", "").replace("\n  args", "\n\u{a0} args"), ":2:1:", "line 2 has a no-break space"),
         ("- op : blur\n".to_owned(), ":1:3:", "no `args`"),
         ("op : blur\n".to_owned(), ":1:1:", "expected a list"),
@@ -201,16 +201,18 @@ proptest::proptest! {
 
     #[test]
     fn no_signature_makes_the_readers_panic(text in r#"(Tensor|int\[\]|[a-cé0-9]|->|[ ,=*?!@<>(){}\[\]"'\\]){0,24}"#) {
-        use opgate::config::{detect::OpFile, preset::Table, sources::OpFormat};
+        use opgate::surface::ops::OpFile;
         let quoted = |text: String| serde_json::to_string(&text).unwrap();
         let yamls = [
-            (OpFormat::Paddle, format!("- op : a\n  args : {}", quoted(format!("({text})")))),
-            (OpFormat::Paddle, format!("- op : a\n  args : ()\n  output : {0}\n  inplace : {0}", quoted(text.clone()))),
-            (OpFormat::Paddle, format!("- backward_op : a\n  args : ()\n  forward : a ({text}")),
-            (OpFormat::Pytorch, format!("- func: {}", quoted(format!("f({text}) -> {text}")))),
+            ("paddle", format!("- op : a\n  args : {}", quoted(format!("({text})")))),
+            ("paddle", format!("- op : a\n  args : ()\n  output : {0}\n  inplace : {0}", quoted(text.clone()))),
+            ("paddle", format!("- backward_op : a\n  args : ()\n  forward : a ({text}")),
+            ("pytorch", format!("- func: {}", quoted(format!("f({text}) -> {text}")))),
         ];
         for (format, yaml) in yamls {
-            let file = OpFile { path: "ops.yaml".to_owned(), format, table: Table::Main, entries: (None, None) };
+            let format = opgate::presets::find(format).unwrap().ops;
+            let table = opgate::surface::ops::Table { format, source: 0, kind: format.main_table };
+            let file = OpFile { path: "ops.yaml".to_owned(), table, entries: (None, None) };
             let has_place = opgate::surface::ops::parse(&file, &yaml).err().is_none_or(|error| error.location.is_some_and(|at| at.line.is_some()));
             proptest::prop_assert!(has_place);
         }

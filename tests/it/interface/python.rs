@@ -151,8 +151,8 @@ fn what_is_public() {
         &[
             ("from .a import x as x", "", "api-removed pkg.m.x"),
             ("from .a import x", "", ""),
-            ("def f(a): ...", "from ._i import f", ""),
-            ("def f(a, b): ...", "from ._i import f", "api-param-removed pkg.m.f"),
+            ("def f(a): ...", "from ._i import f", "api-no-longer-public pkg.m.f"),
+            ("def f(a, b): ...", "from ._i import f as f", "api-param-removed pkg.m.f"),
         ],
     );
 }

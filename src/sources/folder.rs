@@ -1,0 +1,45 @@
+//! A package or a module on disk, in a repository or not.
+
+use std::path::Path;
+
+use super::Sources;
+use crate::config::layout;
+use crate::error::{Context as _, Error, Result};
+use crate::git::Revision;
+use crate::surface::python::{Context, Python};
+
+pub struct Folder {
+    /// The folder that holds the top package, so that paths start there.
+    revision: Revision<'static>,
+    sources: Sources,
+}
+
+impl Folder {
+    pub fn open(path: &Path) -> Result<Self> {
+        let path = path.canonicalize().context(|| format!("cannot open {}", path.display()))?;
+        // A part of a package is read with the rest, which its imports need.
+        let is_package =
+            |folder: &&Path| ["__init__.py", "__init__.pyi"].iter().any(|init| folder.join(init).exists());
+        let is_source_folder = |folder: &&Path| {
+            folder.file_name().is_some_and(|name| layout::SOURCE_FOLDERS.iter().any(|known| name == *known))
+        };
+        let above =
+            path.ancestors().skip(1).take_while(|folder| is_package(folder) && !is_source_folder(folder));
+        let top = above.last().unwrap_or(&path);
+        let revision = Revision::folder(top.parent().unwrap_or(top));
+        let packages = layout::configured(&revision, &top.file_name().unwrap_or_default().to_string_lossy())?;
+        if packages.is_empty() {
+            return Err(Error::new(format!("{} holds no Python package", path.display()))
+                .help("name the folder that has the package's `__init__.py`"));
+        }
+        Ok(Self { sources: Sources::of_packages(&revision, packages)?, revision })
+    }
+
+    pub fn python(&self) -> Result<Python<'_>> {
+        Python::read(
+            &self.revision,
+            self.sources.scope(),
+            Context { settings: &self.sources.python, native: &[] },
+        )
+    }
+}

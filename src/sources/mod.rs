@@ -1,0 +1,161 @@
+//! Which sources two revisions have. Both trees count, so that a change cannot hide a source by moving it.
+
+pub mod coverage;
+mod folder;
+pub mod moved;
+mod presets;
+
+use std::collections::BTreeMap;
+
+use crate::config::layout::{self, Package};
+use crate::config::sources::SourceSettings;
+use crate::error::Result;
+use crate::git::{FileChange, Revision};
+use crate::surface::Environments;
+use crate::surface::ops::{OpFile, OpFormat};
+use crate::surface::python::{Packages, Settings};
+use coverage::Coverage;
+
+pub use folder::Folder;
+
+/// The oldest minor version of Python 3 that a package is taken to support, where its build does not say.
+const OLDEST_PYTHON: u8 = 10;
+
+/// All that a comparison reads.
+#[derive(Debug, Clone, Default)]
+pub struct Sources {
+    /// Those of either revision, by path.
+    pub packages: Vec<Package>,
+    /// Packages that are not gated, but that the gated ones may import from.
+    pub context: Vec<Package>,
+    /// By path.
+    pub op_files: Vec<OpFile>,
+    /// Globs.
+    pub tensors: Vec<String>,
+    pub python: Settings,
+    /// Those of the op files, and of the packages' presets.
+    pub formats: Vec<&'static OpFormat>,
+    pub dropped: Dropped,
+}
+
+/// What was covered at base, and may not be once the change is merged.
+#[derive(Debug, Clone, Default)]
+pub struct Dropped {
+    pub packages: Vec<Package>,
+    /// The packages that will be covered. They may have some or all of the modules of the others.
+    pub remaining: Vec<Package>,
+    pub op_files: Vec<String>,
+}
+
+impl Dropped {
+    pub fn between(before: &Coverage, after: &Coverage) -> Self {
+        let packages = before.packages.iter().filter(|package| !after.packages.contains(package));
+        let op_files = before.op_files.iter().map(|file| &file.entry.path);
+        Self {
+            packages: packages.cloned().collect(),
+            remaining: after.packages.clone(),
+            op_files: op_files.filter(|path| !after.has_op_file(path)).cloned().collect(),
+        }
+    }
+}
+
+impl Sources {
+    /// The sources of one revision.
+    pub fn of(revision: &Revision<'_>, settings: &SourceSettings) -> Result<Self> {
+        Self::detect(revision, revision, &[], settings)
+    }
+
+    /// The sources of a change, where `settings` must describe one of its two revisions.
+    pub fn detect(
+        base: &Revision<'_>,
+        head: &Revision<'_>,
+        changes: &[FileChange],
+        settings: &SourceSettings,
+    ) -> Result<Self> {
+        let [old, new] = Coverage::of_change([base, head], changes, settings)?;
+        if let Some(pattern) = old.unmatched.intersection(&new.unmatched).next() {
+            return Err(pattern.matches_nothing());
+        }
+        Ok(Self { dropped: Dropped::between(&old, &new), ..Self::join(&old, &new, settings) })
+    }
+
+    /// What either side covers is read on both.
+    pub fn join(base: &Coverage, head: &Coverage, settings: &SourceSettings) -> Self {
+        let mut op_files: BTreeMap<&str, OpFile> = BTreeMap::new();
+        for (coverage, is_head) in [(base, false), (head, true)] {
+            for file in &coverage.op_files {
+                let path = &file.entry.path;
+                let new = || OpFile { path: path.clone(), table: file.table, entries: (None, None) };
+                let entries = &mut op_files.entry(path).or_insert_with(new).entries;
+                *(if is_head { &mut entries.1 } else { &mut entries.0 }) = Some(file.entry.clone());
+            }
+        }
+        let mut packages = layout::disjoint([&base.packages[..], &head.packages].concat());
+        // What matters is which Pythons head supports.
+        for package in &mut packages {
+            let at_head = head.packages.iter().find(|other| other.path == package.path);
+            package.oldest_python = at_head.map_or(package.oldest_python, |other| other.oldest_python);
+        }
+        let mut this = Self {
+            packages,
+            context: layout::disjoint([&base.context[..], &head.context].concat()),
+            op_files: op_files.into_values().collect(),
+            tensors: settings.tensors.clone(),
+            python: Settings { alias_decorators: settings.alias_decorators.clone(), ..Settings::default() },
+            ..Self::default()
+        };
+        for (package, preset) in base.presets.iter().chain(&head.presets) {
+            this.apply(package.as_deref(), preset);
+        }
+        this
+    }
+
+    pub fn scope(&self) -> Packages<'_> {
+        Packages { gated: &self.packages, context: &self.context }
+    }
+
+    /// Where the package that has this dotted name is meant to run.
+    pub fn supported_by(&self, dotted: &str) -> Environments {
+        let has_it =
+            |package: &&Package| dotted.strip_prefix(&package.name).is_some_and(|rest| rest.starts_with('.'));
+        let oldest = self.packages.iter().find(has_it).and_then(|package| package.oldest_python);
+        Environments::with_pythons(|minor| minor >= oldest.unwrap_or(OLDEST_PYTHON))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.packages.is_empty() && self.op_files.is_empty()
+    }
+
+    /// One line for each package, and for each folder of op files.
+    pub fn describe(&self) -> Vec<String> {
+        let mut folders: Vec<(&OpFormat, &str, usize, &str)> = Vec::new();
+        let mut by_depth: Vec<&OpFile> = self.op_files.iter().collect();
+        by_depth.sort_by_key(|file| file.path.matches('/').count());
+        for file in by_depth {
+            match folders
+                .iter_mut()
+                .find(|(format, folder, ..)| *format == file.table.format && file.path.starts_with(folder))
+            {
+                Some((_, _, count, _)) => *count += 1,
+                None => folders.push((
+                    file.table.format,
+                    &file.path[..file.path.rfind('/').map_or(0, |at| at + 1)],
+                    1,
+                    &file.path,
+                )),
+            }
+        }
+        let ops = folders.into_iter().map(|(format, folder, count, first)| {
+            let format = format.name();
+            if count == 1 {
+                format!("{format} ops: {first}")
+            } else {
+                format!("{format} ops: {folder} ({count} files)")
+            }
+        });
+        let path_of = |package: &'_ Package| {
+            if package.path.is_empty() { ".".to_owned() } else { package.path.clone() }
+        };
+        ops.chain(self.packages.iter().map(|package| format!("python: {}", path_of(package)))).collect()
+    }
+}

@@ -1,0 +1,166 @@
+//! Functions and methods as their callers see them: defaults resolved, decorators understood.
+
+use super::decorators::KnownDecorator;
+use super::{Describer, attribute};
+use crate::config::sources::{AliasShape, DEFAULT_ALIAS_DECORATORS};
+use crate::surface::api::{Callable, Kind, Object, Origin};
+use crate::surface::python::resolve::{Found, Point, Target};
+use crate::surface::python::summary::{Bound, Decorator, Function, Term};
+use crate::surface::python::syntax::says_deprecated;
+use crate::surface::{self, Default, Param, Signature, Value};
+
+impl<'a> Describer<'a> {
+    /// A function as it is written, receiver and all.
+    pub(super) fn function(&self, function: &Function, found: Found<'a>) -> Object {
+        let mut object = Object::new(&found.binding.name, Kind::Function, found.binding.site.0.clone());
+        let overloads = function.overloads.iter().chain(function.is_overload().then_some(function));
+        object.overloads = overloads
+            .map(|overload| (self.signature(overload, found.point), overload.returns.clone()))
+            .collect();
+        if !function.is_overload() {
+            object.signature = Some(self.signature(function, found.point));
+            object.returns = function.returns.clone();
+        }
+        object.is_async = function.is_async;
+        object.deprecated = function.warns || says_deprecated(function.doc.as_ref());
+        object.doc = function.doc.clone();
+        object.op_calls = function.op_calls.clone();
+        function.decorators.iter().for_each(|decorator| self.decorate(&mut object, decorator, found.point));
+        object
+    }
+
+    pub(super) fn signature(&self, function: &Function, point: Point<'a>) -> Signature {
+        let params = function.params.iter().map(|(param, default)| {
+            let default = default.as_ref().map(|default| Default {
+                value: self.resolver.evaluate(&default.term, point),
+                text: default.text.clone(),
+            });
+            Param { default, ..param.clone() }
+        });
+        Signature { params: params.collect() }
+    }
+
+    pub(super) fn decorate(&self, object: &mut Object, decorator: &Decorator, point: Point<'a>) {
+        match self.known_decorator(&decorator.term, point) {
+            Some(KnownDecorator::Deprecated) => object.deprecated = true,
+            Some(KnownDecorator::ContextManager) => object.origin = Some(Origin::ContextManager),
+            Some(KnownDecorator::Command) => {
+                *object = attribute(&object.name, Callable::Maybe, object.site.clone())
+            }
+            _ => {}
+        }
+        let configured =
+            self.context.settings.alias_decorators.get(&decorator.name).map(|shape| (*shape, None));
+        let mut known = DEFAULT_ALIAS_DECORATORS.iter().chain(point.file.profile.alias_decorators);
+        let known =
+            known.find(|known| known.name == decorator.name).map(|known| (known.shape, known.arguments));
+        if let Some((shape, count)) = configured.or(known) {
+            return add_aliases(object, self.aliases(&decorator.term, shape, count, point));
+        }
+        let (callee, is_called) = (decorator.term.callee(), matches!(decorator.term, Term::Call { .. }));
+        let Some(written) = self.function_of(callee, point) else { return };
+        add_aliases(object, written.keyword_swaps.iter().cloned());
+        // A wrapper that neither forwards everything nor repeats the parameters decides what callers may pass.
+        let wrapper = written
+            .returned
+            .as_deref()
+            .and_then(|inner| if is_called { inner.returned.as_deref() } else { Some(inner) });
+        if let Some(wrapper) =
+            wrapper.filter(|wrapper| !wrapper.params.iter().any(|(param, _)| param.kind.is_variadic()))
+        {
+            let names: Vec<String> = wrapper.params.iter().map(|(param, _)| param.name.clone()).collect();
+            if object.signature.as_ref().is_some_and(|own| own.params.len() != names.len()) {
+                object.origin = Some(Origin::Wrapper(names));
+            }
+        }
+    }
+
+    pub(super) fn function_of(&self, term: &Term, point: Point<'a>) -> Option<&'a Function> {
+        match self.resolver.resolve(term, point).first()? {
+            Target::Binding(Found { binding, .. }) if let Bound::Function(function) = &binding.bound => {
+                Some(function)
+            }
+            _ => None,
+        }
+    }
+
+    /// Each parameter with an alias, from the arguments of a decorator.
+    fn aliases(
+        &self,
+        call: &Term,
+        shape: AliasShape,
+        count: Option<usize>,
+        point: Point<'a>,
+    ) -> Vec<(String, String)> {
+        let Term::Call { args, keywords, .. } = call else { return Vec::new() };
+        let texts = |value: Value| -> Vec<String> {
+            let items = if value.as_text().is_some() { vec![value] } else { value.into_items() };
+            items.iter().filter_map(Value::as_text).map(str::to_owned).collect()
+        };
+        // Every shape comes to rows of one name and the names that go with it.
+        let (mut rows, mut loose): (Vec<Vec<String>>, Vec<String>) = (Vec::new(), Vec::new());
+        let arguments = args
+            .iter()
+            .map(|value| (None, value))
+            .chain(keywords.iter().map(|(key, value)| (Some(key), value)));
+        for (key, value) in arguments.take(count.unwrap_or(usize::MAX)) {
+            match (key, self.resolver.evaluate(value, point)) {
+                (_, Value::Map(pairs)) => {
+                    rows.extend(pairs.into_iter().map(|(key, value)| [texts(key), texts(value)].concat()))
+                }
+                (Some(key), value) if shape != AliasShape::Lists && count.is_none() => {
+                    rows.push([vec![key.clone()], texts(value)].concat())
+                }
+                (_, Value::Text(name)) => loose.push(name),
+                (_, list) => rows.push(texts(list)),
+            }
+        }
+        let pairs = rows.iter().chain([&loose]).filter_map(|row| row.split_first());
+        let pairs =
+            pairs.flat_map(|(first, rest)| rest.iter().map(move |other| (first.clone(), other.clone())));
+        pairs
+            .map(
+                |(first, other)| {
+                    if shape == AliasShape::AliasToReal { (other, first) } else { (first, other) }
+                },
+            )
+            .collect()
+    }
+
+    /// `partial(function, ...)`.
+    pub(super) fn partial(&self, mut object: Object, call: &Term, point: Point<'a>) -> Object {
+        let (Some(signature), Term::Call { args, keywords, .. }) = (&mut object.signature, call) else {
+            return object;
+        };
+        for _ in 1..args.len() {
+            *signature = std::mem::take(signature).without_receiver();
+        }
+        let mut past_a_keyword = false;
+        for param in &mut signature.params {
+            if let Some((_, given)) = keywords.iter().find(|(name, _)| *name == param.name) {
+                let value = self.resolver.evaluate(given, point);
+                param.default = Some(Default { text: surface::IgnoreEq(value.to_string()), value });
+                past_a_keyword = true;
+            }
+            if past_a_keyword && param.kind == surface::Kind::PositionalOrKeyword {
+                param.kind = surface::Kind::KeywordOnly;
+            }
+        }
+        signature.params.retain(|param| !(past_a_keyword && param.kind == surface::Kind::VarPositional));
+        object
+    }
+}
+
+pub fn add_aliases(object: &mut Object, aliases: impl IntoIterator<Item = (String, String)>) {
+    let Some(signature) = &mut object.signature else { return };
+    for (real, alias) in aliases {
+        if signature.get(&alias).is_none()
+            && let Some(param) = signature
+                .params
+                .iter_mut()
+                .find(|param| param.name == real && !param.aliases.contains(&alias))
+        {
+            param.aliases.push(alias);
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! Widening what is affected, until nothing outside it uses anything inside.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::{Affected, is_listing};
+use crate::error::Result;
+use crate::surface::Operator;
+use crate::surface::api::root;
+use crate::surface::focus::MAX_NAMES;
+use crate::surface::python::modules::{File, Words};
+use crate::surface::python::profile::Exports;
+use crate::surface::python::summary::{Binding, Bound, DUNDER_ALL, Enumerator, Term, Use};
+
+/// The files of both revisions, by how much is known of them.
+pub struct Spread<'a> {
+    /// By their top package, where nothing so far shows that it depends on what changed.
+    unreached: BTreeMap<&'a str, Vec<&'a File<'a>>>,
+    /// Those that have none of `searched`.
+    unseen: Vec<&'a File<'a>>,
+    /// Those that have come within reach, and have not been searched yet.
+    fresh: Vec<&'a File<'a>>,
+    /// Those that may have an affected name. They are parsed.
+    seen: Vec<&'a File<'a>>,
+    searched: BTreeSet<String>,
+    op_modules: Words,
+}
+
+impl<'a> Spread<'a> {
+    /// Starts with the changed files, and with the top packages that import theirs, however indirectly.
+    pub fn new(files: impl Iterator<Item = &'a File<'a>>, op_modules: &[&str]) -> Result<Self> {
+        let mut this = Self {
+            unreached: BTreeMap::new(),
+            unseen: Vec::new(),
+            fresh: Vec::new(),
+            seen: Vec::new(),
+            searched: BTreeSet::new(),
+            op_modules: Words::new(op_modules.iter().copied()),
+        };
+        let mut distinct = FxHashSet::default();
+        for file in files.filter(|file| distinct.insert(file.id)) {
+            match file.is_changed {
+                true => this.seen.push(file),
+                false => this.unreached.entry(root(&file.location().module)).or_default().push(file),
+            }
+        }
+        let mut reached: BTreeSet<&str> =
+            this.seen.iter().map(|file| root(&file.location().module)).collect();
+        while !reached.is_empty() {
+            this.fresh.extend(reached.iter().filter_map(|top| this.unreached.remove(top)).flatten());
+            let words = Words::new(reached.iter().copied());
+            let imports = |file: &&File<'_>| Some(file.may_use(&words)).filter(|found| *found != Ok(false));
+            let importers = this
+                .unreached
+                .par_iter()
+                .filter_map(|(top, files)| Some(files.iter().find_map(imports)?.map(|_| *top)));
+            reached = importers.collect::<Result<_>>()?;
+        }
+        Ok(this)
+    }
+
+    /// For names that come from outside Python, and so may be anywhere.
+    pub fn reach_all_packages(&mut self) {
+        self.fresh.extend(std::mem::take(&mut self.unreached).into_values().flatten());
+    }
+
+    pub fn seen(&self) -> &[&'a File<'a>] {
+        &self.seen
+    }
+
+    /// The files within reach that have one of these words.
+    pub fn with_any(&self, words: &Words) -> Result<Vec<&'a File<'a>>> {
+        let has_one = |&file: &&'a File<'a>| file.may_use(words).map(|has| has.then_some(file)).transpose();
+        self.seen.par_iter().chain(&self.unseen).filter_map(has_one).collect()
+    }
+
+    pub fn widen(&mut self, affected: &mut Affected) -> Result<()> {
+        while !affected.is_empty() {
+            affected.is_everything |= affected.words().count() > MAX_NAMES;
+            if affected.is_everything {
+                self.unseen.append(&mut self.fresh);
+                let op_modules = &self.op_modules;
+                return parse_those(&mut self.unseen, &mut self.seen, |file| {
+                    may_have_findings(file, op_modules)
+                });
+            }
+            let new: Vec<&str> = affected.words().filter(|word| !self.searched.contains(*word)).collect();
+            if new.is_empty() && self.fresh.is_empty() {
+                break;
+            }
+            if !self.unseen.is_empty() && !new.is_empty() {
+                let words = Words::new(new.iter().copied());
+                parse_those(&mut self.unseen, &mut self.seen, |file| file.may_use(&words))?;
+            }
+            if !self.fresh.is_empty() {
+                let words = Words::new(affected.words());
+                parse_those(&mut self.fresh, &mut self.seen, |file| {
+                    Ok(file.may_use(&words)? || file.may_enumerate()?)
+                })?;
+                self.unseen.append(&mut self.fresh);
+            }
+            self.searched.extend(affected.words().map(str::to_owned));
+            while !affected.is_everything && spread_once(&self.seen, affected) {}
+        }
+        Ok(())
+    }
+}
+
+/// Parses the files that are `wanted`, on all threads, and moves them to `seen`.
+fn parse_those<'a>(
+    files: &mut Vec<&'a File<'a>>,
+    seen: &mut Vec<&'a File<'a>>,
+    wanted: impl Fn(&File<'_>) -> Result<bool> + Sync,
+) -> Result<()> {
+    let look = |file: &&File<'_>| {
+        let is_wanted = wanted(file)?;
+        if is_wanted {
+            // A fault is kept with the file.
+            let _ = file.summary();
+        }
+        Ok(is_wanted)
+    };
+    let mut answers = files.par_iter().map(look).collect::<Result<Vec<bool>>>()?.into_iter();
+    seen.extend(files.extract_if(.., |_| answers.next() == Some(true)));
+    Ok(())
+}
+
+/// With everything in focus, a file matters if it exports something or calls an op. The rest is parsed when a name
+/// leads there.
+fn may_have_findings(file: &File<'_>, op_modules: &Words) -> Result<bool> {
+    match file.profile.exports {
+        _ if !file.is_gated => Ok(false),
+        Exports::Implicit => Ok(true),
+        Exports::OnlyListed => file.may_list_or_call(op_modules),
+    }
+}
+
+/// Adds the names whose bindings use an affected one, and tells whether there were any.
+fn spread_once(files: &[&File<'_>], affected: &mut Affected) -> bool {
+    let before = affected.words().count();
+    for (file, summary) in files.iter().filter_map(|file| Some((file, file.summary().ok()?))) {
+        let mut has_affected_name = false;
+        for binding in &summary.scope.bindings {
+            if !affected.names.contains(&binding.name) && is_affected(file, binding, affected) {
+                affected.add_binding(file, &binding.name);
+            }
+            if aliased_module(binding).is_some_and(|module| affected.module_aliases.contains(module)) {
+                affected.module_aliases.insert(binding.name.clone());
+            }
+            has_affected_name |= binding.is_wildcard() || affected.names.contains(&binding.name);
+        }
+        for patch in &summary.patches {
+            let mut is_affected = false;
+            patch.visit_uses(&mut |found| {
+                is_affected |= matches!(found, Use::Name(name) if affected.names.contains(name))
+            });
+            if is_affected {
+                affected.names.insert(patch.class.clone());
+            }
+        }
+        if has_affected_name {
+            affected.add_module_of(file);
+        }
+    }
+    affected.words().count() > before
+}
+
+fn is_affected(file: &File<'_>, binding: &Binding, affected: &Affected) -> bool {
+    // These say which names a module has. Names that they only pass on are affected under their own names.
+    let names = match &binding.bound {
+        Bound::Generated { names, .. } => Some(names),
+        _ if is_listing(file, &binding.name) => binding.value(),
+        _ => None,
+    };
+    // A table of functions under their own names lists the same names whatever the functions are.
+    if let Some(Term::Operation(Operator::Dict, parts)) = names
+        && !binding.is_wildcard()
+        && parts.iter().step_by(2).all(|key| matches!(key, Term::Literal(_)))
+    {
+        return false;
+    }
+    let passes_names_on = match &binding.bound {
+        Bound::Star { .. } => true,
+        Bound::From { .. } => binding.name == DUNDER_ALL,
+        _ => names.is_some_and(keeps_names),
+    };
+    let mut is_affected = false;
+    binding.visit_uses(&mut |found| {
+        is_affected |= match found {
+            Use::Name(name) => {
+                affected.names.contains(name) || (affected.lists.contains(name) && !passes_names_on)
+            }
+            Use::Module(name) => affected.modules.contains(name),
+            Use::AllOf(Enumerator::LazyTable) | Use::Text(_) | Use::Patches(_) => false,
+            Use::AllOf(_) => !passes_names_on,
+        }
+    });
+    is_affected
+}
+
+/// Whether each name in a computed list is spelled as it is where it came from.
+fn keeps_names(list: &Term) -> bool {
+    match list {
+        Term::Literal(_) | Term::Name(_) | Term::Attribute(..) | Term::Unknowable => true,
+        Term::List(items) => items.iter().all(|item| match item {
+            Term::Operation(Operator::Unpack, inner) => inner.iter().all(keeps_names),
+            item => matches!(item, Term::Literal(_) | Term::Name(_)),
+        }),
+        Term::Operation(
+            Operator::Add | Operator::BitOr | Operator::Subtract | Operator::Set | Operator::Unpack,
+            parts,
+        ) => parts.iter().all(keeps_names),
+        Term::Call { callee, args, .. } => match &**callee {
+            Term::Attribute(owner, method) => {
+                matches!(method.as_str(), "copy" | "keys" | "items") && keeps_names(owner)
+            }
+            _ => args.iter().all(keeps_names),
+        },
+        Term::Each { items, conditions, body, .. } => {
+            let mut is_about_others = false;
+            for condition in conditions {
+                condition.walk(&mut |term| is_about_others |= term.is_dir_call() || term.is_own_names_call());
+            }
+            !is_about_others && keeps_names(items) && keeps_names(body)
+        }
+        Term::Operation(..) | Term::Opaque { .. } => false,
+    }
+}
+
+/// The last name of the module that a binding may be another name for.
+fn aliased_module(binding: &Binding) -> Option<&str> {
+    match &binding.bound {
+        Bound::Import { module, .. } => Some(crate::surface::api::last_part(module)),
+        Bound::From { name, .. } => Some(name),
+        _ => binding.value().filter(|value| value.is_reference())?.last_name(),
+    }
+}

@@ -1,0 +1,170 @@
+//! One file of a package. It is read when something first asks about it, and parsed only if that needs more than its text.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock, PoisonError};
+
+use super::cache::{self, Blob};
+use super::source::Source;
+use crate::error::{Error, Result};
+use crate::git::{Entry, Revision};
+use crate::python;
+use crate::surface::python::profile::Profile;
+use crate::surface::python::summary::{Location, Summary, Uses};
+use crate::surface::python::syntax::{self, Origin};
+use crate::surface::{Search, Site};
+use crate::text::Span;
+
+/// Tells the files of one comparison apart. A file that both revisions have has one id.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct FileId(pub usize);
+
+pub struct File<'a> {
+    pub id: FileId,
+    /// Where its content is. For a link, that is the link's target.
+    pub entry: Entry,
+    pub origin: Origin,
+    pub profile: &'static Profile,
+    /// If not, it is read because others may import from it, and offers nothing itself.
+    pub is_gated: bool,
+    /// Whether the change touches it, so that a fault in it is reported.
+    pub is_changed: bool,
+    pub(super) revision: &'a Revision<'a>,
+    /// An error here is the repository's. The file's own is kept as its summary.
+    pub(super) blob: OnceLock<Result<Arc<Blob>, Box<Error>>>,
+    pub(super) was_needed: AtomicBool,
+}
+
+/// Some names, ready to be sought in a text or in a summary.
+pub struct Words {
+    search: Search,
+    hashes: Vec<u64>,
+}
+
+impl Words {
+    pub fn new<'w>(words: impl Iterator<Item = &'w str> + Clone) -> Self {
+        Self { hashes: words.clone().map(Uses::hash).collect(), search: Search::for_words(words) }
+    }
+}
+
+/// What a question about a file can be answered from.
+enum Known<'f> {
+    Summary(&'f Summary),
+    Text(Arc<Source>),
+}
+
+impl File<'_> {
+    pub fn location(&self) -> &Location {
+        &self.origin.location
+    }
+
+    pub fn site(&self) -> Site {
+        Site { path: self.origin.path.clone(), span: Span { line: 1, column: 1, width: 0 } }
+    }
+
+    pub fn summary(&self) -> Result<&Summary, &Error> {
+        let blob = self.blob()?;
+        let summarize = || {
+            let mut slot = blob.source.lock().unwrap_or_else(PoisonError::into_inner);
+            let source = slot.as_deref().ok_or_else(|| Error::new("its text is gone"))?;
+            let summary = syntax::summarize(&self.origin, source.text()?)?;
+            debug_assert_eq!(
+                source.misses(&summary),
+                [""; 0],
+                "the prefilter misses uses in {}",
+                self.entry.path
+            );
+            *slot = None;
+            Ok(summary)
+        };
+        blob.summary.get_or_init(summarize).as_ref()
+    }
+
+    /// As [`Self::summary`], for the resolver. If there is none, an answer has a gap, and this file is the cause.
+    pub fn needed_summary(&self) -> Option<&Summary> {
+        let summary = self.summary().ok();
+        if summary.is_none() {
+            self.was_needed.store(true, Ordering::Relaxed);
+        }
+        summary
+    }
+
+    /// Why it cannot be read, if an answer needed it.
+    pub fn needed_fault(&self) -> Option<&Error> {
+        if self.was_needed.load(Ordering::Relaxed) { self.summary().err() } else { None }
+    }
+
+    /// What git said, if it could not give the file.
+    pub fn repository_fault(&self) -> Option<&Error> {
+        self.blob.get()?.as_ref().err().map(Box::as_ref)
+    }
+
+    pub fn may_use(&self, words: &Words) -> Result<bool> {
+        Ok(match self.known()? {
+            Known::Summary(summary) => words.hashes.iter().any(|&hash| summary.uses.has(hash)),
+            Known::Text(source) => source.has_word(&words.search),
+        })
+    }
+
+    /// Whether it may use names that it does not spell.
+    pub fn may_enumerate(&self) -> Result<bool> {
+        Ok(match self.known()? {
+            Known::Summary(summary) => summary.uses.enumerates(),
+            Known::Text(source) => {
+                *self.blob().map_err(Clone::clone)?.may_enumerate.get_or_init(|| source.may_enumerate())
+            }
+        })
+    }
+
+    /// Whether it may have an `__all__` that is not empty, or call an op.
+    pub fn may_list_or_call(&self, op_modules: &Words) -> Result<bool> {
+        Ok(match self.known()? {
+            Known::Summary(summary) => summary.lists_names() || !summary.op_calls.is_empty(),
+            Known::Text(source) => source.may_list_names() || source.has_word(&op_modules.search),
+        })
+    }
+
+    fn known(&self) -> Result<Known<'_>> {
+        let blob = self.blob().map_err(Clone::clone)?;
+        let source = blob.source.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        match source {
+            Some(source) => Ok(Known::Text(source)),
+            None => self.summary().map(Known::Summary).map_err(Clone::clone),
+        }
+    }
+
+    fn blob(&self) -> Result<&Blob, &Error> {
+        let read = || match self.entry.stored_id() {
+            Some(id) if self.entry.is_file() => cache::get_or_read(id, &self.origin, || self.read()),
+            _ => Ok(Arc::new(Blob::new(self.read()?))),
+        };
+        self.blob.get_or_init(|| read().map_err(Box::new)).as_deref().map_err(Box::as_ref)
+    }
+
+    fn read(&self) -> Result<Source> {
+        let path = &self.entry.path;
+        let absent = |why: &str| Ok(Source::absent(Error::new(why).in_file(path)));
+        if !self.entry.is_file() {
+            return absent("it is a submodule, or a link that leads to no Python in the repository");
+        }
+        if path.ends_with(".pyx") {
+            return absent("Cython is not read");
+        }
+        // Asking the size costs a second look-up, so it is asked only of what a change can have made huge.
+        if self.is_changed
+            && let Err(error) = python::check_size(path, self.revision.size(&self.entry)?)
+        {
+            return Ok(Source::absent(error));
+        }
+        Ok(Source::new(path, self.revision.read(&self.entry)?))
+    }
+}
+
+/// The uses of a file's summary that the prefilter does not find in its text. There must be none.
+pub fn uses_that_the_prefilter_misses(bytes: Vec<u8>, op_modules: &[&'static str]) -> Vec<String> {
+    let location = Location { module: "package.inner".into(), is_package: true, is_stub: false };
+    let origin =
+        Origin { path: "file.py".into(), location, op_modules: op_modules.into(), signature_function: None };
+    let source = Source::new(&origin.path, bytes);
+    let summary = source.text().and_then(|text| syntax::summarize(&origin, text));
+    summary.map_or_else(|_| Vec::new(), |summary| source.misses(&summary))
+}

@@ -1,0 +1,74 @@
+//! The seam for a framework's Python conventions, and all else that the reader is told from outside a package.
+
+use std::collections::BTreeMap;
+
+use crate::config::sources::{AliasDecorator, AliasShape};
+use crate::surface::api::{NativeBinding, root};
+
+/// How one package is read. Module names and paths start inside the package.
+#[derive(Debug, PartialEq)]
+pub struct Profile {
+    pub exports: Exports,
+    /// Whether what a constructor assigns to `self` is public.
+    pub has_instance_attributes: bool,
+    /// Whether new parameters go before a trailing `name=None`, which nobody passes by position.
+    pub has_trailing_name: bool,
+    /// Stubs that the build generates. A checkout has none, so they are left out of a wheel too.
+    pub generated_stubs: &'static [&'static str],
+    pub alias_decorators: &'static [AliasDecorator<'static>],
+    /// Each module with a list in it that names which of its functions become methods of `Tensor`.
+    pub method_lists: &'static [(&'static str, &'static str)],
+    pub signature_strings: Option<SignatureStrings>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exports {
+    /// A module without `__all__` offers what it defines.
+    Implicit,
+    /// Only what an `__all__` lists is public.
+    OnlyListed,
+}
+
+/// A module in which `function(name, doc, "def name(...)")` gives a signature to what is written in C++.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct SignatureStrings {
+    pub module: &'static str,
+    pub function: &'static str,
+}
+
+impl Profile {
+    pub const PLAIN: Self = Self {
+        exports: Exports::Implicit,
+        has_instance_attributes: true,
+        has_trailing_name: false,
+        generated_stubs: &[],
+        alias_decorators: &[],
+        method_lists: &[],
+        signature_strings: None,
+    };
+}
+
+/// The same for both revisions of a change.
+#[derive(Debug, Clone, Default)]
+pub struct Settings {
+    /// By the first part of a package's name. The others are plain.
+    pub profiles: BTreeMap<String, &'static Profile>,
+    /// The policy's own.
+    pub alias_decorators: BTreeMap<String, AliasShape>,
+    /// The modules through which ops are called.
+    pub op_modules: Vec<&'static str>,
+}
+
+impl Settings {
+    /// Of the package that a dotted name is in.
+    pub fn profile(&self, dotted: &str) -> &'static Profile {
+        self.profiles.get(root(dotted)).copied().unwrap_or(&Profile::PLAIN)
+    }
+}
+
+/// What one revision is read with.
+#[derive(Debug, Clone, Copy)]
+pub struct Context<'a> {
+    pub settings: &'a Settings,
+    pub native: &'a [NativeBinding],
+}

@@ -1,0 +1,124 @@
+//! The values of names, for working out a default or a list of names.
+
+use std::cell::Cell;
+use std::collections::BTreeSet;
+
+use super::{Found, Point, Resolver, Target};
+use crate::surface::python::summary::{Bound, Reach, Term, fold, operations};
+use crate::surface::{Form, Value};
+
+impl<'a> Resolver<'a> {
+    pub fn evaluate(&self, term: &Term, point: Point<'a>) -> Value {
+        fold::evaluate(term, &NamesAt { resolver: self, point }, &Cell::new(fold::BUDGET))
+    }
+}
+
+struct NamesAt<'r, 'a> {
+    resolver: &'r Resolver<'a>,
+    point: Point<'a>,
+}
+
+impl fold::Names for NamesAt<'_, '_> {
+    fn value_of(&self, reference: &Term, budget: &Cell<usize>) -> Value {
+        let Self { resolver, point } = *self;
+        // An enum's member is itself, whatever its value.
+        if let Term::Attribute(owner, name) = reference
+            && let Some(class) = resolver.class_of(owner, point)
+            && resolver.is_enum(class)
+        {
+            return self.of_definition(class).attribute(name);
+        }
+        let missing = || Value::Unknown(reference.dotted().unwrap_or_default());
+        self.of_targets(&resolver.resolve(reference, point), budget).unwrap_or_else(missing)
+    }
+
+    fn value_in_module(&self, module: &str, name: &str, budget: &Cell<usize>) -> Value {
+        let targets = self.resolver.modules.get(module).map(|module| self.resolver.attribute(module, name));
+        let missing = || Value::Unknown(format!("{module}.{name}"));
+        self.of_targets(&targets.unwrap_or_default(), budget).unwrap_or_else(missing)
+    }
+
+    fn bound_names(&self, module: Option<&str>) -> Option<Value> {
+        let point = match module {
+            Some(module) => Point::end_of(self.resolver.modules.get(module)?.files().next()?)?,
+            None => Point { class: None, ..self.point },
+        };
+        let (mut names, mut is_open) = (BTreeSet::new(), false);
+        for found in (0..point.before.min(point.summary.scope.bindings.len())).map(|at| point.found(at)) {
+            match &found.binding.bound {
+                _ if found.binding.reach == Reach::Never => {}
+                Bound::Star { .. } | Bound::Generated { .. } => {
+                    let more = self.resolver.star_exports(found);
+                    names.extend(more.names.iter().cloned());
+                    is_open |= !more.completeness.is_complete();
+                }
+                Bound::Delete => _ = names.remove(&found.binding.name),
+                _ => _ = names.insert(found.binding.name.clone()),
+            }
+        }
+        let mut items: Vec<_> = names.into_iter().map(Value::Text).collect();
+        if is_open {
+            items.push(Value::Atom("dir()".to_owned()));
+        }
+        Some(Value::List(items))
+    }
+
+    /// A private class with nothing in it, that the change adds, removes or moves. Where both revisions have two
+    /// such classes, the code may well tell their instances apart.
+    fn makes_a_sentinel(&self, callee: &Term) -> bool {
+        let Some(class) = self.resolver.class_of(callee, self.point) else { return false };
+        let is_bare = class.class().is_some_and(|(body, _)| {
+            body.bases.is_empty() && body.scope.bindings.iter().all(|member| member.name.starts_with("__"))
+        });
+        is_bare && class.binding.name.starts_with('_') && !self.resolver.is_in_both_revisions(class)
+    }
+
+    fn ran_out(&self) {
+        self.resolver.depth.cut();
+    }
+}
+
+impl<'a> NamesAt<'_, 'a> {
+    /// Each branch of a condition may give a name another value. `None` if it has none.
+    fn of_targets(&self, targets: &[Target<'a>], budget: &Cell<usize>) -> Option<Value> {
+        let mut values: Vec<Value> = targets.iter().map(|target| self.of_target(target, budget)).collect();
+        values.dedup();
+        if values.len() <= 1 {
+            return values.pop();
+        }
+        // A name that any branch lists is listed.
+        if values.iter().any(|value| matches!(value, Value::List(_))) {
+            return Some(Value::List(values.into_iter().flat_map(Value::into_items).collect()));
+        }
+        Some(Value::Computed(Form::OneOf, values))
+    }
+
+    fn of_target(&self, target: &Target<'a>, budget: &Cell<usize>) -> Value {
+        let found = match target {
+            Target::Module(module) => return Value::Module(module.name.to_string()),
+            Target::Outside(dotted, _) | Target::Unseen(dotted, _) => {
+                return operations::outside(dotted.clone());
+            }
+            Target::Unreadable(site) => return Value::Unknown(format!("a name in {}", site.path)),
+            Target::Binding(found) | Target::BoundMethod(found) => *found,
+        };
+        match found.binding.value() {
+            Some(term) => {
+                let there = NamesAt { resolver: self.resolver, point: found.point };
+                let value = self.resolver.depth.through(found.id(), || fold::evaluate(term, &there, budget));
+                value.unwrap_or_else(fold::too_large)
+            }
+            None if target.is_definition() => self.of_definition(found),
+            None => Value::Unknown(found.qualified_name().to_string()),
+        }
+    }
+
+    fn of_definition(&self, found: Found<'a>) -> Value {
+        match self.resolver.identity_at_head(found) {
+            Some(identity) => Value::Definition(identity),
+            // Callers cannot name it, so under another name it may be the same.
+            None if found.binding.name.starts_with('_') => Value::Unknown(found.qualified_name().to_string()),
+            None => Value::Definition(found.qualified_name()),
+        }
+    }
+}

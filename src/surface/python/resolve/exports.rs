@@ -1,0 +1,238 @@
+//! Which names a module makes public, and which a star import takes from it.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::{Found, Point, Resolver};
+use crate::surface::api::root;
+use crate::surface::python::modules::{File, Module, is_private};
+use crate::surface::python::profile::Exports;
+use crate::surface::python::summary::{Binding, Bound, DUNDER_ALL, Purpose, Reach, Term, WILDCARD};
+use crate::surface::{Site, Value};
+
+/// A list of names, such as `__all__`.
+#[derive(Debug, Default)]
+pub struct NameList {
+    /// In order, each once.
+    pub names: Vec<String>,
+    pub set: FxHashSet<String>,
+    /// The parts that cannot be worked out, and where the list is.
+    pub uncertain: Option<(Site, String)>,
+}
+
+/// The names that a wildcard binds.
+#[derive(Debug, Default)]
+pub struct StarExports {
+    pub names: FxHashSet<String>,
+    pub completeness: Completeness,
+}
+
+/// Whether a module's statements show all of its names. The later ones say less.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Completeness {
+    #[default]
+    Complete,
+    /// It may have more, as with `__getattr__` or a star import from another package.
+    Open,
+    /// It may have more, because this changed file cannot be read.
+    Unreadable(Site),
+}
+
+impl Completeness {
+    pub fn is_complete(&self) -> bool {
+        *self == Self::Complete
+    }
+}
+
+impl NameList {
+    pub fn new(value: Value, site: &Site) -> Self {
+        let (mut listed, mut unknown) = (Self::default(), Vec::new());
+        for item in value.into_items() {
+            match item {
+                Value::Text(name) if listed.set.insert(name.clone()) => listed.names.push(name),
+                Value::Text(_) => {}
+                other => unknown.push(other.to_string()),
+            }
+        }
+        listed.uncertain = (!unknown.is_empty()).then(|| (site.clone(), unknown.join(", ")));
+        listed
+    }
+}
+
+impl<'a> Resolver<'a> {
+    /// The module's `__all__`. The stub's serves where the source has none that can be worked out.
+    pub fn dunder_all(&self, module: &'a Module<'a>) -> Option<Arc<NameList>> {
+        let of_file = |file: &'a File<'a>| {
+            let end = Point::end_of(file)?;
+            let last = end.summary.scope.named(DUNDER_ALL).rfind(|binding| binding.reach != Reach::Never)?;
+            (last.bound != Bound::Delete)
+                .then(|| NameList::new(self.evaluate(&Term::Name(DUNDER_ALL.to_owned()), end), &last.site))
+        };
+        let compute = || {
+            let own = module.files().next().and_then(of_file);
+            let is_lazy = own.as_ref().map_or_else(|| self.is_lazy(module), |own| own.uncertain.is_some());
+            module.stub.as_deref().filter(|_| is_lazy).and_then(of_file).or(own).map(Arc::new)
+        };
+        self.dunder_alls.get(module.id, compute).flatten()
+    }
+
+    /// The public names of a module, in the order of `__all__` and then of the alphabet.
+    pub fn exports(&self, module: &'a Module<'a>) -> Vec<String> {
+        let listed = self.dunder_all(module);
+        let mut names = listed.as_ref().map(|listed| listed.names.clone()).unwrap_or_default();
+        let is_complete = listed
+            .as_ref()
+            .map_or(module.profile.exports == Exports::OnlyListed, |listed| listed.uncertain.is_none());
+        if !is_complete {
+            let implicit = self.implicit_exports(module).into_iter();
+            names.extend(
+                implicit.filter(|name| listed.as_ref().is_none_or(|listed| !listed.set.contains(name))),
+            );
+        }
+        names
+    }
+
+    /// What a module defines or re-exports, with the same of the modules that it takes everything from.
+    fn implicit_exports(&self, start: &'a Module<'a>) -> BTreeSet<String> {
+        let is_own = |module: &str| root(module) == root(&start.name);
+        let (mut names, mut seen, mut pending) =
+            (BTreeSet::new(), FxHashSet::from_iter([&start.name]), vec![start]);
+        while let Some(module) = pending.pop() {
+            let is_lazy = self.is_lazy(module);
+            for end in module.files().take(if is_lazy { 2 } else { 1 }).filter_map(|file| Point::end_of(file))
+            {
+                let is_package = end.file.location().is_package;
+                let found = (0..end.summary.scope.bindings.len()).map(|at| end.found(at));
+                for found @ Found { binding, .. } in
+                    found.filter(|found| is_lazy || found.binding.reach != Reach::Never)
+                {
+                    match &binding.bound {
+                        Bound::Star { module: from }
+                            if is_own(from)
+                                && (is_package || is_private(from) || module.name != start.name) =>
+                        {
+                            let Some(from) = self.modules.get(from).filter(|from| seen.insert(&from.name))
+                            else {
+                                continue;
+                            };
+                            let listed = self.dunder_all(from);
+                            names.extend(listed.iter().flat_map(|listed| listed.names.iter().cloned()));
+                            pending.extend(
+                                listed.is_none_or(|listed| listed.uncertain.is_some()).then_some(from),
+                            );
+                        }
+                        Bound::Generated { .. } => {
+                            names.extend(self.star_exports(found).names.iter().cloned())
+                        }
+                        Bound::From { module: from, purpose, .. }
+                            if *purpose == Purpose::Reexport
+                                || (*purpose == Purpose::Plain && is_package && is_own(from)) =>
+                        {
+                            _ = names.insert(binding.name.clone())
+                        }
+                        Bound::Import { reexport: true, .. } | Bound::Function(_) | Bound::Class(_) => {
+                            _ = names.insert(binding.name.clone())
+                        }
+                        Bound::Assign { .. } if !is_machinery(binding) => {
+                            _ = names.insert(binding.name.clone())
+                        }
+                        Bound::Delete if binding.reach <= Reach::Likely => _ = names.remove(&binding.name),
+                        _ => {}
+                    }
+                }
+            }
+        }
+        names.retain(|name| !name.starts_with('_'));
+        names
+    }
+
+    /// Whether the module makes up names when asked, so that its stub and its `TYPE_CHECKING` imports tell which.
+    fn is_lazy(&self, module: &'a Module<'a>) -> bool {
+        let Some(end) = module.source.as_deref().and_then(Point::end_of) else {
+            return module.source.is_none();
+        };
+        let scope = &end.summary.scope;
+        let is_unlimited = |binding: &Binding| matches!(&binding.bound, Bound::Generated { names, .. } if *names == Term::Unknowable);
+        let is_native = |binding: &Binding| matches!(&binding.bound, Bound::Star { module } if self.modules.get(module).is_none());
+        !scope.positions("__getattr__").is_empty()
+            || scope.named(WILDCARD).any(|binding| is_unlimited(binding) || is_native(binding))
+    }
+
+    pub(super) fn completeness(&self, module: &'a Module<'a>) -> Completeness {
+        let Some(end) = module.files().next().and_then(Point::end_of) else { return Completeness::Complete };
+        let scope = &end.summary.scope;
+        let wildcards = scope.positions(WILDCARD).iter().map(|&at| end.found(at));
+        let running = wildcards.filter(|found| found.binding.reach != Reach::Never);
+        let each = running.map(|found| self.star_exports(found).completeness.clone());
+        let least =
+            || each.chain(scope.named("__getattr__").map(|_| Completeness::Open)).max().unwrap_or_default();
+        self.completeness.get(module.id, least).unwrap_or_default()
+    }
+
+    pub(super) fn star_exports(&self, wildcard: Found<'a>) -> Arc<StarExports> {
+        let exports = match &wildcard.binding.bound {
+            Bound::Star { module } => match self.modules.get(module) {
+                Some(module) => self.star_exports.get(module.id, || Arc::new(self.search_stars(module))),
+                // The standard library's typing names are no package's lost function.
+                None if module.starts_with("typing") => None,
+                None => {
+                    Some(Arc::new(StarExports { completeness: Completeness::Open, ..StarExports::default() }))
+                }
+            },
+            Bound::Generated { names, .. } => self.generated_names.get(wildcard.id(), || {
+                let listed = NameList::new(self.evaluate(names, wildcard.point), &wildcard.binding.site);
+                let completeness =
+                    if listed.uncertain.is_some() { Completeness::Open } else { Completeness::Complete };
+                Arc::new(StarExports { names: listed.set, completeness })
+            }),
+            _ => None,
+        };
+        exports.unwrap_or_default()
+    }
+
+    /// A search and not a recursion, so that a circle of star imports gives one answer wherever it is entered.
+    fn search_stars(&self, start: &'a Module<'a>) -> StarExports {
+        let (mut exports, mut seen, mut pending) =
+            (StarExports::default(), FxHashSet::from_iter([&start.name]), vec![start]);
+        while let Some(module) = pending.pop() {
+            if let Some(listed) = self.dunder_all(module) {
+                exports.names.extend(listed.names.iter().cloned());
+                if listed.uncertain.is_none() {
+                    continue;
+                }
+                exports.completeness = exports.completeness.max(Completeness::Open);
+            }
+            let Some(file) = module.files().next() else { continue };
+            let Some(end) = Point::end_of(file) else {
+                let unseen =
+                    if file.is_changed { Completeness::Unreadable(file.site()) } else { Completeness::Open };
+                exports.completeness = exports.completeness.max(unseen);
+                continue;
+            };
+            for found in (0..end.summary.scope.bindings.len()).map(|at| end.found(at)) {
+                match &found.binding.bound {
+                    Bound::Star { module } if let Some(module) = self.modules.get(module) => {
+                        pending.extend(seen.insert(&module.name).then_some(module))
+                    }
+                    Bound::Star { .. } | Bound::Generated { .. } => {
+                        let more = self.star_exports(found);
+                        exports.names.extend(more.names.iter().cloned());
+                        exports.completeness = exports.completeness.max(more.completeness.clone());
+                    }
+                    _ if found.binding.name.starts_with('_') || found.binding.reach == Reach::Never => {}
+                    _ => _ = exports.names.insert(found.binding.name.clone()),
+                }
+            }
+        }
+        exports
+    }
+}
+
+/// Loggers and type variables are defined at the top of a module without being offered to anyone.
+fn is_machinery(binding: &Binding) -> bool {
+    let makers = ["getLogger", "get_logger", "TypeVar", "ParamSpec", "TypeVarTuple"];
+    let maker = binding.value().filter(|value| matches!(value, Term::Call { .. })).and_then(Term::last_name);
+    maker.is_some_and(|maker| makers.contains(&maker)) || binding.name == "TYPE_CHECKING"
+}

@@ -1,0 +1,290 @@
+//! All that is kept of a Python file. Two summaries are equal when no caller could tell the files apart.
+
+pub mod fold;
+pub mod operations;
+mod term;
+mod uses;
+
+use std::collections::BTreeMap;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+pub use term::{LoopTarget, Term};
+pub use uses::{DUNDER_ALL, Enumerator, Use, Uses};
+
+use crate::surface::api::{Doc, OpCall};
+use crate::surface::{IgnoreEq, Param, Site, Type};
+
+/// The name of the bindings that can bind any name: star imports and assignments to `globals()`.
+pub const WILDCARD: &str = "*";
+
+/// Which module a file is.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Location {
+    pub module: Arc<str>,
+    /// Whether it is an `__init__.py`.
+    pub is_package: bool,
+    pub is_stub: bool,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Summary {
+    pub scope: Scope,
+    pub patches: Vec<Patch>,
+    pub op_calls: Vec<OpCall>,
+    /// Whether its `__getattr__` looks names up in a table.
+    pub has_lazy_table: bool,
+    pub deprecated: bool,
+    pub imports_test_framework: bool,
+    pub uses: IgnoreEq<Uses>,
+}
+
+/// `Imported.member = value`, or the same with `setattr`.
+#[derive(Debug, PartialEq)]
+pub struct Patch {
+    /// The name that the owner has where it is defined.
+    pub class: String,
+    pub owner: Term,
+    pub member: Term,
+    pub value: Term,
+}
+
+/// What a module or a class body binds, in order.
+#[derive(Debug, Default, PartialEq)]
+pub struct Scope {
+    pub bindings: Vec<Binding>,
+    /// Whether any binding is for type checkers only.
+    pub has_hints: bool,
+    positions: IgnoreEq<FxHashMap<String, Vec<usize>>>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Binding {
+    pub name: String,
+    pub bound: Bound,
+    pub reach: Reach,
+    /// The innermost test that it stands under.
+    pub condition: Option<Arc<Condition>>,
+    /// Its number among all bindings of its file.
+    pub serial: IgnoreEq<u32>,
+    pub site: IgnoreEq<Site>,
+}
+
+/// The test of an `if` or `elif`, and which way it must go.
+#[derive(Debug, PartialEq)]
+pub struct Condition {
+    pub test: Term,
+    pub holds: bool,
+    pub outer: Option<Arc<Condition>>,
+    /// How many conditions it is inside of.
+    pub depth: usize,
+}
+
+/// An imported module, by its absolute name.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ModulePath {
+    absolute: String,
+    /// How many of its parts are also those of the importing module.
+    shared_parts: IgnoreEq<usize>,
+}
+
+/// Whether a statement runs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    Always,
+    /// In the branch that a current Python on Linux takes, or else the first.
+    Likely,
+    Unlikely,
+    /// Only type checkers see it.
+    Never,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Bound {
+    Function(Box<Function>),
+    Class(Box<Class>),
+    /// `import a.b` binds the module `a`; `import a.b as c` binds `a.b`.
+    Import {
+        module: String,
+        reexport: bool,
+    },
+    From {
+        module: ModulePath,
+        name: String,
+        purpose: Purpose,
+    },
+    Assign {
+        value: Option<Expression>,
+        annotation: Option<Type>,
+    },
+    /// `+=`, `.append()` and the like, as the value that results.
+    Mutate(Term),
+    Delete,
+    Star {
+        module: ModulePath,
+    },
+    /// Each of `names` is bound to `value`, by way of `globals()` or `setattr`.
+    Generated {
+        names: Term,
+        value: Term,
+    },
+}
+
+/// Why a name is imported.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// `import x as x`
+    Reexport,
+    Plain,
+    /// An `__init__.py` takes it from outside its own folder, and uses it.
+    OwnUse,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Expression {
+    pub term: Term,
+    pub text: IgnoreEq<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Decorator {
+    /// Its last name, with `import ... as` undone.
+    pub name: String,
+    pub term: Term,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Function {
+    /// Each without its default, which needs resolving, and that default.
+    pub params: Vec<(Param, Option<Box<Expression>>)>,
+    pub returns: Option<Type>,
+    pub is_async: bool,
+    pub decorators: Vec<Decorator>,
+    pub doc: Option<Doc>,
+    /// Whether it warns of deprecation on every call.
+    pub warns: bool,
+    pub overloads: Vec<Function>,
+    /// Whether it is a property with a setter.
+    pub settable: bool,
+    /// Whether it returns `property(...)`, as a decorator may.
+    pub makes_property: bool,
+    /// Whether it returns its first argument, as a decorator that only registers does.
+    pub returns_its_argument: bool,
+    pub op_calls: Vec<String>,
+    /// Each parameter with an alias, from `kwargs["real"] = kwargs.pop("alias")` in a function inside it.
+    pub keyword_swaps: Vec<(String, String)>,
+    /// The function defined inside it that it returns, as a decorator or a factory does.
+    pub returned: Option<Box<Function>>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Class {
+    pub name: String,
+    pub bases: Vec<Term>,
+    pub keywords: Vec<(String, Term)>,
+    pub decorators: Vec<Decorator>,
+    pub doc: Option<Doc>,
+    pub scope: Scope,
+    /// What its methods assign to `self`, each with where the constructor does, if it does.
+    pub attributes: BTreeMap<String, Option<IgnoreEq<Site>>>,
+}
+
+impl Summary {
+    /// Whether it has an `__all__` that may not be empty.
+    pub fn lists_names(&self) -> bool {
+        self.scope.named(DUNDER_ALL).any(|binding| binding.value() != Some(&Term::List(Vec::new())))
+    }
+}
+
+impl Condition {
+    /// From the innermost outwards.
+    pub fn chain(innermost: &Option<Arc<Self>>) -> impl Iterator<Item = &Self> {
+        std::iter::successors(innermost.as_deref(), |condition| condition.outer.as_deref())
+    }
+}
+
+impl ModulePath {
+    pub fn new(absolute: String, importer: &Location) -> Self {
+        let pairs = absolute.split('.').zip(importer.module.split('.'));
+        let shared_parts = pairs.take_while(|(part, own)| part == own).count();
+        Self { absolute, shared_parts: IgnoreEq(shared_parts) }
+    }
+
+    /// The parts that the importing file must spell. The others exist as long as that file does.
+    pub fn written(&self) -> impl Iterator<Item = &str> {
+        self.absolute.split('.').skip(*self.shared_parts).filter(|part| !part.is_empty())
+    }
+}
+
+impl Deref for ModulePath {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.absolute
+    }
+}
+
+impl Scope {
+    pub fn is_empty(&self) -> bool {
+        self.bindings.is_empty()
+    }
+
+    /// Gives each binding its serial, counting on from `last`.
+    pub fn number(&mut self, last: &mut u32) {
+        self.bindings.shrink_to_fit();
+        for binding in &mut self.bindings {
+            *last += 1;
+            binding.serial = IgnoreEq(*last);
+            if let Bound::Class(class) = &mut binding.bound {
+                class.scope.number(last);
+            }
+        }
+    }
+
+    pub fn push(&mut self, binding: Binding) {
+        self.positions.0.entry(binding.name.clone()).or_default().push(self.bindings.len());
+        self.has_hints |= binding.reach == Reach::Never;
+        self.bindings.push(binding);
+    }
+
+    /// The positions of the bindings of a name, ascending.
+    pub fn positions(&self, name: &str) -> &[usize] {
+        self.positions.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn named(&self, name: &str) -> impl DoubleEndedIterator<Item = &Binding> {
+        self.positions(name).iter().map(|&at| &self.bindings[at])
+    }
+
+    pub fn last_mut(&mut self, name: &str) -> Option<&mut Binding> {
+        let at = *self.positions(name).last()?;
+        self.bindings.get_mut(at)
+    }
+}
+
+impl Binding {
+    pub fn is_wildcard(&self) -> bool {
+        self.name == WILDCARD
+    }
+
+    pub fn value(&self) -> Option<&Term> {
+        match &self.bound {
+            Bound::Assign { value, .. } => value.as_ref().map(|value| &value.term),
+            Bound::Mutate(term) => Some(term),
+            _ => None,
+        }
+    }
+}
+
+impl Function {
+    pub fn has_decorator(&self, names: &[&str]) -> bool {
+        self.decorators.iter().any(|decorator| names.contains(&decorator.name.as_str()))
+    }
+
+    /// Whether it is declared by overloads alone, as in a stub.
+    pub fn is_overload(&self) -> bool {
+        self.has_decorator(&["overload"])
+    }
+}

@@ -1,0 +1,118 @@
+//! Python expressions without their positions or spelling, small enough to keep after the syntax tree is gone.
+
+use crate::surface::{IgnoreEq, Operator, Value};
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Term {
+    /// `1`, `"a"`, `None`
+    Literal(Value),
+    /// `a`
+    Name(String),
+    /// `a.b`, and `getattr(a, "b")`
+    Attribute(Box<Term>, String),
+    /// `[a, b]` or `(a, b)`
+    List(Vec<Term>),
+    /// `f(a, key=b)`. The keyword of `**more` is `**`.
+    Call { callee: Box<Term>, args: Vec<Term>, keywords: Vec<(String, Term)> },
+    /// `a + b`, `a[b]`, `{a: b}`
+    Operation(Operator, Vec<Term>),
+    /// The lists that `body` gives for each item, joined: a comprehension, or a loop that appends.
+    Each { target: LoopTarget, items: Box<Term>, conditions: Vec<Term>, body: Box<Term> },
+    /// Syntax that is not modelled, such as `a < b < c`: a digest of its structure, and the dotted names in it.
+    Opaque { digest: u64, text: IgnoreEq<String>, references: Vec<Term> },
+    /// No expression says what it is, as for a name that a function binds with `global`.
+    Unknowable,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum LoopTarget {
+    /// `for a in`
+    Whole(String),
+    /// `for a, b in`
+    Parts(Vec<String>),
+}
+
+impl Term {
+    pub fn text(text: &str) -> Self {
+        Self::Literal(Value::Text(text.replace("\r\n", "\n")))
+    }
+
+    /// The last name of `a`, `a.b`, `a.b(...)` or `a.b[...]`.
+    pub fn last_name(&self) -> Option<&str> {
+        match self {
+            Self::Name(name) | Self::Attribute(_, name) => Some(name),
+            Self::Call { callee, .. } => callee.last_name(),
+            Self::Operation(Operator::Index, operands) => operands.first()?.last_name(),
+            _ => None,
+        }
+    }
+
+    pub fn dotted(&self) -> Option<String> {
+        match self {
+            Self::Name(name) => Some(name.clone()),
+            Self::Attribute(owner, name) => Some(format!("{}.{name}", owner.dotted()?)),
+            _ => None,
+        }
+    }
+
+    pub fn is_reference(&self) -> bool {
+        matches!(self, Self::Name(_) | Self::Attribute(..))
+    }
+
+    /// What is called, or the term itself if it is no call.
+    pub fn callee(&self) -> &Self {
+        if let Self::Call { callee, .. } = self { callee } else { self }
+    }
+
+    pub fn keyword(&self, wanted: &str) -> Option<&Self> {
+        let Self::Call { keywords, .. } = self else { return None };
+        keywords.iter().find(|(name, _)| name == wanted).map(|(_, value)| value)
+    }
+
+    pub fn flag(&self, wanted: &str) -> Option<bool> {
+        match self.keyword(wanted)? {
+            Self::Literal(Value::Bool(flag)) => Some(*flag),
+            _ => None,
+        }
+    }
+
+    pub fn args(&self) -> &[Self] {
+        match self {
+            Self::Call { args, .. } => args,
+            _ => &[],
+        }
+    }
+
+    /// Whether this is `dir(module)`. Under any other name, `dir` is not followed.
+    pub fn is_dir_call(&self) -> bool {
+        matches!(self, Self::Call { callee, args, .. } if args.len() == 1 && matches!(&**callee, Self::Name(name) if name == "dir"))
+    }
+
+    /// Whether this is `dir()`, `globals()`, `vars()` or `locals()`.
+    pub fn is_own_names_call(&self) -> bool {
+        let Self::Call { callee, args, .. } = self else { return false };
+        args.is_empty()
+            && matches!(&**callee, Self::Name(name) if ["dir", "globals", "vars", "locals"].contains(&name.as_str()))
+    }
+
+    /// Calls `visit` on this term and on every term inside it.
+    pub fn walk<'t>(&'t self, visit: &mut impl FnMut(&'t Self)) {
+        visit(self);
+        match self {
+            Self::Literal(_) | Self::Name(_) | Self::Unknowable => {}
+            Self::Attribute(owner, _) => owner.walk(visit),
+            Self::List(terms)
+            | Self::Operation(_, terms)
+            | Self::Opaque { digest: _, text: _, references: terms } => {
+                terms.iter().for_each(|term| term.walk(visit));
+            }
+            Self::Call { callee, args, keywords } => {
+                callee.walk(visit);
+                args.iter().chain(keywords.iter().map(|(_, value)| value)).for_each(|term| term.walk(visit));
+            }
+            Self::Each { target: _, items, conditions, body } => {
+                [&**items, &**body].into_iter().chain(conditions).for_each(|term| term.walk(visit));
+            }
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! The few things inside a function's body that matter to its callers.
+
+use ruff_python_ast::visitor::{self, Visitor};
+use ruff_python_ast::{self as ast, Expr, ExprContext, Stmt};
+use ruff_text_size::{Ranged, TextRange};
+
+use rustc_hash::FxHashSet;
+
+use super::annotation::{LocalNames, local_name};
+use crate::surface::python::summary::DUNDER_ALL;
+
+#[derive(Default)]
+pub struct Body<'a> {
+    /// The method's first parameter.
+    receiver: Option<&'a str>,
+    names: Option<&'a LocalNames<'a>>,
+    pub op_calls: Vec<(&'a str, &'a ast::ExprCall)>,
+    /// What it assigns to the receiver.
+    pub attributes: Vec<(&'a str, TextRange)>,
+    /// Each parameter with an alias, from `kwargs["real"] = kwargs.pop("alias")`.
+    pub keyword_swaps: Vec<(&'a str, &'a str)>,
+    /// The names in its `return` statements.
+    pub returned: Vec<&'a str>,
+    /// The module's names that it binds with `global`.
+    pub globals: Vec<&'a ast::Identifier>,
+    /// Whether it writes to `globals()`.
+    pub makes_globals: bool,
+    /// Whether it adds to `__all__`, as an `@export` decorator does.
+    pub exports: bool,
+    /// Whether it returns `property(...)` or the like.
+    pub makes_property: bool,
+}
+
+impl<'a> Body<'a> {
+    pub fn scan(def: &'a ast::StmtFunctionDef, receiver: Option<&'a str>, names: &'a LocalNames<'a>) -> Self {
+        let mut found = Self { receiver, names: Some(names), ..Self::default() };
+        found.visit_body(&def.body);
+        if names.imports_ops() {
+            let mut locals = Locals(FxHashSet::default(), names);
+            locals.visit_parameters(&def.parameters);
+            locals.visit_body(&def.body);
+            found.op_calls.retain(|(_, call)| {
+                !call.func.as_name_expr().is_some_and(|name| locals.0.contains(name.id.as_str()))
+            });
+        }
+        found
+    }
+}
+
+/// The names that a function binds, which hide its module's. An op that it imports again is still the op.
+struct Locals<'a>(FxHashSet<&'a str>, &'a LocalNames<'a>);
+
+impl<'a> Visitor<'a> for Locals<'a> {
+    fn visit_stmt(&mut self, statement: &'a Stmt) {
+        match statement {
+            Stmt::ImportFrom(import) if self.1.is_of_ops(import) => return,
+            Stmt::FunctionDef(ast::StmtFunctionDef { name, .. })
+            | Stmt::ClassDef(ast::StmtClassDef { name, .. }) => {
+                self.0.insert(name);
+            }
+            _ => {}
+        }
+        visitor::walk_stmt(self, statement);
+    }
+
+    fn visit_expr(&mut self, expr: &'a Expr) {
+        self.0.extend(expr.as_name_expr().filter(|name| name.ctx.is_store()).map(|name| name.id.as_str()));
+        visitor::walk_expr(self, expr);
+    }
+
+    fn visit_alias(&mut self, alias: &'a ast::Alias) {
+        self.0.insert(local_name(alias));
+    }
+
+    fn visit_parameter(&mut self, parameter: &'a ast::Parameter) {
+        self.0.insert(&parameter.name);
+    }
+}
+
+impl<'a> Visitor<'a> for Body<'a> {
+    fn visit_stmt(&mut self, statement: &'a Stmt) {
+        match statement {
+            Stmt::Assign(assign) => self.keyword_swaps.extend(keyword_swap(assign)),
+            Stmt::Global(global) => self.globals.extend(&global.names),
+            Stmt::Return(ast::StmtReturn { value: Some(value), .. }) => {
+                let maker = value.as_call_expr().and_then(|call| last_name(&call.func));
+                self.makes_property |= maker.is_some_and(|maker| maker.to_lowercase().ends_with("property"));
+                let wrapped =
+                    value.as_call_expr().map_or(std::slice::from_ref(&**value), |call| &call.arguments.args);
+                self.returned
+                    .extend(wrapped.iter().filter_map(|name| Some(name.as_name_expr()?.id.as_str())));
+            }
+            // An inner class has a receiver of its own.
+            Stmt::ClassDef(_) => {
+                let receiver = self.receiver.take();
+                visitor::walk_stmt(self, statement);
+                self.receiver = receiver;
+                return;
+            }
+            _ => {}
+        }
+        visitor::walk_stmt(self, statement);
+    }
+
+    fn visit_expr(&mut self, expr: &'a Expr) {
+        match expr {
+            Expr::Call(call) => match &*call.func {
+                callee if let Some(op) = self.names.and_then(|names| names.op(callee)) => {
+                    self.op_calls.push((op, call))
+                }
+                Expr::Attribute(method) if is_name(&method.value, DUNDER_ALL) => {
+                    self.exports |= method.attr.as_str() == "append"
+                }
+                Expr::Attribute(method) if is_globals(&method.value) => {
+                    self.makes_globals |= method.attr.as_str() == "update"
+                }
+                _ => {}
+            },
+            Expr::Attribute(access)
+                if access.ctx == ExprContext::Store
+                    && self.receiver.is_some_and(|receiver| is_name(&access.value, receiver)) =>
+            {
+                self.attributes.push((access.attr.as_str(), access.attr.range()));
+            }
+            Expr::Subscript(index) if index.ctx == ExprContext::Store => {
+                self.makes_globals |= is_globals(&index.value)
+            }
+            _ => {}
+        }
+        visitor::walk_expr(self, expr);
+    }
+}
+
+fn keyword_swap(assign: &ast::StmtAssign) -> Option<(&str, &str)> {
+    let real = assign.targets.first()?.as_subscript_expr()?.slice.as_string_literal_expr()?;
+    let call = assign.value.as_call_expr().filter(|call| last_name(&call.func) == Some("pop"))?;
+    Some((real.value.to_str(), call.arguments.args.first()?.as_string_literal_expr()?.value.to_str()))
+}
+
+pub fn last_name(expr: &Expr) -> Option<&str> {
+    match expr {
+        Expr::Name(name) => Some(&name.id),
+        Expr::Attribute(access) => Some(&access.attr),
+        _ => None,
+    }
+}
+
+pub fn is_name(expr: &Expr, wanted: &str) -> bool {
+    expr.as_name_expr().is_some_and(|name| name.id == wanted)
+}
+
+pub fn is_globals(expr: &Expr) -> bool {
+    expr.as_call_expr().is_some_and(|call| is_name(&call.func, "globals"))
+}
+
+/// Whether one of these statements, under no condition, warns of a deprecation.
+pub fn warns_of_deprecation(body: &[Stmt]) -> bool {
+    let is_category = |expr: &Expr| {
+        let name = last_name(expr.as_call_expr().map_or(expr, |call| &call.func)).unwrap_or_default();
+        name.ends_with("Warning")
+            && (name.contains("Deprecat") || name.starts_with("RemovedIn") || name == "FutureWarning")
+    };
+    let calls = body.iter().filter_map(|statement| statement.as_expr_stmt()?.value.as_call_expr());
+    let mut warnings = calls.filter(|call| last_name(&call.func) == Some("warn")).map(|call| &call.arguments);
+    warnings.any(|arguments| {
+        arguments.args.iter().chain(arguments.keywords.iter().map(|keyword| &keyword.value)).any(is_category)
+    })
+}
+
+/// The variables, strings and imports anywhere in some statements.
+#[derive(Default)]
+pub struct Mentions<'a> {
+    pub names: FxHashSet<&'a str>,
+    pub texts: FxHashSet<&'a str>,
+    pub imports: Vec<&'a ast::StmtImportFrom>,
+}
+
+impl<'a> Mentions<'a> {
+    pub fn of(body: &'a [Stmt]) -> Self {
+        let mut found = Self::default();
+        found.visit_body(body);
+        found
+    }
+}
+
+impl<'a> Visitor<'a> for Mentions<'a> {
+    fn visit_stmt(&mut self, statement: &'a Stmt) {
+        self.imports.extend(statement.as_import_from_stmt());
+        visitor::walk_stmt(self, statement);
+    }
+
+    fn visit_expr(&mut self, expr: &'a Expr) {
+        self.names.extend(expr.as_name_expr().map(|name| name.id.as_str()));
+        self.texts.extend(expr.as_string_literal_expr().map(|text| text.value.to_str()));
+        visitor::walk_expr(self, expr);
+    }
+}

@@ -1,0 +1,172 @@
+//! Summarising `def` and `class` statements.
+
+use std::collections::BTreeMap;
+
+use ruff_python_ast::{self as ast, Expr, Stmt};
+use ruff_text_size::Ranged;
+
+use super::body::{self, Body};
+use super::{Block, Reader};
+use crate::surface::api::{Doc, OpCall};
+use crate::surface::python::summary::{Bound, Class, Decorator, Expression, Function};
+use crate::surface::{IgnoreEq, Kind, Param, Site, Type};
+
+/// A decorator's wrapper is at most two functions down.
+const MAX_INNER_FUNCTIONS: usize = 2;
+
+/// What a class's methods assign to `self`, each with where the constructor does.
+pub type Attributes = BTreeMap<String, Option<IgnoreEq<Site>>>;
+
+impl Reader<'_> {
+    pub fn function(&mut self, def: &ast::StmtFunctionDef, attributes: Option<&mut Attributes>) -> Function {
+        let receiver =
+            attributes.as_ref().and(def.parameters.iter().next()).map(|first| first.name().as_str());
+        let body = Body::scan(def, receiver, &self.names);
+        if let Some(attributes) = attributes {
+            let constructs = matches!(def.name.as_str(), "__init__" | "__post_init__");
+            for (name, range) in body.attributes.iter().filter(|(name, _)| !name.starts_with('_')) {
+                let site = attributes.entry((*name).to_owned()).or_default();
+                if constructs && site.is_none() {
+                    *site = Some(IgnoreEq(self.site(*range)));
+                }
+            }
+        }
+        for (op, call) in &body.op_calls {
+            let plain =
+                call.arguments.keywords.is_empty() && !call.arguments.args.iter().any(Expr::is_starred_expr);
+            let names =
+                call.arguments.args.iter().map(|argument| Some(argument.as_name_expr()?.id.to_string()));
+            let (op, caller) = ((*op).to_owned(), def.name.to_string());
+            self.op_calls.push(OpCall {
+                op,
+                arguments: plain.then(|| names.collect()),
+                caller,
+                site: IgnoreEq(self.site(call.func.range())),
+            });
+        }
+        // `__getattr__` caches in `globals()`, and opens the module anyway.
+        self.makes_globals |= body.makes_globals;
+        self.globals.extend(body.globals.iter().map(|name| (name.to_string(), name.range())));
+        self.exporters.extend(body.exports.then(|| def.name.to_string()));
+
+        let mut op_calls: Vec<String> = body.op_calls.iter().map(|(op, _)| (*op).to_owned()).collect();
+        op_calls.sort();
+        op_calls.dedup();
+        let function = self.header(def, &body.returned, MAX_INNER_FUNCTIONS);
+        let swaps = body.keyword_swaps.iter().filter(|_| function.returned.is_some());
+        Function {
+            doc: docstring(&def.body),
+            warns: body::warns_of_deprecation(&def.body),
+            op_calls,
+            makes_property: body.makes_property,
+            returns_its_argument: def
+                .parameters
+                .iter()
+                .next()
+                .is_some_and(|first| returns_name(&def.body, first.name())),
+            keyword_swaps: swaps.map(|(real, alias)| ((*real).to_owned(), (*alias).to_owned())).collect(),
+            ..function
+        }
+    }
+
+    pub fn header(&self, def: &ast::StmtFunctionDef, returned: &[&str], inner_levels: usize) -> Function {
+        let mut inner = def.body.iter().filter_map(Stmt::as_function_def_stmt).filter(|_| inner_levels > 0);
+        let inner = inner.rfind(|inner| returned.contains(&inner.name.as_str()));
+        Function {
+            params: self.params(&def.parameters),
+            returns: def.returns.as_deref().map(|annotation| self.annotation(annotation)),
+            is_async: def.is_async,
+            decorators: self.decorators(&def.decorator_list),
+            returned: inner.map(|inner| Box::new(self.header(inner, returned, inner_levels - 1))),
+            ..Function::default()
+        }
+    }
+
+    pub fn params(&self, all: &ast::Parameters) -> Vec<(Param, Option<Box<Expression>>)> {
+        let one = |parameter: &ast::Parameter, kind, default: Option<&Expr>| {
+            let ty = parameter.annotation.as_deref().map(|annotation| self.annotation(annotation));
+            let param =
+                Param { ty, ..Param::new(parameter.name.as_str(), kind, self.site(parameter.name.range())) };
+            (param, default.map(|default| Box::new(self.expression(default))))
+        };
+        self.longest_header.set(self.longest_header.get().max((all.len(), all.start())));
+        let mut params = Vec::with_capacity(all.len());
+        for (group, kind, then) in [
+            (&all.posonlyargs, Kind::PositionalOnly, None),
+            (&all.args, Kind::PositionalOrKeyword, all.vararg.as_deref().zip(Some(Kind::VarPositional))),
+            (&all.kwonlyargs, Kind::KeywordOnly, all.kwarg.as_deref().zip(Some(Kind::VarKeyword))),
+        ] {
+            params.extend(group.iter().map(|param| one(&param.parameter, kind, param.default.as_deref())));
+            params.extend(then.map(|(variadic, kind)| one(variadic, kind, None)));
+        }
+        params
+    }
+
+    pub fn class(&mut self, def: &ast::StmtClassDef) -> Class {
+        let mut block = Block::of_class();
+        self.statements(&def.body, &mut block);
+        // In a class, Python gives `__private` names the class's as a prefix.
+        for binding in &mut block.scope.bindings {
+            let Bound::Function(method) = &mut binding.bound else { continue };
+            for (param, _) in method
+                .params
+                .iter_mut()
+                .filter(|(param, _)| param.name.starts_with("__") && !param.name.ends_with("__"))
+            {
+                param.name = format!("_{}{}", def.name.trim_start_matches('_'), param.name);
+            }
+        }
+        let keyword =
+            |keyword: &ast::Keyword| Some((keyword.arg.as_ref()?.to_string(), self.term(&keyword.value)));
+        Class {
+            name: def.name.to_string(),
+            bases: def.bases().iter().map(|base| self.term(base)).collect(),
+            keywords: def.keywords().iter().filter_map(keyword).collect(),
+            decorators: self.decorators(&def.decorator_list),
+            doc: docstring(&def.body),
+            scope: block.scope,
+            attributes: block.attributes.unwrap_or_default(),
+        }
+    }
+
+    fn decorators(&self, list: &[ast::Decorator]) -> Vec<Decorator> {
+        let one = |decorator: &ast::Decorator| {
+            let term = self.term(&decorator.expression);
+            Decorator { name: self.names.original(term.last_name().unwrap_or_default()).to_owned(), term }
+        };
+        list.iter().map(one).collect()
+    }
+
+    pub fn annotation(&self, expr: &Expr) -> Type {
+        Type { canonical: self.names.canonical(expr, self.text), text: IgnoreEq(self.source(expr)) }
+    }
+
+    pub fn expression(&self, expr: &Expr) -> Expression {
+        Expression { term: self.term(expr), text: IgnoreEq(self.source(expr)) }
+    }
+}
+
+fn returns_name(body: &[Stmt], name: &str) -> bool {
+    let returned = body.last().and_then(|last| last.as_return_stmt()?.value.as_deref());
+    returned.is_some_and(|value| body::is_name(value, name))
+}
+
+pub fn docstring(body: &[Stmt]) -> Option<Doc> {
+    let string = body.first()?.as_expr_stmt()?.value.as_string_literal_expr()?;
+    Some(Doc::Text(string.value.to_str().into()))
+}
+
+/// Whether a docstring deprecates the whole. A more deeply indented note is about one parameter.
+pub fn says_deprecated(doc: Option<&Doc>) -> bool {
+    const MARK: &str = ".. deprecated::";
+    let Some(text) =
+        doc.map(Doc::text).filter(|text| memchr::memmem::find(text.as_bytes(), MARK.as_bytes()).is_some())
+    else {
+        return false;
+    };
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let lines = text.lines().skip(1).filter(|line| !line.trim().is_empty());
+    let margin = lines.clone().map(indent).min();
+    text.starts_with(MARK)
+        || lines.into_iter().any(|line| line.trim_start().starts_with(MARK) && Some(indent(line)) == margin)
+}

@@ -1,0 +1,45 @@
+//! Summarising `import` statements.
+
+use ruff_python_ast as ast;
+
+use super::annotation::local_name;
+use super::{Block, Reader};
+use crate::surface::api::parent;
+use crate::surface::python::summary::{Bound, ModulePath, Purpose, WILDCARD};
+
+impl Reader<'_> {
+    pub fn import(&self, import: &ast::StmtImport, block: &mut Block<'_>) {
+        for alias in &import.names {
+            let first = alias.name.split('.').next().unwrap_or_default();
+            let (name, module) = alias.asname.as_deref().map_or((first, first), |local| (local, &alias.name));
+            let bound = Bound::Import {
+                module: module.to_owned(),
+                reexport: alias.asname.as_deref() == Some(&alias.name),
+            };
+            block.bind(name, bound, self.site(alias.range));
+        }
+    }
+
+    pub fn import_from(&self, import: &ast::StmtImportFrom, block: &mut Block<'_>) {
+        let climbs = (import.level as usize)
+            .checked_sub(usize::from(self.location.is_package))
+            .filter(|_| import.level > 0);
+        let start = climbs.map(|climbs| (0..climbs).fold(&*self.location.module, |module, _| parent(module)));
+        let module = start.into_iter().chain(import.module.as_deref()).collect::<Vec<_>>().join(".");
+        for alias in &import.names {
+            let (module, name) = (ModulePath::new(module.clone(), self.location), alias.name.to_string());
+            let local = local_name(alias);
+            let is_below = module
+                .strip_prefix(&*self.location.module)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+            let purpose = match () {
+                () if alias.asname.as_deref() == Some(&name) => Purpose::Reexport,
+                () if !is_below && self.used.contains(local) => Purpose::OwnUse,
+                () => Purpose::Plain,
+            };
+            let bound =
+                if name == WILDCARD { Bound::Star { module } } else { Bound::From { module, name, purpose } };
+            block.bind(local, bound, self.site(alias.range));
+        }
+    }
+}

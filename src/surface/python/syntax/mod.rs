@@ -1,0 +1,390 @@
+//! Summarising a file: its statements become bindings, in order.
+
+mod annotation;
+mod body;
+mod branches;
+mod definitions;
+mod effects;
+mod imports;
+mod terms;
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use ruff_python_ast::{self as ast, Expr, Stmt};
+use ruff_text_size::{Ranged, TextRange, TextSize};
+
+use crate::error::{Error, Result};
+use crate::python;
+use crate::surface::api::{OpCall, root};
+use crate::surface::python::summary::{
+    Binding, Bound, Condition, Expression, Function, Location, Patch, Reach, Scope, Summary, Term, Uses,
+};
+use crate::surface::{IgnoreEq, MAX_PARAMS, Operator, Site};
+use crate::text::Lines;
+use annotation::LocalNames;
+use definitions::Attributes;
+
+pub use annotation::{annotation_of_repr, value_of_repr};
+pub use definitions::says_deprecated;
+
+/// Tests that are nested deeper are left out, so what stands under them counts as there.
+const MAX_CONDITIONS: usize = 32;
+
+/// All that a summary depends on beside its file's text.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Origin {
+    pub path: Arc<str>,
+    pub location: Location,
+    /// The modules through which ops are called.
+    pub op_modules: Arc<[&'static str]>,
+    /// The function that takes a signature as a string.
+    pub signature_function: Option<&'static str>,
+}
+
+pub fn summarize(origin: &Origin, text: &str) -> Result<Summary> {
+    let path = &*origin.path;
+    let suite = python::module(path, text)?;
+    let mut reader = Reader::new(origin, text, &suite);
+    let mut block = Block::default();
+    reader.statements(&suite, &mut block);
+
+    let getter =
+        suite.iter().filter_map(Stmt::as_function_def_stmt).rfind(|def| def.name.as_str() == "__getattr__");
+    let has_lazy_table = getter.is_some_and(|getter| reader.lazy_imports(getter, &mut block));
+    let (count, start) = reader.longest_header.get();
+    if count > MAX_PARAMS {
+        let line = reader.site(TextRange::empty(start)).span.line;
+        return Err(
+            Error::new(format!("a function has more than {MAX_PARAMS} parameters")).at_line(path, line)
+        );
+    }
+
+    block.reach = Reach::Unlikely;
+    for (name, range) in std::mem::take(&mut reader.globals) {
+        if block.scope.positions(&name).is_empty() && !name.starts_with('_') {
+            block.bind(&name, Bound::Mutate(Term::Unknowable), reader.site(range));
+        }
+    }
+    if reader.makes_globals {
+        reader.generate(&mut block, Term::Unknowable, Term::Unknowable, TextRange::default());
+    }
+    block.scope.number(&mut 0);
+    let deprecated = body::warns_of_deprecation(&suite)
+        || definitions::says_deprecated(definitions::docstring(&suite).as_ref());
+    let summary = Summary {
+        imports_test_framework: block.scope.bindings.iter().any(imports_test_framework),
+        scope: block.scope,
+        patches: block.patches,
+        op_calls: reader.op_calls,
+        has_lazy_table,
+        deprecated,
+        uses: IgnoreEq::default(),
+    };
+    Ok(Summary { uses: IgnoreEq(Uses::of(&summary)), ..summary })
+}
+
+fn imports_test_framework(binding: &Binding) -> bool {
+    let module: &str = match &binding.bound {
+        Bound::Import { module, .. } => module,
+        Bound::From { module, .. } | Bound::Star { module } => module,
+        _ => return false,
+    };
+    matches!(root(module), "unittest" | "pytest" | "nose" | "testtools")
+        || module.split('.').any(|part| matches!(part, "testing" | "absltest" | "googletest" | "test_util"))
+        || matches!(binding.name.as_str(), "absltest" | "googletest" | "test_util" | "TestCase")
+}
+
+struct Reader<'a> {
+    pub origin: &'a Origin,
+    pub location: &'a Location,
+    text: &'a str,
+    lines: Lines<'a>,
+    pub names: LocalNames<'a>,
+    /// In an `__init__.py`, the variables that it uses.
+    pub used: rustc_hash::FxHashSet<&'a str>,
+    pub op_calls: Vec<OpCall>,
+    /// The names that functions bind with `global`.
+    pub globals: Vec<(String, TextRange)>,
+    pub makes_globals: bool,
+    /// The functions that add to `__all__`.
+    pub exporters: Vec<String>,
+    /// The most parameters that a function has, and where.
+    pub longest_header: Cell<(usize, TextSize)>,
+}
+
+/// A module or a class body while it is read.
+struct Block<'t> {
+    pub scope: Scope,
+    pub patches: Vec<Patch>,
+    /// Only a class has them.
+    pub attributes: Option<Attributes>,
+    pub reach: Reach,
+    /// The innermost test that the current statement stands under.
+    pub condition: Option<Arc<Condition>>,
+    /// The target and the items of each loop that the current statement is in.
+    pub loops: Vec<(&'t Expr, Term)>,
+    /// The tests of the `if`s inside those loops.
+    pub loop_tests: Vec<Term>,
+}
+
+impl Default for Block<'_> {
+    fn default() -> Self {
+        Self {
+            scope: Scope::default(),
+            attributes: None,
+            reach: Reach::Always,
+            loops: Vec::new(),
+            loop_tests: Vec::new(),
+            patches: Vec::new(),
+            condition: None,
+        }
+    }
+}
+
+impl Block<'_> {
+    pub fn of_class() -> Self {
+        Self { attributes: Some(Attributes::new()), ..Self::default() }
+    }
+
+    pub fn bind(&mut self, name: &str, bound: Bound, site: Site) {
+        self.scope.push(self.binding(name, bound, site));
+    }
+
+    pub fn binding(&self, name: &str, bound: Bound, site: Site) -> Binding {
+        Binding {
+            name: name.to_owned(),
+            bound,
+            reach: self.reach,
+            condition: self.condition.clone(),
+            serial: IgnoreEq(0),
+            site: IgnoreEq(site),
+        }
+    }
+
+    /// The statements that follow stand under one more test.
+    fn assume(&mut self, test: &Term, holds: bool) {
+        let depth = self.condition.as_ref().map_or(0, |outer| outer.depth + 1);
+        if depth < MAX_CONDITIONS {
+            self.condition =
+                Some(Arc::new(Condition { test: test.clone(), holds, outer: self.condition.take(), depth }));
+        }
+    }
+
+    /// What a list that is written once gives over all turns of the loops around it.
+    pub fn repeated(&self, list: Term) -> Term {
+        let mut conditions = self.loop_tests.clone();
+        let wrap = |body, (target, items): &(&Expr, Term)| match terms::loop_target(target) {
+            Some(target) => Term::Each {
+                target,
+                items: Box::new(items.clone()),
+                conditions: std::mem::take(&mut conditions),
+                body: Box::new(body),
+            },
+            None => Term::Unknowable,
+        };
+        self.loops.iter().rev().fold(list, wrap)
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(origin: &'a Origin, text: &'a str, suite: &'a [Stmt]) -> Self {
+        let location = &origin.location;
+        let (lines, names) = (Lines::new(text), LocalNames::of(suite, &origin.op_modules));
+        Self {
+            origin,
+            location,
+            text,
+            lines,
+            used: body::Mentions::of(if location.is_package { suite } else { &[] }).names,
+            names,
+            op_calls: Vec::new(),
+            globals: Vec::new(),
+            makes_globals: false,
+            exporters: Vec::new(),
+            longest_header: Cell::default(),
+        }
+    }
+
+    pub fn site(&self, range: TextRange) -> Site {
+        Site { path: self.origin.path.clone(), span: self.lines.span(range.into()) }
+    }
+
+    /// The text of an expression, on one line.
+    pub fn source(&self, expr: &Expr) -> String {
+        terms::shown(expr, self.text)
+    }
+
+    pub fn term(&self, expr: &Expr) -> Term {
+        terms::term(expr, self.text)
+    }
+
+    pub fn statements<'t>(&mut self, body: &'t [Stmt], block: &mut Block<'t>) {
+        for statement in body {
+            match statement {
+                Stmt::FunctionDef(def) => self.define_function(def, block),
+                Stmt::ClassDef(def) => {
+                    let class = self.class(def);
+                    self.export_if_decorated(&def.name, &def.decorator_list, block);
+                    block.bind(&def.name, Bound::Class(Box::new(class)), self.site(def.name.range()));
+                }
+                Stmt::Import(import) => self.import(import, block),
+                Stmt::ImportFrom(import) => self.import_from(import, block),
+                Stmt::Assign(assign) => assign
+                    .targets
+                    .iter()
+                    .for_each(|target| self.assign(target, Some(&assign.value), None, block)),
+                Stmt::AnnAssign(assign) => {
+                    self.assign(&assign.target, assign.value.as_deref(), Some(&assign.annotation), block)
+                }
+                Stmt::TypeAlias(alias) => self.assign(&alias.name, Some(&alias.value), None, block),
+                Stmt::AugAssign(assign) => {
+                    self.mutate(&assign.target, terms::binary(assign.op), self.term(&assign.value), block)
+                }
+                Stmt::Expr(statement) => {
+                    statement.value.as_call_expr().into_iter().for_each(|call| self.call(call, block))
+                }
+                Stmt::Delete(delete) => {
+                    let targets = delete.targets.iter().flat_map(|target| {
+                        target.as_tuple_expr().map_or(std::slice::from_ref(target), |tuple| &tuple.elts)
+                    });
+                    targets
+                        .filter_map(Expr::as_name_expr)
+                        .for_each(|name| block.bind(&name.id, Bound::Delete, self.site(name.range)));
+                }
+                Stmt::If(choice) => self.choice(choice, block),
+                Stmt::Try(attempt) => {
+                    self.under(Reach::Likely, &attempt.body, block);
+                    for ast::ExceptHandler::ExceptHandler(handler) in &attempt.handlers {
+                        self.under(Reach::Unlikely, &handler.body, block);
+                    }
+                    self.under(Reach::Likely, &attempt.orelse, block);
+                    self.statements(&attempt.finalbody, block);
+                }
+                Stmt::For(repeat) => {
+                    block.loops.push((&repeat.target, self.term(&repeat.iter)));
+                    self.under(Reach::Likely, &repeat.body, block);
+                    block.loops.pop();
+                    self.under(Reach::Likely, &repeat.orelse, block);
+                }
+                Stmt::While(repeat) => self.under(Reach::Likely, &repeat.body, block),
+                Stmt::With(with) => self.under(Reach::Likely, &with.body, block),
+                Stmt::Match(choice) => {
+                    choice.cases.iter().for_each(|case| self.under(Reach::Unlikely, &case.body, block))
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn under<'t>(&mut self, reach: Reach, body: &'t [Stmt], block: &mut Block<'t>) {
+        let outer = block.reach;
+        block.reach = outer.max(reach);
+        self.statements(body, block);
+        block.reach = outer;
+    }
+
+    fn choice<'t>(&mut self, choice: &'t ast::StmtIf, block: &mut Block<'t>) {
+        let later = choice.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body[..]));
+        let (mut remaining, outer) = (Reach::Always, block.condition.clone());
+        for (index, (test, body)) in
+            std::iter::once((Some(&*choice.test), &choice.body[..])).chain(later).enumerate()
+        {
+            let test = test.map(|test| self.term(test));
+            let (taken, rest) = test.as_ref().map_or((Some(Reach::Always), None), branches::of);
+            let (loop_tests, earlier_failed) = (block.loop_tests.len(), block.condition.clone());
+            if !block.loops.is_empty() {
+                block.loop_tests.push(test.clone().filter(|_| index == 0).unwrap_or(Term::Unknowable));
+            }
+            test.iter().for_each(|test| block.assume(test, true));
+            taken.into_iter().for_each(|taken| self.under(taken.max(remaining), body, block));
+            block.loop_tests.truncate(loop_tests);
+            block.condition = earlier_failed;
+            test.iter().for_each(|test| block.assume(test, false));
+            let Some(rest) = rest else { break };
+            remaining = remaining.max(rest);
+        }
+        block.condition = outer;
+    }
+
+    /// Overloads and a property's setter go into one binding with the function that they belong to.
+    fn define_function(&mut self, def: &ast::StmtFunctionDef, block: &mut Block<'_>) {
+        let mut function = self.function(def, block.attributes.as_mut());
+        self.export_if_decorated(&def.name, &def.decorator_list, block);
+        if let Some(Binding { bound: Bound::Function(earlier), reach, condition, site, .. }) =
+            block.scope.last_mut(&def.name)
+        {
+            if function.has_decorator(&["setter", "deleter", "getter"]) {
+                earlier.settable |= function.has_decorator(&["setter"]);
+                return;
+            }
+            if earlier.is_overload() && (function.is_overload() || *reach == block.reach) {
+                let mut previous = std::mem::take(&mut **earlier);
+                function.overloads = std::mem::take(&mut previous.overloads);
+                function.overloads.push(previous);
+                // Overloads under conditions are forms of one function.
+                condition.take_if(|own| Some(&*own) != block.condition.as_ref());
+                (**earlier, *site) = (function, IgnoreEq(self.site(def.name.range())));
+                return;
+            }
+        }
+        block.bind(&def.name, Bound::Function(Box::new(function)), self.site(def.name.range()));
+    }
+
+    fn assign(&self, target: &Expr, value: Option<&Expr>, annotation: Option<&Expr>, block: &mut Block<'_>) {
+        match (target, value) {
+            (Expr::Name(name), Some(Expr::Lambda(lambda))) => {
+                let params =
+                    lambda.parameters.as_deref().map(|params| self.params(params)).unwrap_or_default();
+                block.bind(
+                    &name.id,
+                    Bound::Function(Box::new(Function { params, ..Function::default() })),
+                    self.site(name.range),
+                );
+            }
+            // A loop's temporaries are no interface.
+            (Expr::Name(name), _) if !block.loops.is_empty() => {
+                block.bind(&name.id, Bound::Mutate(Term::Unknowable), self.site(name.range))
+            }
+            (Expr::Name(name), _) => {
+                let outer = block.reach;
+                if value.is_none() && block.attributes.is_none() && !self.location.is_stub {
+                    block.reach = Reach::Never;
+                }
+                let (value, annotation) =
+                    (value.map(|value| self.expression(value)), annotation.map(|expr| self.annotation(expr)));
+                block.bind(&name.id, Bound::Assign { value, annotation }, self.site(name.range));
+                block.reach = outer;
+            }
+            (
+                Expr::Tuple(ast::ExprTuple { elts: targets, .. })
+                | Expr::List(ast::ExprList { elts: targets, .. }),
+                Some(value),
+            ) => {
+                self.unpack(targets, value, block);
+            }
+            (_, Some(value)) => self.assign_elsewhere(target, value, block),
+            _ => {}
+        }
+    }
+
+    fn unpack(&self, targets: &[Expr], value: &Expr, block: &mut Block<'_>) {
+        if let Some(values) = value.as_tuple_expr().filter(|values| values.len() == targets.len()) {
+            return targets
+                .iter()
+                .zip(values)
+                .for_each(|(target, value)| self.assign(target, Some(value), None, block));
+        }
+        let Expression { term, text } = self.expression(value);
+        for (index, name) in
+            targets.iter().enumerate().filter_map(|(index, target)| Some((index, target.as_name_expr()?)))
+        {
+            let index = Term::Literal(crate::surface::Value::Number(index as f64));
+            let value = Some(Expression {
+                term: Term::Operation(Operator::Index, vec![term.clone(), index]),
+                text: text.clone(),
+            });
+            block.bind(&name.id, Bound::Assign { value, annotation: None }, self.site(name.range));
+        }
+    }
+}
