@@ -67,7 +67,9 @@ def rewritten(size: int, param: str) -> Tree:
 def monorepo(size: int, param: str) -> Tree:
     """One of many packages gets a file. There are five files for each."""
     text = "import os\nclass C{0}:\n    def m(self, a): ...\ndef f{0}(a, b):\n    return 1\n"
-    files = {f"p{n // 333}/{f'm{n % 333}' if n % 333 else '__init__'}.py": text.format(n % 333) for n in range(size * 5)}
+    files = {
+        f"p{n // 333}/{f'm{n % 333}' if n % 333 else '__init__'}.py": text.format(n % 333) for n in range(size * 5)
+    }
     return files | ({} if param == "axis" else {"p0/new.py": "x = 1\n"})
 
 
