@@ -1,5 +1,6 @@
 //! The synchronous pipeline, from two revisions and the reviews to a verdict.
 
+mod hidden;
 mod merge;
 mod release;
 mod since;

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
 use super::Request;
+use super::hidden::HiddenNames;
 use super::since::Since;
-use crate::config::layout::Package;
+use crate::config::layout::{self, Package};
 use crate::error::{Error, Result};
 use crate::findings::catalogue::{Family, api};
 use crate::findings::{self, Class, Comparison, Finding};
@@ -24,6 +25,13 @@ struct Release {
     tag: Option<String>,
 }
 
+impl Release {
+    fn named_in(&self, error: Error) -> Error {
+        let name = self.tag.clone().unwrap_or_else(|| self.commit.short());
+        Error { message: format!("against the release {name}: {}", error.message), ..error }
+    }
+}
+
 /// A waiver for each finding that touches nothing released.
 /// The removal of a name whose deprecation no release had becomes a plain removal.
 pub(super) fn waive(
@@ -37,7 +45,10 @@ pub(super) fn waive(
     };
     let _stage = tracing::info_span!("release").entered();
     let tags = request.history.tags()?;
+    let of_change = findings.to_vec();
     let mut releases = Releases {
+        of_change: &of_change,
+        hidden: BTreeMap::new(),
         request,
         sides,
         sources,
@@ -82,6 +93,9 @@ struct Releases<'a> {
     /// By the source's path.
     found: BTreeMap<(&'a str, Search), Vec<Release>>,
     compared: BTreeMap<CommitId, Since>,
+    /// The findings between base and head.
+    of_change: &'a [Finding],
+    hidden: BTreeMap<CommitId, HiddenNames>,
 }
 
 impl<'a> Releases<'a> {
@@ -97,6 +111,10 @@ impl<'a> Releases<'a> {
                 for release in releases {
                     let since = self.since(&release)?;
                     if !since.has(source, at_base) || !since.is_untouched_by(finding) {
+                        return Ok(None);
+                    }
+                    if finding.rule.family == Family::Api && self.hidden_names(&release)?.may_include(finding)
+                    {
                         return Ok(None);
                     }
                     highest = highest.or(release.tag);
@@ -220,11 +238,23 @@ impl<'a> Releases<'a> {
                 findings::compare(Comparison { base, head, changes, sources, specs: None })?.findings;
             Ok(Since::new(coverage.clone(), &findings))
         };
-        let name = release.tag.clone().unwrap_or_else(|| release.commit.short());
-        let in_release = |error: Error| Error {
-            message: format!("against the release {name}: {}", error.message),
-            ..error
+        Ok(entry.insert(compare().map_err(|error| release.named_in(error))?))
+    }
+
+    fn hidden_names(&mut self, release: &Release) -> Result<&HiddenNames> {
+        let entry = match self.hidden.entry(release.commit) {
+            Entry::Occupied(entry) => return Ok(entry.into_mut()),
+            Entry::Vacant(entry) => entry,
         };
-        Ok(entry.insert(compare().map_err(in_release)?))
+        let find = || {
+            let released = &self.request.history.revision(release.commit)?;
+            let (_, mut sources) = self.request.policy.sources_since(released, self.sides, self.sources)?;
+            // An op file shows all of its ops.
+            sources.op_files.clear();
+            sources.packages =
+                layout::disjoint([&sources.packages[..], &self.sources.sources.packages].concat());
+            HiddenNames::find(self.sides[0], released, &sources, self.of_change)
+        };
+        Ok(entry.insert(find().map_err(|error| release.named_in(error))?))
     }
 }

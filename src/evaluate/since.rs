@@ -81,11 +81,11 @@ impl Since {
     }
 }
 
-fn is_about_a_file(finding: &Finding) -> bool {
+pub(super) fn is_about_a_file(finding: &Finding) -> bool {
     [api::FILE_UNVERIFIED, op::FILE_UNVERIFIED].contains(&finding.rule)
 }
 
 /// `a`, `a.b` and `a.b.c`.
-fn with_owners(name: &str) -> impl Iterator<Item = &str> {
+pub(super) fn with_owners(name: &str) -> impl Iterator<Item = &str> {
     name.match_indices('.').map(|(end, _)| &name[..end]).chain([name])
 }

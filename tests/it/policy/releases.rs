@@ -143,6 +143,47 @@ fn what_is_unverified_is_waived_by_the_same_proof() {
 }
 
 #[test]
+fn a_name_that_a_release_may_have_had_out_of_sight_is_not_waived() {
+    for release in [
+        "from other import *",
+        "from ._native import *",
+        "from ._native import f",
+        "def __getattr__(name): ...",
+    ] {
+        let project = history(&[(&[V, (MODULE, release)], "v1.0"), (&[WHOLE], "")]);
+        assert_eq!(status(&project, &[BROKEN]), 1, "{release}");
+        assert_eq!(status(&project, &[ONLY_G]), 1, "{release}");
+    }
+    for (class, wanted) in [
+        ("class A(other.B):\n", 1),
+        ("class A:\n    def __getattr__(self, name): ...\n", 1),
+        ("class A:\n", 0),
+    ] {
+        let [release, base, head] = ["x = 1", "def m(self, a): ...", "def m(self): ..."]
+            .map(|member| format!("import other\n{class}    x = 1\n    {member}\n"));
+        let project = history(&[(&[V, (MODULE, &release)], "v1.0"), (&[(MODULE, &base)], "")]);
+        assert_eq!(status(&project, &[(MODULE, &head)]), wanted, "{class}");
+    }
+}
+
+#[test]
+fn a_module_that_may_have_been_compiled_in_a_release_is_not_waived() {
+    for (released, added, wanted) in [
+        ("src/pkg/fast.pyx", "src/pkg/fast.py", 1),
+        ("src/pkg/fast.c", "src/pkg/fast.py", 1),
+        ("src/pkg/fast.pyx", "src/pkg/fast.pyi", 1),
+        ("native/module.c", "src/pkg/fast.pyi", 1),
+        ("src/pkg/fast.pyi", "src/pkg/fast.pyi", 0),
+        ("src/pkg/other.pyx", "src/pkg/fast.py", 0),
+    ] {
+        let project = history(&[(&[V, ONLY_G, (released, "")], "v1.0")]);
+        project.remove(released);
+        project.commit(&[(added, WHOLE.1)]);
+        assert_eq!(status(&project, &[(added, BROKEN.1)]), wanted, "{released}, then {added}");
+    }
+}
+
+#[test]
 fn a_removal_is_announced_only_if_a_release_had_the_deprecation() {
     let policy =
         "released: 'v*'\nrules: [{ name: ok, when: { findings: api-deprecated-removed }, allow: true }]";
