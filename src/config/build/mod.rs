@@ -12,6 +12,8 @@ use crate::git::{Entry, Revision};
 use crate::text;
 
 pub const PROJECT_FILES: [&str; 3] = ["pyproject.toml", "setup.cfg", "setup.py"];
+/// It holds settings, but makes no project by itself.
+pub const HATCH_FILE: &str = "hatch.toml";
 
 #[derive(Debug, Clone, Default)]
 pub struct BuildSettings {
@@ -19,9 +21,11 @@ pub struct BuildSettings {
     pub name: Option<String>,
     pub version: Option<String>,
     pub contents: Vec<Content>,
+    /// What it holds besides. These do not take the place of a backend's default, as `contents` do.
+    pub additions: Vec<Content>,
     /// Whether the wheel may hold more than `contents`, because a setting is computed.
     pub is_partial: bool,
-    /// Globs of files that the wheel leaves out.
+    /// Globs of files that the wheel leaves out. A later one with `!` takes files back.
     pub excluded_paths: Vec<String>,
     /// Globs of the folders of the other projects in its workspace.
     pub members: Vec<String>,
@@ -63,13 +67,13 @@ impl Search {
 impl BuildSettings {
     /// `None` unless a project file is among a folder's `children`. A file that cannot be parsed says nothing.
     pub fn read(revision: &Revision<'_>, children: &[Entry]) -> Result<Option<Self>> {
-        let files =
-            PROJECT_FILES.map(|name| children.iter().find(|child| child.is_file() && child.name() == name));
+        let file = |name: &str| children.iter().find(|child| child.is_file() && child.name() == name);
+        let files = PROJECT_FILES.map(file);
         if files.iter().all(Option::is_none) {
             return Ok(None);
         }
         let [pyproject, cfg, script] = files.map(|file| text_of(revision, file));
-        let pyproject = pyproject::Pyproject::parse(&pyproject?);
+        let pyproject = pyproject::Pyproject::parse(&pyproject?, &text_of(revision, file(HATCH_FILE))?);
         // Where several files state one setting, setuptools takes the first of these.
         let setup = pyproject.setuptools().or(setup_py::read(&script?)).or(setup_cfg::read(&cfg?));
         Ok(Some(pyproject.settings(&setup)))

@@ -1,13 +1,14 @@
 //! `pyproject.toml`, and the table that each build backend has in it.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use toml::Value;
+use toml::{Table, Value};
 
 use super::setuptools::{Packages, Setting, Setup};
 use super::{BuildSettings, Content, Search, join, module_name, tidy};
 
-pub(super) struct Pyproject(Option<Value>);
+pub(super) struct Pyproject(Value);
 
 /// A value that may be missing, so that a path through tables needs no check at each step.
 #[derive(Clone, Copy)]
@@ -17,6 +18,7 @@ struct Node<'a>(Option<&'a Value>);
 #[derive(Default)]
 struct Wheel {
     contents: Vec<Content>,
+    additions: Vec<Content>,
     excluded_paths: Vec<String>,
 }
 
@@ -40,12 +42,17 @@ const BACKENDS: [Backend; 7] = [
 ];
 
 impl Pyproject {
-    pub fn parse(text: &str) -> Self {
-        Self(text.parse().ok().map(Value::Table))
+    /// Each table of `hatch.toml` takes the place of its namesake under `[tool.hatch]`.
+    pub fn parse(text: &str, hatch_file: &str) -> Self {
+        let mut top: Table = text.parse().unwrap_or_default();
+        if let Some(hatch) = table_in(&mut top, "tool").and_then(|tool| table_in(tool, "hatch")) {
+            hatch.extend(hatch_file.parse::<Table>().unwrap_or_default());
+        }
+        Self(Value::Table(top))
     }
 
     fn get(&self, path: &str) -> Node<'_> {
-        Node(self.0.as_ref()).get(path)
+        Node(Some(&self.0)).get(path)
     }
 
     pub fn setuptools(&self) -> Setup {
@@ -91,7 +98,9 @@ impl Pyproject {
         } else {
             (wheel.contents, is_partial) = (setup.contents(), setup.is_partial());
             for backend in BACKENDS.iter().filter(|_| !is_setuptools) {
-                wheel.contents.extend((backend.read)(self.get("tool")).contents);
+                let Wheel { contents, additions, .. } = (backend.read)(self.get("tool"));
+                wheel.contents.extend(contents);
+                wheel.additions.extend(additions);
             }
         }
         if wheel.contents.is_empty() && (is_setuptools || stated.starts_with("pdm")) {
@@ -102,6 +111,7 @@ impl Pyproject {
             name: setup.name.clone(),
             version: setup.version.clone(),
             contents: wheel.contents,
+            additions: wheel.additions,
             is_partial,
             excluded_paths: wheel.excluded_paths,
             members: self.get("tool.uv.workspace.members").texts(),
@@ -116,18 +126,30 @@ fn hatch(tool: Node<'_>) -> Wheel {
     let mut rewrites = get("sources").pairs();
     rewrites.extend(get("sources").texts().into_iter().map(|folder| (folder, String::new())));
     let mut contents: Vec<_> = get("packages").texts().iter().map(|path| under_own_name(path)).collect();
-    for pattern in get("only-include").texts().iter().chain(&get("include").texts()) {
+    let content = |pattern: &String| {
         let path = fixed_start(pattern);
         let rewritten = rewrites.iter().find_map(|(from, to)| Some(join(to, within(&path, from)?)));
-        contents.push(installed_as(&path, rewritten.as_deref().unwrap_or(&path)));
-    }
+        installed_as(&path, rewritten.as_deref().unwrap_or(&path))
+    };
+    contents.extend(get("only-include").texts().iter().chain(&get("include").texts()).map(content));
     if contents.is_empty() {
         contents.extend(rewrites.iter().map(|(from, to)| installed_as(from, to)));
     }
-    if !contents.is_empty() {
-        contents.extend(get("force-include").pairs().iter().map(|(from, to)| installed_as(from, to)));
+
+    let mut excluded_paths: Vec<_> = get("exclude").texts().iter().map(|line| of_gitignore(line)).collect();
+    let mut artifacts = get("artifacts").texts();
+    artifacts.retain(|line| !line.starts_with('!'));
+    excluded_paths.extend(artifacts.iter().flat_map(|line| taken_back(&of_gitignore(line))));
+    let mut additions = Vec::new();
+    // Otherwise Hatch looks for artifacts only in the folders that it ships.
+    if get("include").exists() && !get("packages").exists() && !get("only-include").exists() {
+        additions.extend(artifacts.iter().map(content));
     }
-    Wheel { contents, excluded_paths: get("exclude").texts().iter().map(|line| of_gitignore(line)).collect() }
+    for (from, to) in get("force-include").pairs() {
+        additions.push(installed_as(&from, &to));
+        excluded_paths.extend(taken_back(&globset::escape(&tidy(&from))));
+    }
+    Wheel { contents, additions, excluded_paths }
 }
 
 fn flit(tool: Node<'_>) -> Wheel {
@@ -137,18 +159,33 @@ fn flit(tool: Node<'_>) -> Wheel {
 
 fn poetry(tool: Node<'_>) -> Wheel {
     let content = |package: Node<'_>| {
-        let formats = package.get("format").texts();
-        if !formats.is_empty() && !formats.iter().any(|format| format == "wheel") {
+        if !may_be_for_wheel(package) {
             return None;
         }
         let path = fixed_start(package.get("include").text()?);
         let under = |key| join(package.get(key).text().unwrap_or_default(), &path);
         Some(installed_as(&under("from"), &under("to")))
     };
-    Wheel {
+    let mut wheel = Wheel {
         contents: tool.get("poetry.packages").items().filter_map(content).collect(),
+        additions: Vec::new(),
         excluded_paths: tool.get("poetry.exclude").texts(),
+    };
+    for item in tool.get("poetry.include").items().filter(|item| may_be_for_wheel(*item)) {
+        let Some(pattern) = item.get("path").or(item).text() else { continue };
+        wheel.excluded_paths.extend(taken_back(pattern));
+        // With no format, what is outside the packages is for the source distribution.
+        if item.get("format").exists() {
+            let path = fixed_start(pattern);
+            wheel.additions.push(installed_as(&path, within(&path, "src").unwrap_or(&path)));
+        }
     }
+    wheel
+}
+
+fn may_be_for_wheel(item: Node<'_>) -> bool {
+    let formats = item.get("format").texts();
+    formats.is_empty() || formats.iter().any(|format| format == "wheel")
 }
 
 fn pdm(tool: Node<'_>) -> Wheel {
@@ -162,10 +199,26 @@ fn pdm(tool: Node<'_>) -> Wheel {
     if contents.is_empty() {
         contents.extend(folder.map(|folder| installed_as(folder, "")));
     }
+    // Of two patterns that match a file, the more particular decides, and in a tie the one that excludes.
+    let mut patterns = Vec::new();
+    for pattern in table.get("includes").texts() {
+        patterns.extend(taken_back(&pattern).map(|glob| (particularity(&pattern), glob)));
+    }
+    for pattern in [table.get("excludes").texts(), table.get("source-includes").texts()].concat() {
+        patterns.push((particularity(&pattern), pattern));
+    }
+    patterns.sort_by_key(|(particularity, _)| *particularity);
     Wheel {
         contents,
-        excluded_paths: [table.get("excludes").texts(), table.get("source-includes").texts()].concat(),
+        excluded_paths: patterns.into_iter().map(|(_, glob)| glob).collect(),
+        ..Wheel::default()
     }
+}
+
+/// To PDM, a glob with more parts is more particular, and then one with fewer wildcards.
+fn particularity(glob: &str) -> (usize, Reverse<usize>) {
+    let glob = tidy(glob);
+    (glob.split('/').count(), Reverse(glob.matches(['*', '?', '[']).count()))
 }
 
 fn maturin(tool: Node<'_>) -> Wheel {
@@ -178,6 +231,7 @@ fn maturin(tool: Node<'_>) -> Wheel {
     Wheel {
         contents: Vec::from_iter(folder.map(search)),
         excluded_paths: excluded.map(str::to_owned).collect(),
+        ..Wheel::default()
     }
 }
 
@@ -234,6 +288,17 @@ fn within<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
 fn of_gitignore(line: &str) -> String {
     let (sign, pattern) = line.split_at(usize::from(line.starts_with('!')));
     if pattern.trim_end_matches('/').contains('/') { line.to_owned() } else { format!("{sign}**/{pattern}") }
+}
+
+/// The excluded paths that undo earlier ones, for what `glob` matches and for all that is in it.
+fn taken_back(glob: &str) -> [String; 2] {
+    let glob = glob.trim_end_matches('/');
+    [format!("!{glob}"), format!("!{glob}/**")]
+}
+
+/// It is added if it is missing. `None` if the key has another kind of value.
+fn table_in<'a>(table: &'a mut Table, key: &str) -> Option<&'a mut Table> {
+    table.entry(key).or_insert_with(|| Value::Table(Table::new())).as_table_mut()
 }
 
 impl<'a> Node<'a> {

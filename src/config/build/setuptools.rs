@@ -65,7 +65,7 @@ impl Setup {
         let mut contents = Vec::new();
         for packages in self.packages.stated().into_iter().flatten() {
             contents.push(match packages {
-                Packages::Named(name) => Content::At { path: self.path_of(name), name: name.clone() },
+                Packages::Named(name) => Content::At { path: self.path_of(name), name: dotted(name) },
                 Packages::Found(search) if tidy(&search.folder).is_empty() => {
                     Content::Search(Search { folder: self.path_of(""), ..search.clone() })
                 }
@@ -73,7 +73,7 @@ impl Setup {
             });
         }
         for name in self.py_modules.stated().into_iter().flatten() {
-            contents.push(Content::At { path: format!("{}.py", self.path_of(name)), name: name.clone() });
+            contents.push(Content::At { path: format!("{}.py", self.path_of(name)), name: dotted(name) });
         }
         // With no list to go by, setuptools takes all that is in the folders of `package_dir`.
         let has_list = self.packages.stated().is_some()
@@ -90,6 +90,7 @@ impl Setup {
 
     /// The longest start of the name that `package_dir` has decides.
     fn path_of(&self, name: &str) -> String {
+        let name = dotted(name);
         let parts: Vec<&str> = name.split('.').collect();
         for length in (0..=parts.len()).rev() {
             let (start, rest) = parts.split_at(length);
@@ -100,4 +101,9 @@ impl Setup {
         }
         parts.join("/")
     }
+}
+
+/// Setuptools takes `pkg/sub` for `pkg.sub`.
+fn dotted(name: &str) -> String {
+    tidy(name).replace('/', ".")
 }

@@ -12,7 +12,7 @@ mod shipped;
 pub use names::{SOURCE_FOLDERS, is_identifier, module_stem};
 pub use package::{Package, Project, disjoint, inside};
 
-use super::build::{BuildSettings, PROJECT_FILES};
+use super::build::{BuildSettings, HATCH_FILE, PROJECT_FILES};
 use super::{GlobKind, Globs};
 use crate::error::Result;
 use crate::git::{Entry, FileChange, Mode, Revision};
@@ -22,7 +22,8 @@ use names::Purpose;
 pub(super) fn may_alter_layout(change: &FileChange) -> bool {
     let name = change.path().rsplit('/').next().unwrap_or_default();
     let is_link = [&change.old, &change.new].into_iter().flatten().any(|entry| entry.mode == Mode::Symlink);
-    is_link || PROJECT_FILES.contains(&name) || (!change.has_same_mode() && module_stem(name).is_some())
+    let has_settings = PROJECT_FILES.contains(&name) || name == HATCH_FILE;
+    is_link || has_settings || (!change.has_same_mode() && module_stem(name).is_some())
 }
 
 /// The packages at the top, and those of every project that is no example, fixture or vendored code.
@@ -86,7 +87,7 @@ fn of_project(
     settings: Option<&BuildSettings>,
 ) -> Result<Vec<Package>> {
     let mut found = match settings {
-        Some(settings) => shipped::packages(revision, folder, settings)?,
+        Some(settings) => shipped::packages(revision, folder, settings, &settings.contents)?,
         None => Vec::new(),
     };
     // Settings that name nothing in the tree are about files that the build makes first.
@@ -96,6 +97,9 @@ fn of_project(
             |a: &Package, b: &Package| inside(&a.path, &b.path).or(inside(&b.path, &a.path)).is_some();
         guessed.retain(|guess| !found.iter().any(|stated| overlaps(stated, guess)));
         found.extend(guessed);
+    }
+    if let Some(settings) = settings {
+        found.extend(shipped::packages(revision, folder, settings, &settings.additions)?);
     }
     let project =
         settings.map(|settings| Project { folder: folder.path.clone(), name: settings.name.clone() });

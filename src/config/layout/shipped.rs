@@ -12,10 +12,11 @@ pub(super) fn packages(
     revision: &Revision<'_>,
     folder: &Entry,
     settings: &BuildSettings,
+    contents: &[Content],
 ) -> Result<Vec<Package>> {
     let project = Shipped { revision, folder, settings };
     let mut found = Vec::new();
-    for content in &settings.contents {
+    for content in contents {
         match content {
             Content::At { path, name } => found.extend(project.at(path, name)?),
             Content::Named(name) => found.extend(project.named(name)?),

@@ -141,6 +141,54 @@ fn other_backends() {
     assert_eq!(gated(&[("pyproject.toml", &format!("{flit}tool.flit.module.name = 'acme'"))], &tree), "acme");
 }
 
+const HATCH: &str = "build-system.build-backend = 'hatchling.build'\nproject.name = 'utils'\n";
+const POETRY: &str = "build-system.build-backend = 'poetry.core.masonry.api'\nproject.name = 'utils'\n";
+
+#[test]
+fn what_one_setting_adds_to_another_or_takes_back_from_it_ships() {
+    let hatch = |rest: &str| format!("{HATCH}[tool.hatch.build]\n{rest}");
+    let poetry = |include: &str| {
+        let rest = "packages = [{ include = 'acme', from = 'code' }]\nexclude = ['code/acme/lab']";
+        format!("{POETRY}[tool.poetry]\n{rest}\ninclude = [{include}]")
+    };
+    let pdm = |rest: &str| {
+        format!("build-system.build-backend = 'pdm.backend'\n[tool.pdm.build]\npackage-dir = 'code'\n{rest}")
+    };
+    table(
+        "pyproject.toml",
+        &[
+            (&hatch("force-include = { 'code/other' = 'other' }"), "other, utils"),
+            (&hatch("exclude = ['code']\nforce-include = { 'code/other' = 'other' }"), "other, utils"),
+            (&hatch("packages = ['code/acme']\nexclude = ['lab']\nartifacts = ['*.py']"), "acme, acme.lab"),
+            (&hatch("packages = ['code/acme']\nexclude = ['lab']\nartifacts = ['*.so']"), "acme"),
+            (&hatch("include = ['utils']\nsources = ['code']\nartifacts = ['code/other']"), "other, utils"),
+            (&poetry("'code/acme/lab/*.py'"), "acme, acme.lab"),
+            (&poetry("{ path = 'code/acme/lab', format = 'sdist' }"), "acme"),
+            (&poetry("{ path = 'utils', format = ['wheel'] }"), "acme, utils"),
+            (
+                &pdm("includes = ['code/acme', 'code/acme/lab/*.py']\nexcludes = ['code/acme/lab']"),
+                "acme, acme.lab",
+            ),
+            (&pdm("includes = ['code/acme']\nexcludes = ['code/acme/lab']"), "acme"),
+        ],
+    );
+}
+
+#[test]
+fn hatch_s_own_file_is_read() {
+    let settings =
+        [("pyproject.toml", HATCH), ("hatch.toml", "[build.targets.wheel]\npackages = ['code/other']")];
+    assert_eq!(gated(&settings, &TREE), "other");
+    let tree = [settings[0], ("code/other/__init__.py", ""), ("utils/__init__.py", "")];
+    assert_eq!(Trees::new(&tree, &[settings[1]], &[]).found(), "source-dropped other");
+}
+
+#[test]
+fn a_slash_in_a_listed_name_is_a_dot() {
+    let script = "setup(packages=['other', 'acme/lab'], package_dir={'': 'code'})";
+    table("setup.py", &[(script, "acme.lab, other")]);
+}
+
 #[test]
 fn a_distribution_is_a_source_whatever_its_folder_unless_it_is_an_example_a_fixture_or_vendored() {
     let is_source = |top: &str, folder: &str| {
