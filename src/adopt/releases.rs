@@ -88,10 +88,8 @@ struct Chooser<'a> {
 impl<'a> Chooser<'a> {
     /// The scheme of a repository with one project, or why there is none.
     fn for_one(&self, packages: &[&Package]) -> Result<&Series<'a>, String> {
-        let fits = |series: &&Series<'_>| {
-            self.series.len() == 1 || series.scheme.is_generic() || is_named_after(series, packages)
-        };
-        let chosen = self.newest_of(fits).ok_or("the tags are of several projects")?;
+        let fits = |series: &&Series<'_>| series.scheme.is_generic() || is_named_after(series, packages);
+        let chosen = self.newest_of(fits).ok_or("no tag can be told to be this project's release")?;
         // A scheme that began only after the last of these tags may be their successor.
         if let Some(later) = self.series.iter().find(|other| other.began() > chosen.newest().0) {
             return Err(format!("the tags went from {} to {}", chosen.newest().2.name, later.tags[0].2.name));
