@@ -43,29 +43,34 @@ impl Released {
             packages.iter().filter_map(|package| package.project.as_ref()).collect();
         let mut found = SourceTags::default();
         for (scheme, all) in by_scheme(tags) {
-            let named: Vec<_> = all.iter().filter(|(_, tag)| globs.is_match(&tag.name)).cloned().collect();
-            if let Self::BySource(_) = self {
-                found.releases.push(named);
-                continue;
-            }
-            // Shared globs were not written with this source in mind, so the names of the tags have a say too.
             let is_ours = source.package.is_some_and(|package| scheme.names(package));
             let is_another_s = !is_ours
+                && source.package.is_some()
                 && packages.iter().any(|other| other.project.as_ref() != project && scheme.names(other));
-            if is_another_s && source.package.is_some() {
-                continue;
-            }
+            // `js-sdk-v1.0` ends like a tag of `sdk` too, so a last word is only ever a reason to look.
+            let may_be_ours = is_ours || (!is_another_s && ends_with_name_of(source, &all));
+            let (named, mut missed): (Vec<_>, Vec<_>) =
+                all.into_iter().partition(|(_, tag)| globs.is_match(&tag.name));
             if !named.is_empty() {
-                found.releases.push(named);
                 // Previews are often left out on purpose.
-                let missed =
-                    all.iter().filter(|(version, tag)| !version.is_preview() && !globs.is_match(&tag.name));
-                found.suspects.extend(missed.map(|(_, tag)| tag));
-            } else if is_ours && projects.len() > 1 {
-                found.releases.push(all);
-            } else if is_ours || scheme.is_generic() || projects.len() > 1 {
-                found.suspects.extend(all.into_iter().map(|(_, tag)| tag));
+                missed.retain(|(version, _)| !version.is_preview());
             }
+            let is_suspect = match self {
+                Self::BySource(_) => may_be_ours,
+                // Shared globs were not written with this source in mind, so the names of the tags have more say.
+                Self::Shared(_) if is_another_s => continue,
+                Self::Shared(_) if is_ours && named.is_empty() && projects.len() > 1 => {
+                    found.releases.push(missed);
+                    continue;
+                }
+                Self::Shared(_) => {
+                    may_be_ours || !named.is_empty() || scheme.is_generic() || projects.len() > 1
+                }
+            };
+            if is_suspect {
+                found.suspects.extend(missed.iter().map(|(_, tag)| tag));
+            }
+            found.releases.push(named);
         }
         found.releases.retain(|list| !list.is_empty());
         found
@@ -93,6 +98,11 @@ impl Released {
         let fitting = entries.iter().filter_map(|(key, globs)| Some((closeness(key)?, globs)));
         fitting.max_by_key(|(closeness, _)| *closeness).map(|(_, globs)| globs)
     }
+}
+
+fn ends_with_name_of(source: Source<'_>, tags: &[(Version, &Tag)]) -> bool {
+    let Some(package) = source.package else { return false };
+    tags.iter().filter_map(|(_, tag)| Scheme::of_last_word(&tag.name)).any(|word| word.names(package))
 }
 
 /// The tags that are shaped like versions, with the highest of each scheme first.

@@ -83,8 +83,14 @@ pub struct Scheme(String);
 
 impl Scheme {
     pub fn of(prefix: &str) -> Self {
-        let before_v = prefix.strip_suffix(['v', 'V']).filter(|rest| !rest.ends_with(char::is_alphanumeric));
-        Self(letters(before_v.unwrap_or(prefix)))
+        Self(letters(without_v(prefix)))
+    }
+
+    /// Of only the last word before a tag's version: `sdk` for `@acme/sdk@0.2`.
+    pub fn of_last_word(tag: &str) -> Option<Self> {
+        let (prefix, _) = Version::of_tag(tag)?;
+        let mut words = without_v(prefix).rsplit(|letter: char| !letter.is_alphanumeric());
+        words.find(|word| !word.is_empty()).map(|word| Self(letters(word)))
     }
 
     /// Whether it names no project.
@@ -101,6 +107,10 @@ impl Scheme {
         };
         !self.0.is_empty() && project.chain([&package.name]).any(ends_with_it)
     }
+}
+
+fn without_v(prefix: &str) -> &str {
+    prefix.strip_suffix(['v', 'V']).filter(|rest| !rest.ends_with(char::is_alphanumeric)).unwrap_or(prefix)
 }
 
 fn letters(text: &str) -> String {

@@ -132,6 +132,24 @@ fn each_source_of_a_monorepo_has_its_own_tags() {
 }
 
 #[test]
+fn tags_that_are_named_after_a_source_count_although_its_entry_misses_them() {
+    const SDK: &str = "libs/sdk/sdk/__init__.py";
+    for (tag, wanted) in
+        [("sdk-v0.2.0", 1), ("@acme/sdk@0.2.0", 1), ("core-v0.2.0", 0), ("web-sdk-v0.2.0", 0)]
+    {
+        let first = [
+            (POLICY, "released: { libs/sdk: 'v*' }"),
+            ("libs/web-sdk/setup.py", ""),
+            ("libs/web-sdk/web/__init__.py", ""),
+            ("libs/sdk/setup.py", ""),
+            (SDK, ONLY_G.1),
+        ];
+        let project = history(&[(&first, "v1.0"), (&[(SDK, WHOLE.1)], tag)]);
+        assert_eq!(status(&project, &[(SDK, BROKEN.1)]), wanted, "{tag}");
+    }
+}
+
+#[test]
 fn what_is_unverified_is_waived_by_the_same_proof() {
     let with = (MODULE, "from other import Base\nclass A(Base):\n    def m(self): ...\n");
     let without = (MODULE, "from other import Base\nclass A(Base): ...\n");
