@@ -29,6 +29,27 @@ pub(super) fn packages(
             found.extend(finder.in_folder(&child, Namespaces::Any, Modules::Any)?);
         }
     }
+    if let Some(project) = finder.project
+        && found.is_empty()
+    {
+        return named_like_tooling(revision, folder, project);
+    }
+    Ok(found)
+}
+
+/// The package of a project that has no other, where its name would otherwise rule it out: `tools` in `acme-tools`.
+fn named_like_tooling(revision: &Revision<'_>, folder: &Entry, project: &str) -> Result<Vec<Package>> {
+    let mut candidates = revision.list(folder)?;
+    for child in candidates.clone().iter().filter(|child| SOURCE_FOLDERS.contains(&child.name())) {
+        candidates.extend(revision.list(child)?);
+    }
+    let mut found = Vec::new();
+    for candidate in candidates {
+        let Some(name) = names::import_name(&candidate) else { continue };
+        if names::is_the_product(project, folder, name) && holds_python(revision, &candidate)? {
+            found.push(Package::new(&candidate.path, name));
+        }
+    }
     Ok(found)
 }
 

@@ -35,9 +35,10 @@ pub(super) fn detect(revision: &Revision<'_>) -> Result<Vec<Package>> {
         let settings = BuildSettings::read(revision, &children)?;
         let is_named = settings.as_ref().is_some_and(|settings| settings.name.is_some());
         let is_member = members.iter().any(|members| members.is_match(&folder.path));
-        let is_tooling = Purpose::of(folder.name()) == Purpose::Tooling;
+        let is_tooling = Purpose::of(folder.name()) != Purpose::Library;
         let counts = match place {
             Place::Top => true,
+            _ if names::may_be_a_product(folder.name()) && !is_named => false,
             Place::InProject if is_tooling => is_member,
             Place::AtTopWithoutProject if is_tooling => is_named,
             _ => true,
@@ -61,7 +62,9 @@ pub(super) fn detect(revision: &Revision<'_>) -> Result<Vec<Package>> {
         };
         for child in children.into_iter().filter(Entry::is_folder) {
             let is_found = found.iter().any(|package| package.path == child.path);
-            if !is_found && Purpose::of(child.name()) != Purpose::NeverOffered {
+            let may_be_offered =
+                Purpose::of(child.name()) != Purpose::NeverOffered || names::may_be_a_product(child.name());
+            if !is_found && may_be_offered {
                 pending.push((child, inner_place));
             }
         }

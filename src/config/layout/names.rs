@@ -38,6 +38,18 @@ impl Purpose {
     }
 }
 
+/// Whether a name that is otherwise never offered may be that of a distribution, as in `packages/build`.
+pub(super) fn may_be_a_product(name: &str) -> bool {
+    matches!(name, "build" | "dist" | "fuzz")
+}
+
+/// Whether a package such as `tools` is what its project is about, as in `acme-tools` or in `packages/tools`.
+pub(super) fn is_the_product(project: &str, folder: &Entry, module: &str) -> bool {
+    let is_last_word = project.to_lowercase().rsplit(['-', '_', '.']).next() == Some(module);
+    (Purpose::of(module) == Purpose::Tooling || may_be_a_product(module))
+        && (is_last_word || folder.name() == module)
+}
+
 pub fn is_identifier(name: &str) -> bool {
     name.starts_with(|first: char| !first.is_numeric())
         && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')

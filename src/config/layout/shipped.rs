@@ -48,7 +48,9 @@ impl Shipped<'_> {
     fn at(&self, path: &str, name: &str) -> Result<Option<Package>> {
         let name = name.trim_end_matches("-stubs");
         let top = name.split('.').next().unwrap_or(name);
-        let is_offered = Purpose::of(top) != Purpose::NeverOffered && !names::is_build_script(top);
+        let project = self.settings.name.as_deref().unwrap_or_default();
+        let is_offered = (Purpose::of(top) != Purpose::NeverOffered && !names::is_build_script(top))
+            || names::is_the_product(project, self.folder, top);
         if !name.split('.').all(names::is_identifier) || !(is_offered || self.is_the_project_s_name(top)) {
             return Ok(None);
         }

@@ -210,6 +210,25 @@ fn a_distribution_is_a_source_whatever_its_folder_unless_it_is_an_example_a_fixt
 }
 
 #[test]
+fn a_distribution_s_only_package_may_have_a_name_like_tooling() {
+    for (name, module, wanted) in [
+        ("tools", "src/tools", "tools"),
+        ("testing", "testing", "testing"),
+        ("build", "src/acme_build", "acme_build"),
+        ("build", "src/build", "build"),
+        ("fuzz", "acme_fuzz", "acme_fuzz"),
+        ("tools", "scripts", ""),
+    ] {
+        let (file, text) =
+            (format!("packages/{name}/pyproject.toml"), format!("project.name = 'acme-{name}'"));
+        assert_eq!(gated(&[(&file, &text)], &[&format!("packages/{name}/{module}/__init__.py")]), wanted);
+    }
+    let beside_another = ["acme_tools/__init__.py", "tools/__init__.py"];
+    assert_eq!(gated(&[("pyproject.toml", "project.name = 'acme-tools'")], &beside_another), "acme_tools");
+    assert_eq!(gated(&[("packages/build/setup.py", "")], &["packages/build/x/__init__.py"]), "");
+}
+
+#[test]
 fn a_package_that_is_made_of_links_is_read_where_they_lead() {
     let settings = [
         ("pyproject.toml", "[tool.setuptools.package-dir]\nbig = 'src/big'"),
