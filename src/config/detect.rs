@@ -37,7 +37,11 @@ impl Dropped {
         let op_files = before.op_files.iter().map(|file| &file.entry.path);
         Self {
             packages: packages.cloned().collect(),
-            remaining: after.packages.clone(),
+            remaining: after
+                .packages
+                .iter()
+                .map(|package| package.without_what_was_unlisted(&before.packages))
+                .collect(),
             op_files: op_files.filter(|path| !after.has_op_file(path)).cloned().collect(),
         }
     }

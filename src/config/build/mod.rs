@@ -25,6 +25,10 @@ pub struct BuildSettings {
     pub additions: Vec<Content>,
     /// Whether the wheel may hold more than `contents`, because a setting is computed.
     pub is_partial: bool,
+    /// Whether `contents` are all written out in the settings, so neither computed nor a backend's default.
+    pub is_explicit: bool,
+    /// Patterns of dotted names, where the build takes each subpackage only if one of them matches it.
+    pub listed_packages: Option<Vec<String>>,
     /// Globs of files that the wheel leaves out. A later one with `!` takes files back.
     pub excluded_paths: Vec<String>,
     /// Globs of the folders of the other projects in its workspace.

@@ -88,20 +88,27 @@ impl Pyproject {
         let stated = self.get("build-system.build-backend").text().unwrap_or_default();
         let is_setuptools = stated.starts_with("setuptools");
         let mut wheel = Wheel::default();
-        let mut is_partial = false;
+        let (mut is_partial, mut listed_packages) = (false, None);
+        let is_explicit;
         // The tables of other backends may be left over. But a backend that is not known here may wrap any of them.
         if let Some(backend) = BACKENDS.iter().find(|backend| stated.starts_with(backend.module)) {
             wheel = (backend.read)(self.get("tool"));
+            is_explicit = !wheel.contents.is_empty();
             if wheel.contents.is_empty() && backend.ships_the_namesake {
                 wheel.contents.extend(setup.name.iter().map(|name| Content::Named(module_name(name))));
             }
         } else {
             (wheel.contents, is_partial) = (setup.contents(), setup.is_partial());
+            listed_packages = setup.listed_packages();
             for backend in BACKENDS.iter().filter(|_| !is_setuptools) {
                 let Wheel { contents, additions, .. } = (backend.read)(self.get("tool"));
+                if !contents.is_empty() {
+                    listed_packages = None;
+                }
                 wheel.contents.extend(contents);
                 wheel.additions.extend(additions);
             }
+            is_explicit = !wheel.contents.is_empty() && !is_partial;
         }
         if wheel.contents.is_empty() && (is_setuptools || stated.starts_with("pdm")) {
             wheel.contents.push(Content::Search(Search::everything_in("src")));
@@ -113,6 +120,8 @@ impl Pyproject {
             contents: wheel.contents,
             additions: wheel.additions,
             is_partial,
+            is_explicit,
+            listed_packages,
             excluded_paths: wheel.excluded_paths,
             members: self.get("tool.uv.workspace.members").texts(),
             is_virtual: opt_outs.iter().any(|key| self.get(key).flag() == Some(false)),

@@ -88,6 +88,25 @@ impl Setup {
         contents
     }
 
+    /// `None` where any package may be among them.
+    pub fn listed_packages(&self) -> Option<Vec<String>> {
+        let Setting::Stated(list) = &self.packages else { return None };
+        if self.is_partial() {
+            return None;
+        }
+        let mut patterns: Vec<_> =
+            self.py_modules.stated().into_iter().flatten().map(|name| dotted(name)).collect();
+        for packages in list {
+            match packages {
+                Packages::Named(name) => patterns.push(dotted(name)),
+                Packages::Found(search) if search.include.is_empty() => return None,
+                Packages::Found(search) => patterns.extend(search.include.iter().cloned()),
+            }
+        }
+        // A package of stubs is known by the name of what it describes.
+        Some(patterns.iter().map(|pattern| pattern.replace("-stubs", "")).collect())
+    }
+
     /// The longest start of the name that `package_dir` has decides.
     fn path_of(&self, name: &str) -> String {
         let name = dotted(name);

@@ -17,6 +17,7 @@ use super::{GlobKind, Globs};
 use crate::error::Result;
 use crate::git::{Entry, FileChange, Mode, Revision};
 use names::Purpose;
+use package::Listed;
 
 /// Whether the packages that are found can differ after this change.
 pub(super) fn may_alter_layout(change: &FileChange) -> bool {
@@ -93,14 +94,18 @@ fn of_project(
         Some(settings) => shipped::packages(revision, folder, settings, &settings.contents)?,
         None => Vec::new(),
     };
+    let listed = match settings {
+        Some(settings) if settings.is_explicit && found.is_empty() => Listed::only(&[]),
+        Some(BuildSettings { listed_packages: Some(patterns), .. }) => Listed::only(patterns),
+        _ => Listed::All,
+    };
     // Settings that name nothing in the tree are about files that the build makes first.
     if found.is_empty() || settings.is_some_and(|settings| settings.is_partial) {
         let mut guessed = guess::packages(revision, folder, settings)?;
-        let overlaps =
-            |a: &Package, b: &Package| inside(&a.path, &b.path).or(inside(&b.path, &a.path)).is_some();
-        guessed.retain(|guess| !found.iter().any(|stated| overlaps(stated, guess)));
+        guessed.retain(|guess| !found.iter().any(|stated| stated.overlaps(guess)));
         found.extend(guessed);
     }
+    found.iter_mut().for_each(|package| package.listed = listed.clone());
     if let Some(settings) = settings {
         found.extend(shipped::packages(revision, folder, settings, &settings.additions)?);
     }
@@ -116,7 +121,8 @@ pub fn configured(revision: &Revision<'_>, path: &str) -> Result<Vec<Package>> {
     let shipped = shipped_around(revision, &entry)?;
     if let Some(part) = shipped.iter().rev().find_map(|package| package.part_at(&entry.path)) {
         // Whoever names a source means all of it.
-        let part = Package { selection: Default::default(), skipped: Vec::new(), ..part };
+        let part =
+            Package { selection: Default::default(), listed: Listed::All, skipped: Vec::new(), ..part };
         let linked = linked::with_linked_folders(revision, vec![part])?;
         return Ok(if linked.len() > 1 || names::holds_python(revision, &entry)? {
             linked

@@ -1,6 +1,6 @@
 //! One Python source: where it is, what it is called, and which of its modules ship.
 
-use crate::config::Globs;
+use crate::config::{GlobKind, Globs};
 
 /// A folder or a single file, and the name that it is imported by.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -11,6 +11,9 @@ pub struct Package {
     /// The distribution that it is part of, if there is a project file.
     pub project: Option<Project>,
     pub(super) selection: Selection,
+    pub(super) listed: Listed,
+    /// What the build listed before a change. Empty except in [`Self::without_what_was_unlisted`].
+    pub(super) formerly_listed: Vec<Listed>,
     /// The paths in it that are packages of their own, or links to such.
     pub(super) skipped: Vec<String>,
 }
@@ -31,6 +34,31 @@ pub(super) struct Selection {
     pub excluded_paths: Option<Globs>,
 }
 
+/// The packages that the build's settings ask for.
+///
+/// Others are read all the same, since they often ship as data files or by a step of the build. But one that a change
+/// takes off the list has most likely left the wheel.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(super) enum Listed {
+    #[default]
+    All,
+    /// Patterns of dotted names. A package does not stand for those inside it.
+    Only(Globs),
+}
+
+impl Listed {
+    pub fn only(patterns: &[String]) -> Self {
+        Globs::new(patterns, GlobKind::Names).map_or(Self::All, Self::Only)
+    }
+
+    fn has(&self, package: &str) -> bool {
+        match self {
+            Self::All => true,
+            Self::Only(globs) => globs.is_match(package),
+        }
+    }
+}
+
 impl Package {
     pub(super) fn new(path: &str, name: &str) -> Self {
         Self { path: path.to_owned(), name: name.to_owned(), ..Self::default() }
@@ -46,9 +74,22 @@ impl Package {
     pub fn ships(&self, path: &str, parent: &str) -> bool {
         let Selection { include, exclude, excluded_paths } = &self.selection;
         let mut packages = parent.match_indices('.').map(|(end, _)| &parent[..end]).chain([parent]);
-        include.as_ref().is_none_or(|include| packages.any(|package| include.is_match(package)))
+        let was_unlisted =
+            !self.listed.has(parent) && self.formerly_listed.iter().any(|list| list.has(parent));
+        !was_unlisted
+            && include.as_ref().is_none_or(|include| packages.any(|package| include.is_match(package)))
             && !exclude.as_ref().is_some_and(|exclude| exclude.is_match(parent))
             && !excluded_paths.as_ref().is_some_and(|excluded| excluded.is_match(path))
+    }
+
+    /// This package, but not shipping what was listed in `before` and is no longer.
+    pub fn without_what_was_unlisted(&self, before: &[Self]) -> Self {
+        let earlier = before.iter().filter(|earlier| earlier.overlaps(self));
+        Self { formerly_listed: earlier.map(|earlier| earlier.listed.clone()).collect(), ..self.clone() }
+    }
+
+    pub(super) fn overlaps(&self, other: &Self) -> bool {
+        inside(&self.path, &other.path).or(inside(&other.path, &self.path)).is_some()
     }
 
     /// Whether a dotted name is this package's, or that of something in it.

@@ -289,3 +289,26 @@ fn what_a_change_of_the_settings_takes_out_of_sight_is_a_finding() {
     assert_eq!(after(&[("a/setup.py", "setup(packages=find_packages(exclude=['*.tests']))")]), "");
     assert_eq!(after(&[("a/pyproject.toml", "project.name = 'pkg'")]), "");
 }
+
+#[test]
+fn a_package_that_leaves_the_build_s_list_is_a_finding() {
+    let tree = [("pkg/__init__.py", ""), ("pkg/lab/__init__.py", ""), ("pkg/tests/__init__.py", "")];
+    let list = |names: &str| format!("[tool.setuptools]\npackages = [{names}]");
+    let find = |patterns: &str| format!("[tool.setuptools.packages.find]\ninclude = [{patterns}]");
+    let hatch = |path: &str| format!("{HATCH}[tool.hatch.build]\npackages = [{path}]");
+    for (before, after, wanted) in [
+        (list("'pkg', 'pkg.lab'"), list("'pkg'"), "source-dropped pkg.lab"),
+        (find("'pkg*'"), find("'pkg'"), "source-dropped pkg.lab"),
+        (String::new(), list("'pkg'"), "source-dropped pkg.lab"),
+        (find("'pkg*'"), find("'pgk*'"), "source-dropped pkg"),
+        (hatch("'pkg'"), hatch("'pgk'"), "source-dropped pkg"),
+        (find("'pkg*'"), list("'pkg', 'pkg.lab'"), ""),
+        (list("'pkg'"), list("'pkg', 'pkg.lab'"), ""),
+        (list("'pkg', 'gone'"), list("'pkg'"), ""),
+        (list("'made'"), list("'made', 'made.too'"), ""),
+        (list("'pkg', 'pkg.lab'"), "build-system.build-backend = 'setuptools.build_meta'".to_owned(), ""),
+    ] {
+        let trees = Trees::new(&tree, &[("pyproject.toml", &before)], &[("pyproject.toml", &after)]);
+        assert_eq!(trees.found(), wanted, "{before}, then {after}");
+    }
+}
