@@ -164,17 +164,28 @@ impl<'a> Releases<'a> {
         let tags = self.released.tags_of(source, &self.sources.sources.packages, self.tags);
         let found = match search {
             _ if tags.releases.is_empty() => Vec::new(),
-            Search::Highest => self.highest(&tags)?,
-            Search::NewestOnTarget => self.newest_on_target(&tags)?,
+            Search::Highest => self.highest(&tags.releases)?,
+            Search::NewestOnTarget => {
+                let mut found = self.newest_on_target(&tags)?;
+                let highest = self.find(source, Search::Highest)?;
+                let maintained = self.highest(&maintained_lines(&tags, &found, &highest))?;
+                let unnamed = self.under_other_schemes(&tags, &found)?;
+                for release in maintained.into_iter().chain(unnamed) {
+                    if found.iter().all(|other| other.commit != release.commit) {
+                        found.push(release);
+                    }
+                }
+                found
+            }
         };
         self.found.insert((source.path, search), found.clone());
         Ok(found)
     }
 
     /// The highest release of each scheme. If that is a preview, most users are still on the highest that is none.
-    fn highest(&self, tags: &SourceTags<'_>) -> Result<Vec<Release>> {
+    fn highest(&self, lists: &[Vec<(Version, &Tag)>]) -> Result<Vec<Release>> {
         let mut found = Vec::new();
-        for list in &tags.releases {
+        for list in lists {
             let highest = self.first_without_the_change(list)?;
             found.extend(highest.clone());
             if highest.is_some_and(|(version, _)| version.is_preview()) {
@@ -225,6 +236,23 @@ impl<'a> Releases<'a> {
         Ok(frontier.found.into_iter().chain(frontier.cut_off).map(release).collect())
     }
 
+    /// The highest tag of each scheme that the policy misses, unless it is older than a release on the target.
+    fn under_other_schemes(&self, tags: &SourceTags<'_>, on_target: &[Release]) -> Result<Vec<Release>> {
+        let time_of = |commit| Ok::<_, Error>(self.request.history.header(commit)?.map(|header| header.time));
+        let mut found = Vec::new();
+        for release in self.highest(&tags.likely)? {
+            let mut is_superseded = false;
+            for other in on_target.iter().filter(|other| other.tag.is_some()) {
+                let times = time_of(release.commit)?.zip(time_of(other.commit)?);
+                is_superseded |= times.is_some_and(|(own, other)| own < other);
+            }
+            if !is_superseded {
+                found.push(Release { tag: None, ..release });
+            }
+        }
+        Ok(found)
+    }
+
     fn since(&mut self, release: &Release) -> Result<&Since> {
         let entry = match self.compared.entry(release.commit) {
             Entry::Occupied(entry) => return Ok(entry.into_mut()),
@@ -257,4 +285,33 @@ impl<'a> Releases<'a> {
         };
         Ok(entry.insert(find().map_err(|error| release.named_in(error))?))
     }
+}
+
+/// The releases that may have been made from the target although they are tagged beside its history.
+///
+/// If the newest tag on a maintenance branch is `v1.4.0` and the highest is `v3.0.0`, they are the later `v1.*`, the
+/// later `v1.4.*`, and the next minor version, for which the branch may have been made. Versions tell this, and not
+/// history, since `review` has no history for a tag.
+fn maintained_lines<'t>(
+    tags: &SourceTags<'t>,
+    on_target: &[Release],
+    highest: &[Release],
+) -> Vec<Vec<(Version, &'t Tag)>> {
+    let mut lines = Vec::new();
+    for list in &tags.releases {
+        let position = |releases: &[Release]| {
+            list.iter().position(|(_, tag)| releases.iter().any(|release| release.commit == tag.commit))
+        };
+        let (Some(top), Some(newest)) = (position(highest), position(on_target)) else { continue };
+        let Some(later) = list.get(top..newest) else { continue };
+        let own = list[newest].0.major_and_minor();
+        let next = later.iter().map(|(version, _)| version.major_and_minor()).rfind(|line| *line != own);
+        let those = |fits: &dyn Fn((u64, u64)) -> bool| -> Vec<_> {
+            later.iter().filter(|(version, _)| fits(version.major_and_minor())).cloned().collect()
+        };
+        lines.push(those(&|(major, _)| major == own.0));
+        lines.push(those(&|line| line == own));
+        lines.push(those(&|line| Some(line) == next));
+    }
+    lines
 }

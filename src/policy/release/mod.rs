@@ -32,6 +32,8 @@ pub struct SourceTags<'t> {
     pub releases: Vec<Vec<(Version, &'t Tag)>>,
     /// Tags that the policy does not name, and under which it may have been released all the same.
     pub suspects: Vec<&'t Tag>,
+    /// Those of the suspects that are likely its releases wherever they are in history, in lists like `releases`.
+    pub likely: Vec<Vec<(Version, &'t Tag)>>,
 }
 
 impl Released {
@@ -69,6 +71,9 @@ impl Released {
             };
             if is_suspect {
                 found.suspects.extend(missed.iter().map(|(_, tag)| tag));
+            }
+            if is_suspect && (may_be_ours || !named.is_empty() || scheme.is_generic()) {
+                found.likely.push(missed);
             }
             found.releases.push(named);
         }

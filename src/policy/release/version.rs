@@ -13,11 +13,17 @@ enum Piece {
     /// `a`, `beta`, `rc` and the like.
     Preview(String),
     End,
-    Post,
+    /// A word that is not known here. It may mark a preview or a fix, so it is taken for both.
+    Unknown(String),
+    /// `post`, `hotfix` and the like.
+    Post(String),
     Number(u64),
 }
 
 const PREVIEW_WORDS: [&str; 7] = ["a", "alpha", "b", "beta", "rc", "pre", "preview"];
+/// These mark a preview only after a version of two numbers or more.
+const RARE_PREVIEW_WORDS: [&str; 7] = ["c", "m", "canary", "next", "nightly", "snapshot", "test"];
+const POST_WORDS: [&str; 7] = ["post", "fix", "hotfix", "p", "patch", "r", "rev"];
 
 impl Version {
     /// What stands before the version, and the version. `None` for a tag that is not shaped like one.
@@ -37,7 +43,8 @@ impl Version {
         let is_shaped = match dotted {
             Some(_) => version.words().all(|word| word != "x"),
             None => {
-                matches!(prefix, "" | "v" | "V") && version.words().all(|word| PREVIEW_WORDS.contains(&word))
+                matches!(prefix, "" | "v" | "V")
+                    && version.words().all(|word| word == "post" || PREVIEW_WORDS.contains(&word))
             }
         };
         if is_shaped { Some((prefix, version)) } else { None }
@@ -50,8 +57,11 @@ impl Version {
             words.flat_map(|word| word.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()));
         let piece = |run| match &*String::from_utf8_lossy(run) {
             "dev" => Piece::Dev,
-            "post" => Piece::Post,
-            word => word.parse().map_or_else(|_| Piece::Preview(word.to_owned()), Piece::Number),
+            word if POST_WORDS.contains(&word) => Piece::Post(word.to_owned()),
+            word if PREVIEW_WORDS.contains(&word) || RARE_PREVIEW_WORDS.contains(&word) => {
+                Piece::Preview(word.to_owned())
+            }
+            word => word.parse().map_or_else(|_| Piece::Unknown(word.to_owned()), Piece::Number),
         };
         let mut pieces = Vec::new();
         for piece in runs.map(piece).chain([Piece::End]) {
@@ -64,15 +74,25 @@ impl Version {
         Self(pieces)
     }
 
-    /// Whether it is a release candidate, a beta or the like.
+    /// Whether it may be a release candidate, a beta or the like.
     pub fn is_preview(&self) -> bool {
-        self.0.iter().any(|piece| *piece < Piece::End)
+        self.0.iter().any(|piece| *piece < Piece::End || matches!(piece, Piece::Unknown(_)))
+    }
+
+    /// The first two numbers.
+    pub fn major_and_minor(&self) -> (u64, u64) {
+        match self.0[..] {
+            [Piece::Number(major), Piece::Number(minor), ..] => (major, minor),
+            [Piece::Number(major), ..] => (major, 0),
+            _ => (0, 0),
+        }
     }
 
     fn words(&self) -> impl Iterator<Item = &str> {
-        self.0
-            .iter()
-            .filter_map(|piece| if let Piece::Preview(word) = piece { Some(word.as_str()) } else { None })
+        self.0.iter().filter_map(|piece| match piece {
+            Piece::Preview(word) | Piece::Unknown(word) | Piece::Post(word) => Some(word.as_str()),
+            _ => None,
+        })
     }
 }
 
@@ -123,7 +143,7 @@ mod tests {
 
     #[test]
     fn tags_sort_as_versions() {
-        let order = "v0.1 v1.9.9 v1.10.0 v2.0.dev3 v2.0a1 v2.0.0-beta v2.0.0rc2 v2.0.0-rc.10 v2.0 v2.0.post1 v2.0.1 2.1 v10";
+        let order = "v0.1 v1.9.9 v1.10.0 v2.0.dev3 v2.0a1 v2.0.0-beta v2.0.0rc2 v2.0.0-rc.10 v2.0 v2.0-acme v2.0.0-hotfix1 v2.0.post1 v2.0.1 2.1 v10";
         let versions: Vec<_> = order.split(' ').map(|tag| Version::of_tag(tag).unwrap().1).collect();
         assert!(versions.is_sorted_by(|a, b| a < b));
     }

@@ -107,6 +107,35 @@ fn a_release_under_a_newer_scheme_counts_although_the_globs_miss_it() {
 }
 
 #[test]
+fn a_release_that_is_tagged_beside_the_target_s_history_counts() {
+    for (tag, wanted) in [
+        ("1.1.0", 1),
+        ("pkg-1.1.0", 1),
+        ("release/1.1.0", 1),
+        ("v1.0.0-hotfix1", 1),
+        ("v1.0.0-acme", 1),
+        ("v1.0.0-rc1", 0),
+        ("docs-1.1.0", 0),
+    ] {
+        let project = history(&[(&[V, ONLY_G], "v1.0.0"), (&[WHOLE], "")]);
+        tag_aside(&project, &[], tag);
+        assert_eq!(status(&project, &[BROKEN]), wanted, "{tag}");
+    }
+}
+
+#[test]
+fn a_maintenance_release_beside_its_branch_counts_although_a_higher_one_exists() {
+    for tag in ["v1.0.1", "v1.1.0", "v1.9.0"] {
+        let project = history(&[(&[V, ONLY_G], "v1.0.0")]);
+        ["v1.5.0", "v3.0.0"].iter().for_each(|other| tag_aside(&project, &[("version", other)], other));
+        project.commit(&[WHOLE]);
+        assert_eq!(status(&project, &[BROKEN]), 0);
+        tag_aside(&project, &[], tag);
+        assert_eq!(status(&project, &[BROKEN]), 1, "{tag}");
+    }
+}
+
+#[test]
 fn each_source_of_a_monorepo_has_its_own_tags() {
     const CORE: &str = "libs/core/core/__init__.py";
     const SDK: &str = "libs/sdk/sdk/__init__.py";
