@@ -138,9 +138,9 @@ fn hatch(tool: Node<'_>) -> Wheel {
     let content = |pattern: &String| {
         let path = fixed_start(pattern);
         let rewritten = rewrites.iter().find_map(|(from, to)| Some(join(to, within(&path, from)?)));
-        installed_as(&path, rewritten.as_deref().unwrap_or(&path))
+        matched_by(pattern, &path, rewritten.as_deref().unwrap_or(&path))
     };
-    contents.extend(get("only-include").texts().iter().chain(&get("include").texts()).map(content));
+    contents.extend(get("only-include").texts().iter().chain(&get("include").texts()).flat_map(content));
     if contents.is_empty() {
         contents.extend(rewrites.iter().map(|(from, to)| installed_as(from, to)));
     }
@@ -152,7 +152,7 @@ fn hatch(tool: Node<'_>) -> Wheel {
     let mut additions = Vec::new();
     // Otherwise Hatch looks for artifacts only in the folders that it ships.
     if get("include").exists() && !get("packages").exists() && !get("only-include").exists() {
-        additions.extend(artifacts.iter().map(content));
+        additions.extend(artifacts.iter().flat_map(content));
     }
     for (from, to) in get("force-include").pairs() {
         additions.push(installed_as(&from, &to));
@@ -171,12 +171,13 @@ fn poetry(tool: Node<'_>) -> Wheel {
         if !may_be_for_wheel(package) {
             return None;
         }
-        let path = fixed_start(package.get("include").text()?);
+        let pattern = package.get("include").text()?;
+        let path = fixed_start(pattern);
         let under = |key| join(package.get(key).text().unwrap_or_default(), &path);
-        Some(installed_as(&under("from"), &under("to")))
+        Some(matched_by(pattern, &under("from"), &under("to")))
     };
     let mut wheel = Wheel {
-        contents: tool.get("poetry.packages").items().filter_map(content).collect(),
+        contents: tool.get("poetry.packages").items().filter_map(content).flatten().collect(),
         additions: Vec::new(),
         excluded_paths: tool.get("poetry.exclude").texts(),
     };
@@ -186,7 +187,7 @@ fn poetry(tool: Node<'_>) -> Wheel {
         // With no format, what is outside the packages is for the source distribution.
         if item.get("format").exists() {
             let path = fixed_start(pattern);
-            wheel.additions.push(installed_as(&path, within(&path, "src").unwrap_or(&path)));
+            wheel.additions.extend(matched_by(pattern, &path, within(&path, "src").unwrap_or(&path)));
         }
     }
     wheel
@@ -202,9 +203,9 @@ fn pdm(tool: Node<'_>) -> Wheel {
     let folder = table.get("package-dir").text();
     let content = |pattern: &String| {
         let path = fixed_start(pattern);
-        installed_as(&path, within(&path, folder.unwrap_or("src")).unwrap_or(&path))
+        matched_by(pattern, &path, within(&path, folder.unwrap_or("src")).unwrap_or(&path))
     };
-    let mut contents: Vec<_> = table.get("includes").texts().iter().map(content).collect();
+    let mut contents: Vec<_> = table.get("includes").texts().iter().flat_map(content).collect();
     if contents.is_empty() {
         contents.extend(folder.map(|folder| installed_as(folder, "")));
     }
@@ -275,6 +276,24 @@ fn installed_as(path: &str, destination: &str) -> Content {
         // A name with a dot of its own, such as `py.typed`, is a data file's.
         None => Content::At { path: tidy(path), name: module.replace('.', "-").replace('/', ".") },
     }
+}
+
+/// What a glob ships. `path` is its fixed start, which goes to `destination`.
+fn matched_by(glob: &str, path: &str, destination: &str) -> Vec<Content> {
+    let glob = tidy(glob);
+    let mut contents = vec![installed_as(path, destination)];
+    // Beside the project file, a single module counts only where a pattern asks for it.
+    let file_pattern = glob.trim_start_matches("**/");
+    if path.is_empty()
+        && tidy(destination).is_empty()
+        && !file_pattern.is_empty()
+        && !file_pattern.contains('/')
+    {
+        let module = file_pattern.split_once('.').map_or(file_pattern, |(stem, _)| stem);
+        let include = vec![module.to_owned()];
+        contents.push(Content::Search(Search { include, takes_modules: true, ..Search::default() }));
+    }
+    contents
 }
 
 fn under_own_name(path: &str) -> Content {

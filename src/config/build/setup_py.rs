@@ -15,7 +15,7 @@ const MAX_STEPS: usize = 16;
 pub(super) fn read(text: &str) -> Setup {
     let unknown = Setup { packages: Setting::Computed, ..Setup::default() };
     let Ok(suite) = python::module("setup.py", text) else { return unknown };
-    let mut script = Script::default();
+    let mut script = Script { text, ..Script::default() };
     script.visit_body(&suite);
     match script.calls[..] {
         [] => Setup::default(),
@@ -27,7 +27,10 @@ pub(super) fn read(text: &str) -> Setup {
 
 #[derive(Default)]
 struct Script<'a> {
+    text: &'a str,
     calls: Vec<&'a ExprCall>,
+    /// The real name of what is imported with `as`.
+    aliases: BTreeMap<&'a str, &'a str>,
     /// The value of each name that is assigned plainly.
     values: BTreeMap<&'a str, &'a Expr>,
     /// How often each name is assigned, or may be changed in place.
@@ -40,6 +43,13 @@ impl<'a> Visitor<'a> for Script<'a> {
             && let [Expr::Name(name)] = &assign.targets[..]
         {
             self.values.insert(&name.id, &assign.value);
+        }
+        if let Stmt::ImportFrom(import) = statement {
+            let renamed = import
+                .names
+                .iter()
+                .filter_map(|name| Some((name.asname.as_ref()?.as_str(), name.name.as_str())));
+            self.aliases.extend(renamed);
         }
         visitor::walk_stmt(self, statement);
     }
@@ -55,7 +65,11 @@ impl<'a> Visitor<'a> for Script<'a> {
         if let Some(name) = written {
             *self.writes.entry(&name.id).or_default() += 1;
         }
-        self.calls.extend(expr.as_call_expr().filter(|call| callee(call) == "setup"));
+        if let Expr::Call(call) = expr
+            && [callee(call), self.real_callee(call)].contains(&"setup")
+        {
+            self.calls.push(call);
+        }
         visitor::walk_expr(self, expr);
     }
 }
@@ -72,9 +86,15 @@ impl<'a> Script<'a> {
         };
         let has_hidden_arguments = call.arguments.keywords.iter().any(|keyword| keyword.arg.is_none());
         if has_hidden_arguments && setup.packages == Setting::Absent {
-            setup.packages = Setting::Computed;
+            let is_mentioned =
+                ["packages", "package_dir", "py_modules"].iter().any(|key| self.text.contains(key));
+            setup.packages = if is_mentioned { Setting::Computed } else { Setting::Unmentioned };
         }
         setup
+    }
+
+    fn real_callee(&self, call: &'a ExprCall) -> &'a str {
+        self.aliases.get(callee(call)).copied().unwrap_or(callee(call))
     }
 
     /// What a name that never changes stands for. Any other expression stands for itself.
@@ -120,7 +140,7 @@ impl<'a> Script<'a> {
 
     /// `find_packages(where=".", exclude=(), include=("*",))`
     fn search(&self, call: &'a ExprCall) -> Option<Search> {
-        let takes_namespaces = match callee(call) {
+        let takes_namespaces = match self.real_callee(call) {
             "find_packages" => false,
             "find_namespace_packages" => true,
             _ => return None,

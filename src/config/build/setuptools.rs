@@ -21,6 +21,10 @@ pub(super) enum Setting<T> {
     Stated(T),
     /// Only running `setup.py` would tell.
     Computed,
+    /// It is computed, and `setup.cfg` states it too. Either may be what counts.
+    Partly(T),
+    /// `setup.py` never mentions it, but passes arguments that cannot be seen.
+    Unmentioned,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -36,11 +40,19 @@ impl<T> Setting<T> {
     }
 
     fn or(self, other: Self) -> Self {
-        if let Self::Absent = self { other } else { self }
+        match (self, other) {
+            (Self::Absent, other) | (Self::Unmentioned, other @ Self::Stated(_)) => other,
+            (Self::Computed, Self::Stated(value)) => Self::Partly(value),
+            (this, _) => this,
+        }
+    }
+
+    fn is_known(&self) -> bool {
+        matches!(self, Self::Absent | Self::Stated(_))
     }
 
     fn stated(&self) -> Option<&T> {
-        if let Self::Stated(value) = self { Some(value) } else { None }
+        if let Self::Stated(value) | Self::Partly(value) = self { Some(value) } else { None }
     }
 }
 
@@ -56,9 +68,7 @@ impl Setup {
     }
 
     pub fn is_partial(&self) -> bool {
-        self.package_dir == Setting::Computed
-            || self.packages == Setting::Computed
-            || self.py_modules == Setting::Computed
+        !(self.package_dir.is_known() && self.packages.is_known() && self.py_modules.is_known())
     }
 
     pub fn contents(&self) -> Vec<Content> {
@@ -76,7 +86,7 @@ impl Setup {
             contents.push(Content::At { path: format!("{}.py", self.path_of(name)), name: dotted(name) });
         }
         // With no list to go by, setuptools takes all that is in the folders of `package_dir`.
-        let has_list = self.packages.stated().is_some()
+        let has_list = matches!(self.packages, Setting::Stated(_))
             || (self.packages == Setting::Absent && self.py_modules.stated().is_some());
         for (name, folder) in self.package_dir.stated().into_iter().flatten() {
             if !name.is_empty() {

@@ -84,10 +84,10 @@ impl Shipped<'_> {
             excluded_paths: None,
         };
         // Beside the project file, every folder with a script in it would pass for a namespace package.
-        if is_project_folder && search.takes_namespaces && search.include.is_empty() {
-            let mut found = guess::in_project_folder(self.revision, &folder, self.settings.name.as_deref())?;
-            found.iter_mut().for_each(|package| package.selection = selection.clone());
-            return self.without_excluded(found);
+        // But whoever excludes some has looked at what is left.
+        let takes_any_folder = is_project_folder && search.takes_namespaces && search.include.is_empty();
+        if takes_any_folder && search.exclude.is_empty() {
+            return guess::in_project_folder(self.revision, &folder, self.settings.name.as_deref());
         }
         let tops: Vec<&str> = search.include.iter().filter_map(|pattern| pattern.split('.').next()).collect();
         let included_tops = globs(&tops, GlobKind::Names);
@@ -97,7 +97,11 @@ impl Shipped<'_> {
             let is_spelled_out =
                 tops.iter().any(|top| top.trim_end_matches('*') == name) || self.is_the_project_s_name(name);
             let is_tooling = is_project_folder && Purpose::of(name) == Purpose::Tooling && !is_spelled_out;
-            if is_tooling || included_tops.as_ref().is_some_and(|tops| !tops.is_match(name)) {
+            let is_source_folder = takes_any_folder && names::SOURCE_FOLDERS.contains(&name);
+            if is_tooling
+                || is_source_folder
+                || included_tops.as_ref().is_some_and(|tops| !tops.is_match(name))
+            {
                 continue;
             }
             let Some(package) = self.at(&format!("{}/{}", search.folder, child.name()), name)? else {

@@ -175,6 +175,44 @@ fn what_one_setting_adds_to_another_or_takes_back_from_it_ships() {
 }
 
 #[test]
+fn a_namespace_package_beside_the_project_file_counts_once_the_search_is_narrowed() {
+    let tree = ["pkg/__init__.py", "ns/m.py", "lab/m.py", "scripts/m.py"];
+    let find = "[tool.setuptools.packages.find]\n";
+    assert_eq!(gated(&[("pyproject.toml", find)], &tree), "pkg");
+    assert_eq!(gated(&[("pyproject.toml", &format!("{find}exclude = ['lab*']"))], &tree), "ns.m, pkg");
+    let script = "from setuptools import find_namespace_packages as find_packages, setup as run\n\
+                  run(packages=find_packages(include=['pkg*', 'ns*']))";
+    assert_eq!(gated(&[("setup.py", script)], &tree), "ns.m, pkg");
+}
+
+#[test]
+fn setup_cfg_counts_beside_a_script_whose_arguments_cannot_be_seen() {
+    let tree = ["pkg/__init__.py", "tools/__init__.py", "lab/__init__.py"];
+    for (script, wanted) in [
+        ("setup(**extensions())", "pkg, tools"),
+        ("more['packages'] = found()\nsetup(**more)", "lab, pkg, tools"),
+        ("setup(packages=found())", "lab, pkg, tools"),
+    ] {
+        let settings = [("setup.cfg", "[options]\npackages = pkg, tools"), ("setup.py", script)];
+        assert_eq!(gated(&settings, &tree), wanted, "{script}");
+    }
+}
+
+#[test]
+fn a_glob_ships_the_modules_beside_the_project_file_that_it_matches() {
+    let tree = ["pkg/__init__.py", "one.py", "two.py", "noxfile.py"];
+    for (text, wanted) in [
+        (format!("{HATCH}tool.hatch.build.include = ['pkg', 'on*.py']"), "one, pkg"),
+        (
+            format!("{POETRY}tool.poetry.packages = [{{ include = 'pkg' }}, {{ include = '*.py' }}]"),
+            "one, pkg, two",
+        ),
+    ] {
+        assert_eq!(gated(&[("pyproject.toml", &text)], &tree), wanted, "{text}");
+    }
+}
+
+#[test]
 fn hatch_s_own_file_is_read() {
     let settings =
         [("pyproject.toml", HATCH), ("hatch.toml", "[build.targets.wheel]\npackages = ['code/other']")];
