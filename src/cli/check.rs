@@ -107,7 +107,12 @@ impl Args {
             None => (Revision::work_tree(&repo, Scope::Everything)?, repo.work_tree_parents()?),
         };
         let bases = repo.merge_bases(target, &parents)?;
-        super::ci::ensure_the_change_is_here(&bases, &head)?;
+        let missing_change = super::ci::missing_change(&bases, &parents);
+        if let Some(error) = &missing_change
+            && !head.has_tracked_changes()
+        {
+            return Err(error.clone());
+        }
         let policy = match &self.policy {
             Some(path) => ActivePolicy::from_file(path)?.valid()?,
             None => ActivePolicy::load(&repo, target, None)?.unwrap_or_default(),
@@ -129,6 +134,12 @@ impl Args {
             history: &repo,
             unknowns: Unknowns::Listed,
         })?;
+        // Edits may be the pull request as a patch, or only a build step's doing. So they can fail, but never pass.
+        if let Some(error) = missing_change
+            && verdict.outcome == Outcome::Pass
+        {
+            return Err(error);
+        }
         self.reports.write(&verdict, out)?;
         Ok(if verdict.outcome == Outcome::Pass { Exit::Passed } else { Exit::Failed })
     }

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::forge::ci::{Build, variable};
-use crate::git::{MergeBases, Repo, Revision};
+use crate::git::{CommitId, MergeBases, Repo};
 use crate::report::escape;
 
 /// The revision of the pull request's target branch, or else of the default branch.
@@ -29,14 +29,18 @@ pub(super) fn target(repo: &Repo) -> Result<String> {
 }
 
 /// Some events check out the target branch, not the pull request. Comparing that with itself would pass every change.
-pub(super) fn ensure_the_change_is_here(bases: &MergeBases, head: &Revision<'_>) -> Result<()> {
-    let is_on_target = head.commit_id().is_some_and(|head| bases.all().contains(&head));
-    match Build::detect(&variable) {
-        Some(build) if build.is_for_pull && is_on_target && !head.has_tracked_changes() => Err(Error::new(format!(
-            "this {} build is for a pull request, but the target branch already has the commit to be checked",
-            build.system
-        ))
-        .help("fetch the pull request's commit and name it with --head, or use `opgate review`, which fetches")),
-        _ => Ok(()),
+///
+/// This gives the error for such a build. `commits` are head, or the parents of the work tree.
+pub(super) fn missing_change(bases: &MergeBases, commits: &[CommitId]) -> Option<Error> {
+    let build = Build::detect(&variable)?;
+    if !build.is_for_pull || !commits.iter().all(|commit| bases.all().contains(commit)) {
+        return None;
     }
+    let error = Error::new(format!(
+        "this {} build is for a pull request, but the target branch already has the commit to be checked",
+        build.system
+    ));
+    Some(error.help(
+        "fetch the pull request's commit and name it with --head, or use `opgate review`, which fetches",
+    ))
 }

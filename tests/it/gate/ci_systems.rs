@@ -146,6 +146,15 @@ fn a_pull_request_s_build_that_has_only_the_target_checked_out_is_an_error() {
     // The pull request may have been applied as a patch.
     project.write("pkg/__init__.py", "def f(): ...");
     check("GITHUB_EVENT_NAME=pull_request_target GITHUB_BASE_REF=main", &[]).exits(1);
+    // But an edit that passes may be a build step's.
+    project.write("pkg/__init__.py", "def f(a): ...\n# Stamped.\n");
+    check("GITHUB_EVENT_NAME=pull_request_target GITHUB_BASE_REF=main", &[]).exits(2).says("--head");
+    // A merge in progress names the pull request's commit.
+    project.git(&["checkout", "-q", "-b", "change"]);
+    project.commit(&[]);
+    project.git(&["checkout", "-q", "main"]);
+    project.git(&["merge", "-q", "--no-ff", "--no-commit", "change"]);
+    check("GITHUB_EVENT_NAME=pull_request_target GITHUB_BASE_REF=main", &[]).exits(0);
 }
 
 /// Without `workflow:rules`, GitLab leaves every job that has no rules out of a merge request's pipeline.
