@@ -95,7 +95,7 @@ impl Args {
     pub fn run(self, out: &mut Output) -> Result<Exit> {
         let repo = Repo::open(&self.repo)?;
         let target_name = self.base.map_or_else(|| super::ci::target(&repo), Ok)?;
-        let target = repo.resolve_branch(&target_name)?;
+        let target = super::target::resolve(&repo, &target_name)?;
         if self.head.is_none() && repo.work_dir().is_none() {
             return Err(Error::new("a bare repository has no work tree").help("name the change with --head"));
         }

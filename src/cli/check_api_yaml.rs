@@ -46,7 +46,7 @@ impl Args {
         let head = || Revision::work_tree(&repo, Scope::Paths(&preset::PADDLE_OP_FOLDERS));
         let (head, specs) = rayon::join(head, || SpecRevisions::read(&self.dev_spec, &self.pr_spec));
         let (head, specs) = (&head?, Some(&specs?));
-        let target = repo.resolve_branch(&format!("upstream/{}", self.branch))?;
+        let target = super::target::resolve(&repo, &format!("upstream/{}", self.branch))?;
         let settings = SourceSettings { python: Some(Vec::new()), ..SourceSettings::default() };
         let mut drift: Vec<Finding> = Vec::new();
         for &base in repo.merge_bases(target, &repo.work_tree_parents()?)?.all() {

@@ -17,6 +17,7 @@ mod replay;
 mod reports;
 mod review;
 mod run;
+mod target;
 mod tensor;
 mod validate;
 

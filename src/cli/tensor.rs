@@ -64,7 +64,7 @@ impl Args {
             Version::Head => (head, Side::Head),
             Version::Base => {
                 let base = self.base.clone().map_or_else(|| repo.default_branch(), Ok)?;
-                (repo.merge_bases(repo.resolve_branch(&base)?, &[head])?.first(), Side::Base)
+                (repo.merge_bases(super::target::resolve(&repo, &base)?, &[head])?.first(), Side::Base)
             }
         };
         tensors::open(

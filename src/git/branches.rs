@@ -18,6 +18,15 @@ impl Repo {
         self.resolve(&self.spelled_out(revision)?)
     }
 
+    /// The tag that [`Self::resolve_branch`] would take for a short name, since no branch has that name.
+    pub fn tag_in_place_of_branch<'n>(&self, revision: &'n str) -> Result<Option<&'n str>> {
+        let (name, _) = split_suffix(revision);
+        let is_tag = self.spelled_out(revision)? == revision
+            && !is_unambiguous(name)
+            && full_name(self.handle()?, &format!("refs/tags/{name}")).is_some();
+        Ok(if is_tag { Some(name) } else { None })
+    }
+
     /// The branch that a revision such as `origin/main` names, without the remote.
     pub fn branch_name(&self, revision: &str) -> Option<String> {
         let revision = self.spelled_out(revision).ok()?;
@@ -78,9 +87,8 @@ impl Repo {
 
     /// `revision` with its branch's full name, or unchanged if it starts with no branch.
     fn spelled_out(&self, revision: &str) -> Result<String> {
-        let end = revision.find(['^', '~']).unwrap_or(revision.len());
-        let (name, suffix) = revision.split_at(end);
-        if name == "HEAD" || name.starts_with("refs/") || name.parse::<CommitId>().is_ok() {
+        let (name, suffix) = split_suffix(revision);
+        if is_unambiguous(name) {
             return Ok(revision.to_owned());
         }
         let handle = self.handle()?;
@@ -95,6 +103,15 @@ impl Repo {
         };
         Ok(branch.map_or_else(|| revision.to_owned(), |branch| branch + suffix))
     }
+}
+
+/// `main` and `~2`, for `main~2`.
+fn split_suffix(revision: &str) -> (&str, &str) {
+    revision.split_at(revision.find(['^', '~']).unwrap_or(revision.len()))
+}
+
+fn is_unambiguous(name: &str) -> bool {
+    name == "HEAD" || name.starts_with("refs/") || name.parse::<CommitId>().is_ok()
 }
 
 /// The name of the ref that `name` leads to, if there is one.

@@ -163,6 +163,22 @@ fn a_tag_never_shadows_a_branch() {
 }
 
 #[test]
+fn a_tag_does_not_stand_in_for_a_target_branch_that_the_clone_lacks() {
+    let project = project("", &[WHOLE], &[BROKEN]);
+    project.git(&["tag", "v1.0", "main"]);
+    project.git(&["branch", "-D", "main"]);
+    for tag in ["main", "origin/main", "release/1.2"] {
+        project.git(&["tag", tag]);
+        project.opgate(&["check", "--base", tag]).exits(2).says(&format!("refs/tags/{tag}"));
+    }
+    project.opgate(&["check", "--base", "main~0"]).exits(2);
+    project.opgate(&["check", "--base", "refs/tags/main"]).exits(0);
+    project.opgate(&["check", "--base", "v1.0"]).exits(1);
+    let in_ci = [("GITHUB_ACTIONS", "true"), ("GITHUB_BASE_REF", "v1.0")];
+    Run::of(opgate_in(project.root()).args(["check", "--base", "v1.0"]).envs(in_ci)).exits(2);
+}
+
+#[test]
 fn git_s_variables_name_the_repository_unless_another_is_named() {
     let (broken, clean) = (plain(), plain());
     broken.write(BROKEN.0, BROKEN.1);
