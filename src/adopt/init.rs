@@ -67,7 +67,6 @@ pub fn init(repo: &Repo, workflows: Option<Workflows>) -> Result<String> {
         _ => {}
     }
     let policy_path = existing.unwrap_or(usual);
-    lines.push(write_new(root, policy_path, &draft.text())?);
     // An earlier run may have been cut short between the two workflows.
     let is_ours = || {
         files::current(&root.join(WORKFLOW))
@@ -79,6 +78,10 @@ pub fn init(repo: &Repo, workflows: Option<Workflows>) -> Result<String> {
         Workflows::Forks | Workflows::Private => FOR_PRIVATE,
         Workflows::None => &[],
     };
+    for path in files.iter().map(|(path, _)| *path).chain([policy_path]) {
+        refuse_linked_folders(root, path)?;
+    }
+    lines.push(write_new(root, policy_path, &draft.text())?);
     for (path, text) in files {
         lines.push(write_new(root, path, text)?);
     }
@@ -86,6 +89,16 @@ pub fn init(repo: &Repo, workflows: Option<Workflows>) -> Result<String> {
     let steps = draft.steps(repo, policy_path, workflows);
     lines.extend(steps.iter().zip(1..).map(|(step, number)| format!("  {number}. {step}")));
     Ok(lines.iter().map(|line| format!("{}\n", escape::line(line))).collect())
+}
+
+/// Behind a link the file may land outside the repository, and git would not have it at this path.
+fn refuse_linked_folders(root: &Path, path: &str) -> Result<()> {
+    let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+    match folders.find(|folder| root.join(folder).is_symlink()) {
+        Some(link) => Err(Error::new(format!("cannot write {path}, because {link} is a link"))
+            .help("put a folder in the link's place, and run this again")),
+        None => Ok(()),
+    }
 }
 
 fn write_new(root: &Path, path: &str, text: &str) -> Result<String> {

@@ -29,6 +29,20 @@ fn nothing_is_overwritten() {
     assert_eq!(project.git(&["status", "--porcelain"]), "");
 }
 
+#[cfg(unix)]
+#[test]
+fn nothing_is_written_through_a_link() {
+    for link in [".github", ".github/workflows"] {
+        let (project, outside) = (Project::new(), tempfile::tempdir().unwrap());
+        project.commit(&[WHOLE]);
+        std::fs::create_dir_all(project.path(link).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(outside.path(), project.path(link)).unwrap();
+        project.opgate(&["init"]).exits(2).says(&format!("{link} is a link"));
+        assert_eq!(std::fs::read_dir(outside.path()).unwrap().count(), 0);
+        assert!(!project.path(WRITTEN).exists());
+    }
+}
+
 #[test]
 fn it_works_before_the_first_commit_and_says_when_there_is_no_source() {
     let project = Project::new();
