@@ -281,6 +281,9 @@ fn installed_as(path: &str, destination: &str) -> Content {
 /// What a glob ships. `path` is its fixed start, which goes to `destination`.
 fn matched_by(glob: &str, path: &str, destination: &str) -> Vec<Content> {
     let glob = tidy(glob);
+    if matches_only_data(&glob) {
+        return Vec::new();
+    }
     let mut contents = vec![installed_as(path, destination)];
     // Beside the project file, a single module counts only where a pattern asks for it.
     let file_pattern = glob.trim_start_matches("**/");
@@ -294,6 +297,12 @@ fn matched_by(glob: &str, path: &str, destination: &str) -> Vec<Content> {
         contents.push(Content::Search(Search { include, takes_modules: true, ..Search::default() }));
     }
     contents
+}
+
+/// As `*.md` and `**/py.typed` do.
+fn matches_only_data(glob: &str) -> bool {
+    let Some((_, ending)) = glob.rsplit_once('.') else { return false };
+    fixed_start(glob) != glob && ending.chars().all(char::is_alphanumeric) && !matches!(ending, "py" | "pyi")
 }
 
 fn under_own_name(path: &str) -> Content {

@@ -6,9 +6,9 @@ use crate::git::{Entry, Revision};
 /// Folders that hold packages without being part of their names.
 pub const SOURCE_FOLDERS: [&str; 3] = ["src", "python", "lib"];
 
-const NEVER_OFFERED: &str = "3rdparty _vendor asv_bench bench benches benchmark benchmarks build demo demos dist doc docs \
+const NEVER_OFFERED: &str = "3rd_party 3rdparty _vendor _vendored asv_bench bench benches benchmark benchmarks build demo demos dist doc docs \
     docs_src e2e example examples extern external fixture fixtures fuzz node_modules notebooks sample samples site_packages \
-    test test_data testdata tests third_party thirdparty tutorial tutorials vendor vendored venv";
+    test test_data testdata tests third_party thirdparty tutorial tutorials vendor vendored vendors venv";
 const USUALLY_TOOLING: &str = "bin ci dev devtools integration misc news perf requirements script scripts tasks templates testing tool tools typings";
 
 /// What a folder is likely to be for.
@@ -24,6 +24,8 @@ pub(super) enum Purpose {
 impl Purpose {
     pub fn of(name: &str) -> Self {
         let name = name.to_ascii_lowercase().replace('-', "_");
+        // As in `__fixtures__` and `__tests__`.
+        let name = name.strip_prefix("__").and_then(|rest| rest.strip_suffix("__")).unwrap_or(&name);
         let is_among = |words: &str| words.split_whitespace().any(|word| word == name);
         let has_ending = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
         if name.starts_with('.')

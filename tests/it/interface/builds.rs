@@ -213,6 +213,20 @@ fn a_glob_ships_the_modules_beside_the_project_file_that_it_matches() {
 }
 
 #[test]
+fn a_glob_of_data_files_ships_no_package() {
+    for (glob, wanted) in
+        [("*.md", "pkg"), ("**/py.typed", "pkg"), ("lab/*.json", "pkg"), ("lab/*.py*", "lab, pkg")]
+    {
+        let text = format!("{HATCH}tool.hatch.build.include = ['pkg', '{glob}']");
+        assert_eq!(
+            gated(&[("pyproject.toml", &text)], &["pkg/__init__.py", "lab/__init__.py"]),
+            wanted,
+            "{glob}"
+        );
+    }
+}
+
+#[test]
 fn hatch_s_own_file_is_read() {
     let settings =
         [("pyproject.toml", HATCH), ("hatch.toml", "[build.targets.wheel]\npackages = ['code/other']")];
@@ -241,6 +255,9 @@ fn a_distribution_is_a_source_whatever_its_folder_unless_it_is_an_example_a_fixt
     for folder in
         ["examples/a", "packages/examples", "vendored/a", "third-party/a", "a/tests/fixtures/b", "tools/a"]
     {
+        assert!(!is_source("", folder), "{folder}");
+    }
+    for folder in ["vendors/a", "3rd_party/a", "__fixtures__/a", "web/__tests__/a"] {
         assert!(!is_source("", folder), "{folder}");
     }
     assert!(!is_source("project.name = 'acme'", "tools"));
