@@ -36,6 +36,7 @@ fn every_policy_in_the_manual_fires_the_rules_that_it_should() {
             "bare-todo interface gate changelog",
             "interface gate",
             "gate interface",
+            "interface gate",
             "interface gate"
         ]
     );
