@@ -169,7 +169,8 @@ impl<'a> Releases<'a> {
                 let mut found = self.newest_on_target(&tags)?;
                 let highest = self.find(source, Search::Highest)?;
                 let maintained = self.highest(&maintained_lines(&tags, &found, &highest))?;
-                let unnamed = self.under_other_schemes(&tags, &found)?;
+                let has_release = found.iter().any(|release| release.tag.is_some());
+                let unnamed = self.under_other_schemes(&tags, if has_release { &found } else { &highest })?;
                 for release in maintained.into_iter().chain(unnamed) {
                     if found.iter().all(|other| other.commit != release.commit) {
                         found.push(release);
@@ -236,13 +237,13 @@ impl<'a> Releases<'a> {
         Ok(frontier.found.into_iter().chain(frontier.cut_off).map(release).collect())
     }
 
-    /// The highest tag of each scheme that the policy misses, unless it is older than a release on the target.
-    fn under_other_schemes(&self, tags: &SourceTags<'_>, on_target: &[Release]) -> Result<Vec<Release>> {
+    /// The highest tag of each scheme that the policy misses, unless it is older than one of the `current` releases.
+    fn under_other_schemes(&self, tags: &SourceTags<'_>, current: &[Release]) -> Result<Vec<Release>> {
         let time_of = |commit| Ok::<_, Error>(self.request.history.header(commit)?.map(|header| header.time));
         let mut found = Vec::new();
         for release in self.highest(&tags.likely)? {
             let mut is_superseded = false;
-            for other in on_target.iter().filter(|other| other.tag.is_some()) {
+            for other in current.iter().filter(|other| other.tag.is_some()) {
                 let times = time_of(release.commit)?.zip(time_of(other.commit)?);
                 is_superseded |= times.is_some_and(|(own, other)| own < other);
             }

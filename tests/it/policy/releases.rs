@@ -124,6 +124,20 @@ fn a_release_that_is_tagged_beside_the_target_s_history_counts() {
 }
 
 #[test]
+fn a_scheme_that_was_given_up_does_not_stop_waivers() {
+    let project = Project::new();
+    let mut git = crate::support::clean_command("git", project.root());
+    git.env("GIT_COMMITTER_DATE", "2015-01-01T00:00:00Z");
+    Run::of(git.args("-c user.name=t -c user.email=t@example.invalid commit --allow-empty -m x".split(' ')))
+        .exits(0);
+    project.git(&["tag", "release/2015.1"]);
+    project.commit(&[V, ONLY_G]);
+    project.git(&["tag", "v1.0"]);
+    project.commit(&[WHOLE]);
+    assert_eq!(status(&project, &[BROKEN]), 0);
+}
+
+#[test]
 fn a_maintenance_release_beside_its_branch_counts_although_a_higher_one_exists() {
     for tag in ["v1.0.1", "v1.1.0", "v1.9.0"] {
         let project = history(&[(&[V, ONLY_G], "v1.0.0")]);
