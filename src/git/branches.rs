@@ -107,7 +107,8 @@ impl Repo {
 
 /// `main` and `~2`, for `main~2`.
 fn split_suffix(revision: &str) -> (&str, &str) {
-    revision.split_at(revision.find(['^', '~']).unwrap_or(revision.len()))
+    let starts = ["^", "~", "@{"].into_iter().filter_map(|sign| revision.find(sign));
+    revision.split_at(starts.min().unwrap_or(revision.len()))
 }
 
 fn is_unambiguous(name: &str) -> bool {

@@ -150,8 +150,13 @@ fn a_tag_never_shadows_a_branch() {
     let project = project("", &[WHOLE], &[BROKEN]);
     project.git(&["tag", "change", "main"]);
     project.git(&["tag", "main", "HEAD"]);
-    for line in ["check", "check --base main --head change", "check --base main~0"] {
+    for line in ["check", "check --base main --head change", "check --base main~0", "check --base main@{0}"] {
         project.opgate(&line.split(' ').collect::<Vec<_>>()).exits(1);
+    }
+    project.git(&["config", "branch.change.remote", "."]);
+    project.git(&["config", "branch.change.merge", "refs/heads/main"]);
+    for base in ["@{u}", "HEAD@{u}", "change@{upstream}"] {
+        project.opgate(&["check", "--base", base]).exits(1);
     }
     project.git(&["update-ref", "refs/remotes/origin/main", "refs/heads/main"]);
     project.git(&["update-ref", "-d", "refs/heads/main"]);
