@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 use super::since::{is_about_a_file, with_owners};
 use crate::config::detect::Sources;
 use crate::error::Result;
+use crate::findings::catalogue::api;
 use crate::findings::{self, Class, Comparison, Finding, Side};
 use crate::git::{self, Entry, Revision};
 use crate::surface::python::gated_module;
@@ -34,6 +35,10 @@ impl HiddenNames {
         let comparison = Comparison { base, head: release, changes, sources, specs: None };
         let mut this = Self { names: compiled_modules(comparison)?, has_unreadable_file: false };
         for doubt in findings::compare(comparison)?.findings {
+            // Each name that such an `__all__` may have has a finding of its own. The submodules are not in doubt.
+            if doubt.rule == api::EXPORTS_UNVERIFIED {
+                continue;
+            }
             if is_about_a_file(&doubt) {
                 this.has_unreadable_file |= doubt.place.side == Side::Head;
             } else if doubt.class() == Class::Unverified {

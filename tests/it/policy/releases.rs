@@ -228,6 +228,15 @@ fn a_name_that_a_release_may_have_had_out_of_sight_is_not_waived() {
 }
 
 #[test]
+fn an_open_package_in_a_release_casts_no_doubt_on_a_new_submodule() {
+    let lazy = (MODULE, "import lazy\n__getattr__, __all__ = lazy.attach(__name__)\n");
+    let plain = (MODULE, "__all__ = ['f']\ndef f(a, b): ...\n");
+    let project = history(&[(&[V, lazy], "v1.0"), (&[plain, ("src/pkg/new.py", WHOLE.1)], "")]);
+    assert_eq!(status(&project, &[("src/pkg/new.py", BROKEN.1)]), 0);
+    assert_eq!(status(&project, &[(MODULE, "__all__ = ['f']\ndef f(a): ...\n")]), 1);
+}
+
+#[test]
 fn a_module_that_may_have_been_compiled_in_a_release_is_not_waived() {
     for (released, added, wanted) in [
         ("src/pkg/fast.pyx", "src/pkg/fast.py", 1),
