@@ -24,18 +24,59 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-PREAMBLE = "import ext\nN = 2\nS = 'a b'\nT = (3, 1, 2)\nD = {'a': 1, 'b': 2}\n"
+CONSTANTS = {"N": 2, "S": "a b", "T": (3, 1, 2), "D": {"a": 1, "b": 2}}
+PREAMBLE = "import ext\n" + "".join(f"{name} = {value!r}\n" for name, value in CONSTANTS.items())
 LEAVES = "0 1 2 1.0 0.5 -1 7 2**53 9007199254740993 1j True False None ... 'a' 'A' 'b' '' b'a' N S T D ext.a ext.b"
 # `$` stands for a smaller expression.
 FORMS = [
-    *(f"$ {operator} $" for operator in "+ - * / // % << >> | & ^ == != < <= > is in and or".split()),
+    *(
+        f"$ {operator} $"
+        for operator in [
+            "+",
+            "-",
+            "*",
+            "/",
+            "//",
+            "%",
+            "<<",
+            ">>",
+            "|",
+            "&",
+            "^",
+            "==",
+            "!=",
+            "<",
+            "<=",
+            ">",
+            "is",
+            "in",
+            "and",
+            "or",
+        ]
+    ),
     *("-$", "+$", "~$", "not $", "$ ** 2", "$ not in $", "$ < $ < $", "$ <= $ < $", "$ if $ else $"),
     *("[$]", "($,)", "{$}", "[$, $]", "($, $)", "{$, $}", "[*$]", "[*$, $]", "{$: $}", "{$: $, $: $}", "{**$}"),
     *("$[$]", "$[$:]", "$[:$]", "$[::$]", "$[$:$]", "$.real", "$.imag"),
-    *(f"{function}($)" for function in "list tuple set frozenset sorted reversed len int float str bool abs".split()),
+    *(
+        f"{function}($)"
+        for function in [
+            "list",
+            "tuple",
+            "set",
+            "frozenset",
+            "sorted",
+            "reversed",
+            "len",
+            "int",
+            "float",
+            "str",
+            "bool",
+            "abs",
+        ]
+    ),
     *("sorted($, reverse=$)", "dict(a=$)", "dict(a=$, b=$)", "dict(b=$, a=$)", "min($, $)", "max($, $)"),
     *("ext.f($)", "ext.g($)", "ext.f(a=$)", "ext.f(b=$)", "ext.f($, $)", "ext.f(*$)", "ext.f(a=$, b=$)"),
-    *(f"$.{method}()" for method in "split lower upper keys values items copy".split()),
+    *(f"$.{method}()" for method in ["split", "lower", "upper", "keys", "values", "items", "copy"]),
     *("$.split($)", "$.startswith($)", "$.endswith($)"),
     *('f"{$}"', 'f"{$!r}"', 'f"{$:>3}"', 'f"a{$}"', 'f"{$}{$}"'),
     *("[$ for i in $]", "[i for i in $]", "[i for i in $ if $]", "[i for i in $ if i != $]", "{i for i in $}"),
@@ -89,8 +130,7 @@ def in_one_form(part: Any) -> Any:
 
 def value_of(expression: str) -> str | None:
     """`None` if Python would not import a module that has it."""
-    names: dict[str, Any] = {"ext": Outside(), "in_one_form": in_one_form}
-    exec(PREAMBLE.removeprefix("import ext"), names)
+    names: dict[str, Any] = {"ext": Outside(), "in_one_form": in_one_form, **CONSTANTS}
     try:
         return by_the_rules(eval(expression, names))
     except (ArithmeticError, AttributeError, LookupError, MemoryError, SyntaxError, TypeError, ValueError):

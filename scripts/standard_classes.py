@@ -8,9 +8,37 @@ import importlib
 import typing
 
 # A class goes by the first of these that has it.
-MODULES = """builtins abc collections.abc collections enum io numbers contextlib typing types json pickle subprocess queue
-    threading concurrent.futures asyncio socket ssl http.client urllib.error configparser decimal datetime argparse
-    logging unittest json.decoder asyncio.exceptions""".split()
+MODULES = [
+    "builtins",
+    "abc",
+    "collections.abc",
+    "collections",
+    "enum",
+    "io",
+    "numbers",
+    "contextlib",
+    "typing",
+    "types",
+    "json",
+    "pickle",
+    "subprocess",
+    "queue",
+    "threading",
+    "concurrent.futures",
+    "asyncio",
+    "socket",
+    "ssl",
+    "http.client",
+    "urllib.error",
+    "configparser",
+    "decimal",
+    "datetime",
+    "argparse",
+    "logging",
+    "unittest",
+    "json.decoder",
+    "asyncio.exceptions",
+]
 
 # Functions that stand for classes in a list of bases, and names that are often used without their import in sight.
 EXTRA = """\

@@ -22,6 +22,10 @@ pub(super) enum Setting<T> {
     Stated(T),
     /// Only running `setup.py` would tell.
     Computed,
+    /// It is computed, and `setup.cfg` states it too. Either may be what counts.
+    Partly(T),
+    /// `setup.py` never mentions it, but passes arguments that cannot be seen.
+    Unmentioned,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -37,11 +41,19 @@ impl<T> Setting<T> {
     }
 
     fn or(self, other: Self) -> Self {
-        if let Self::Absent = self { other } else { self }
+        match (self, other) {
+            (Self::Absent, other) | (Self::Unmentioned, other @ Self::Stated(_)) => other,
+            (Self::Computed, Self::Stated(value)) => Self::Partly(value),
+            (this, _) => this,
+        }
+    }
+
+    fn is_known(&self) -> bool {
+        matches!(self, Self::Absent | Self::Stated(_))
     }
 
     fn stated(&self) -> Option<&T> {
-        if let Self::Stated(value) = self { Some(value) } else { None }
+        if let Self::Stated(value) | Self::Partly(value) = self { Some(value) } else { None }
     }
 }
 
@@ -58,16 +70,14 @@ impl Setup {
     }
 
     pub fn is_partial(&self) -> bool {
-        self.package_dir == Setting::Computed
-            || self.packages == Setting::Computed
-            || self.py_modules == Setting::Computed
+        !(self.package_dir.is_known() && self.packages.is_known() && self.py_modules.is_known())
     }
 
     pub fn contents(&self) -> Vec<Content> {
         let mut contents = Vec::new();
         for packages in self.packages.stated().into_iter().flatten() {
             contents.push(match packages {
-                Packages::Named(name) => Content::At { path: self.path_of(name), name: name.clone() },
+                Packages::Named(name) => Content::At { path: self.path_of(name), name: dotted(name) },
                 Packages::Found(search) if tidy(&search.folder).is_empty() => {
                     Content::Search(Search { folder: self.path_of(""), ..search.clone() })
                 }
@@ -75,10 +85,10 @@ impl Setup {
             });
         }
         for name in self.py_modules.stated().into_iter().flatten() {
-            contents.push(Content::At { path: format!("{}.py", self.path_of(name)), name: name.clone() });
+            contents.push(Content::At { path: format!("{}.py", self.path_of(name)), name: dotted(name) });
         }
         // With no list to go by, setuptools takes all that is in the folders of `package_dir`.
-        let has_list = self.packages.stated().is_some()
+        let has_list = matches!(self.packages, Setting::Stated(_))
             || (self.packages == Setting::Absent && self.py_modules.stated().is_some());
         for (name, folder) in self.package_dir.stated().into_iter().flatten() {
             if !name.is_empty() {
@@ -90,8 +100,28 @@ impl Setup {
         contents
     }
 
+    /// `None` where any package may be among them.
+    pub fn listed_packages(&self) -> Option<Vec<String>> {
+        let Setting::Stated(list) = &self.packages else { return None };
+        if self.is_partial() {
+            return None;
+        }
+        let mut patterns: Vec<_> =
+            self.py_modules.stated().into_iter().flatten().map(|name| dotted(name)).collect();
+        for packages in list {
+            match packages {
+                Packages::Named(name) => patterns.push(dotted(name)),
+                Packages::Found(search) if search.include.is_empty() => return None,
+                Packages::Found(search) => patterns.extend(search.include.iter().cloned()),
+            }
+        }
+        // A package of stubs is known by the name of what it describes.
+        Some(patterns.iter().map(|pattern| pattern.replace("-stubs", "")).collect())
+    }
+
     /// The longest start of the name that `package_dir` has decides.
     fn path_of(&self, name: &str) -> String {
+        let name = dotted(name);
         let parts: Vec<&str> = name.split('.').collect();
         for length in (0..=parts.len()).rev() {
             let (start, rest) = parts.split_at(length);
@@ -102,4 +132,9 @@ impl Setup {
         }
         parts.join("/")
     }
+}
+
+/// Setuptools takes `pkg/sub` for `pkg.sub`.
+fn dotted(name: &str) -> String {
+    tidy(name).replace('/', ".")
 }

@@ -12,17 +12,19 @@ mod shipped;
 pub use names::{SOURCE_FOLDERS, is_identifier, module_stem};
 pub use package::{Package, Project, disjoint, inside};
 
-use super::build::{BuildSettings, PROJECT_FILES};
+use super::build::{BuildSettings, HATCH_FILE, PROJECT_FILES};
 use super::{GlobKind, Globs};
 use crate::error::Result;
 use crate::git::{Entry, FileChange, Mode, Revision};
 use names::Purpose;
+use package::Listed;
 
 /// Whether the packages that are found can differ after this change.
 pub fn may_alter_layout(change: &FileChange) -> bool {
     let name = change.path().rsplit('/').next().unwrap_or_default();
     let is_link = [&change.old, &change.new].into_iter().flatten().any(|entry| entry.mode == Mode::Symlink);
-    is_link || PROJECT_FILES.contains(&name) || (!change.has_same_mode() && module_stem(name).is_some())
+    let has_settings = PROJECT_FILES.contains(&name) || name == HATCH_FILE;
+    is_link || has_settings || (!change.has_same_mode() && module_stem(name).is_some())
 }
 
 /// The packages at the top, and those of every project that is no example, fixture or vendored code.
@@ -34,9 +36,10 @@ pub fn detect(revision: &Revision<'_>) -> Result<Vec<Package>> {
         let settings = BuildSettings::read(revision, &children)?;
         let is_named = settings.as_ref().is_some_and(|settings| settings.name.is_some());
         let is_member = members.iter().any(|members| members.is_match(&folder.path));
-        let is_tooling = Purpose::of(folder.name()) == Purpose::Tooling;
+        let is_tooling = Purpose::of(folder.name()) != Purpose::Library;
         let counts = match place {
             Place::Top => true,
+            _ if names::may_be_a_product(folder.name()) && !is_named => false,
             Place::InProject if is_tooling => is_member,
             Place::AtTopWithoutProject if is_tooling => is_named,
             _ => true,
@@ -60,7 +63,9 @@ pub fn detect(revision: &Revision<'_>) -> Result<Vec<Package>> {
         };
         for child in children.into_iter().filter(Entry::is_folder) {
             let is_found = found.iter().any(|package| package.path == child.path);
-            if !is_found && Purpose::of(child.name()) != Purpose::NeverOffered {
+            let may_be_offered =
+                Purpose::of(child.name()) != Purpose::NeverOffered || names::may_be_a_product(child.name());
+            if !is_found && may_be_offered {
                 pending.push((child, inner_place));
             }
         }
@@ -86,16 +91,23 @@ fn of_project(
     settings: Option<&BuildSettings>,
 ) -> Result<Vec<Package>> {
     let mut found = match settings {
-        Some(settings) => shipped::packages(revision, folder, settings)?,
+        Some(settings) => shipped::packages(revision, folder, settings, &settings.contents)?,
         None => Vec::new(),
+    };
+    let listed = match settings {
+        Some(settings) if settings.is_explicit && found.is_empty() => Listed::only(&[]),
+        Some(BuildSettings { listed_packages: Some(patterns), .. }) => Listed::only(patterns),
+        _ => Listed::All,
     };
     // Settings that name nothing in the tree are about files that the build makes first.
     if found.is_empty() || settings.is_some_and(|settings| settings.is_partial) {
         let mut guessed = guess::packages(revision, folder, settings)?;
-        let overlaps =
-            |a: &Package, b: &Package| inside(&a.path, &b.path).or(inside(&b.path, &a.path)).is_some();
-        guessed.retain(|guess| !found.iter().any(|stated| overlaps(stated, guess)));
+        guessed.retain(|guess| !found.iter().any(|stated| stated.overlaps(guess)));
         found.extend(guessed);
+    }
+    found.iter_mut().for_each(|package| package.listed = listed.clone());
+    if let Some(settings) = settings {
+        found.extend(shipped::packages(revision, folder, settings, &settings.additions)?);
     }
     let project =
         settings.map(|settings| Project { folder: folder.path.clone(), name: settings.name.clone() });
@@ -112,7 +124,8 @@ pub fn configured(revision: &Revision<'_>, path: &str) -> Result<Vec<Package>> {
     let shipped = shipped_around(revision, &entry)?;
     if let Some(part) = shipped.iter().rev().find_map(|package| package.part_at(&entry.path)) {
         // Whoever names a source means all of it.
-        let part = Package { selection: Default::default(), skipped: Vec::new(), ..part };
+        let part =
+            Package { selection: Default::default(), listed: Listed::All, skipped: Vec::new(), ..part };
         let linked = linked::with_linked_folders(revision, vec![part])?;
         return Ok(if linked.len() > 1 || names::holds_python(revision, &entry)? {
             linked

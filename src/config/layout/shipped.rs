@@ -12,10 +12,11 @@ pub(super) fn packages(
     revision: &Revision<'_>,
     folder: &Entry,
     settings: &BuildSettings,
+    contents: &[Content],
 ) -> Result<Vec<Package>> {
     let project = Shipped { revision, folder, settings };
     let mut found = Vec::new();
-    for content in &settings.contents {
+    for content in contents {
         match content {
             Content::At { path, name } => found.extend(project.at(path, name)?),
             Content::Named(name) => found.extend(project.named(name)?),
@@ -47,7 +48,9 @@ impl Shipped<'_> {
     fn at(&self, path: &str, name: &str) -> Result<Option<Package>> {
         let name = name.trim_end_matches("-stubs");
         let top = name.split('.').next().unwrap_or(name);
-        let is_offered = Purpose::of(top) != Purpose::NeverOffered && !names::is_build_script(top);
+        let project = self.settings.name.as_deref().unwrap_or_default();
+        let is_offered = (Purpose::of(top) != Purpose::NeverOffered && !names::is_build_script(top))
+            || names::is_the_product(project, self.folder, top);
         if !name.split('.').all(names::is_identifier) || !(is_offered || self.is_the_project_s_name(top)) {
             return Ok(None);
         }
@@ -81,10 +84,10 @@ impl Shipped<'_> {
             excluded_paths: None,
         };
         // Beside the project file, every folder with a script in it would pass for a namespace package.
-        if is_project_folder && search.takes_namespaces && search.include.is_empty() {
-            let mut found = guess::in_project_folder(self.revision, &folder, self.settings.name.as_deref())?;
-            found.iter_mut().for_each(|package| package.selection = selection.clone());
-            return self.without_excluded(found);
+        // But whoever excludes some has looked at what is left.
+        let takes_any_folder = is_project_folder && search.takes_namespaces && search.include.is_empty();
+        if takes_any_folder && search.exclude.is_empty() {
+            return guess::in_project_folder(self.revision, &folder, self.settings.name.as_deref());
         }
         let tops: Vec<&str> = search.include.iter().filter_map(|pattern| pattern.split('.').next()).collect();
         let included_tops = globs(&tops, GlobKind::Names);
@@ -94,7 +97,11 @@ impl Shipped<'_> {
             let is_spelled_out =
                 tops.iter().any(|top| top.trim_end_matches('*') == name) || self.is_the_project_s_name(name);
             let is_tooling = is_project_folder && Purpose::of(name) == Purpose::Tooling && !is_spelled_out;
-            if is_tooling || included_tops.as_ref().is_some_and(|tops| !tops.is_match(name)) {
+            let is_source_folder = takes_any_folder && names::SOURCE_FOLDERS.contains(&name);
+            if is_tooling
+                || is_source_folder
+                || included_tops.as_ref().is_some_and(|tops| !tops.is_match(name))
+            {
                 continue;
             }
             let Some(package) = self.at(&format!("{}/{}", search.folder, child.name()), name)? else {

@@ -141,6 +141,106 @@ fn other_backends() {
     assert_eq!(gated(&[("pyproject.toml", &format!("{flit}tool.flit.module.name = 'acme'"))], &tree), "acme");
 }
 
+const HATCH: &str = "build-system.build-backend = 'hatchling.build'\nproject.name = 'utils'\n";
+const POETRY: &str = "build-system.build-backend = 'poetry.core.masonry.api'\nproject.name = 'utils'\n";
+
+#[test]
+fn what_one_setting_adds_to_another_or_takes_back_from_it_ships() {
+    let hatch = |rest: &str| format!("{HATCH}[tool.hatch.build]\n{rest}");
+    let poetry = |include: &str| {
+        let rest = "packages = [{ include = 'acme', from = 'code' }]\nexclude = ['code/acme/lab']";
+        format!("{POETRY}[tool.poetry]\n{rest}\ninclude = [{include}]")
+    };
+    let pdm = |rest: &str| {
+        format!("build-system.build-backend = 'pdm.backend'\n[tool.pdm.build]\npackage-dir = 'code'\n{rest}")
+    };
+    table(
+        "pyproject.toml",
+        &[
+            (&hatch("force-include = { 'code/other' = 'other' }"), "other, utils"),
+            (&hatch("exclude = ['code']\nforce-include = { 'code/other' = 'other' }"), "other, utils"),
+            (&hatch("packages = ['code/acme']\nexclude = ['lab']\nartifacts = ['*.py']"), "acme, acme.lab"),
+            (&hatch("packages = ['code/acme']\nexclude = ['lab']\nartifacts = ['*.so']"), "acme"),
+            (&hatch("include = ['utils']\nsources = ['code']\nartifacts = ['code/other']"), "other, utils"),
+            (&poetry("'code/acme/lab/*.py'"), "acme, acme.lab"),
+            (&poetry("{ path = 'code/acme/lab', format = 'sdist' }"), "acme"),
+            (&poetry("{ path = 'utils', format = ['wheel'] }"), "acme, utils"),
+            (
+                &pdm("includes = ['code/acme', 'code/acme/lab/*.py']\nexcludes = ['code/acme/lab']"),
+                "acme, acme.lab",
+            ),
+            (&pdm("includes = ['code/acme']\nexcludes = ['code/acme/lab']"), "acme"),
+        ],
+    );
+}
+
+#[test]
+fn a_namespace_package_beside_the_project_file_counts_once_the_search_is_narrowed() {
+    let tree = ["pkg/__init__.py", "ns/m.py", "lab/m.py", "scripts/m.py"];
+    let find = "[tool.setuptools.packages.find]\n";
+    assert_eq!(gated(&[("pyproject.toml", find)], &tree), "pkg");
+    assert_eq!(gated(&[("pyproject.toml", &format!("{find}exclude = ['lab*']"))], &tree), "ns.m, pkg");
+    let script = "from setuptools import find_namespace_packages as find_packages, setup as run\n\
+                  run(packages=find_packages(include=['pkg*', 'ns*']))";
+    assert_eq!(gated(&[("setup.py", script)], &tree), "ns.m, pkg");
+}
+
+#[test]
+fn setup_cfg_counts_beside_a_script_whose_arguments_cannot_be_seen() {
+    let tree = ["pkg/__init__.py", "tools/__init__.py", "lab/__init__.py"];
+    for (script, wanted) in [
+        ("setup(**extensions())", "pkg, tools"),
+        ("more['packages'] = found()\nsetup(**more)", "lab, pkg, tools"),
+        ("setup(packages=found())", "lab, pkg, tools"),
+    ] {
+        let settings = [("setup.cfg", "[options]\npackages = pkg, tools"), ("setup.py", script)];
+        assert_eq!(gated(&settings, &tree), wanted, "{script}");
+    }
+}
+
+#[test]
+fn a_glob_ships_the_modules_beside_the_project_file_that_it_matches() {
+    let tree = ["pkg/__init__.py", "one.py", "two.py", "noxfile.py"];
+    for (text, wanted) in [
+        (format!("{HATCH}tool.hatch.build.include = ['pkg', 'on*.py']"), "one, pkg"),
+        (
+            format!("{POETRY}tool.poetry.packages = [{{ include = 'pkg' }}, {{ include = '*.py' }}]"),
+            "one, pkg, two",
+        ),
+    ] {
+        assert_eq!(gated(&[("pyproject.toml", &text)], &tree), wanted, "{text}");
+    }
+}
+
+#[test]
+fn a_glob_of_data_files_ships_no_package() {
+    for (glob, wanted) in
+        [("*.md", "pkg"), ("**/py.typed", "pkg"), ("lab/*.json", "pkg"), ("lab/*.py*", "lab, pkg")]
+    {
+        let text = format!("{HATCH}tool.hatch.build.include = ['pkg', '{glob}']");
+        assert_eq!(
+            gated(&[("pyproject.toml", &text)], &["pkg/__init__.py", "lab/__init__.py"]),
+            wanted,
+            "{glob}"
+        );
+    }
+}
+
+#[test]
+fn hatch_s_own_file_is_read() {
+    let settings =
+        [("pyproject.toml", HATCH), ("hatch.toml", "[build.targets.wheel]\npackages = ['code/other']")];
+    assert_eq!(gated(&settings, &TREE), "other");
+    let tree = [settings[0], ("code/other/__init__.py", ""), ("utils/__init__.py", "")];
+    assert_eq!(Trees::new(&tree, &[settings[1]], &[]).found(), "source-dropped other");
+}
+
+#[test]
+fn a_slash_in_a_listed_name_is_a_dot() {
+    let script = "setup(packages=['other', 'acme/lab'], package_dir={'': 'code'})";
+    table("setup.py", &[(script, "acme.lab, other")]);
+}
+
 #[test]
 fn a_distribution_is_a_source_whatever_its_folder_unless_it_is_an_example_a_fixture_or_vendored() {
     let is_source = |top: &str, folder: &str| {
@@ -157,8 +257,30 @@ fn a_distribution_is_a_source_whatever_its_folder_unless_it_is_an_example_a_fixt
     {
         assert!(!is_source("", folder), "{folder}");
     }
+    for folder in ["vendors/a", "3rd_party/a", "__fixtures__/a", "web/__tests__/a"] {
+        assert!(!is_source("", folder), "{folder}");
+    }
     assert!(!is_source("project.name = 'acme'", "tools"));
     assert!(is_source("tool.uv.workspace.members = ['tools']", "tools"));
+}
+
+#[test]
+fn a_distribution_s_only_package_may_have_a_name_like_tooling() {
+    for (name, module, wanted) in [
+        ("tools", "src/tools", "tools"),
+        ("testing", "testing", "testing"),
+        ("build", "src/acme_build", "acme_build"),
+        ("build", "src/build", "build"),
+        ("fuzz", "acme_fuzz", "acme_fuzz"),
+        ("tools", "scripts", ""),
+    ] {
+        let (file, text) =
+            (format!("packages/{name}/pyproject.toml"), format!("project.name = 'acme-{name}'"));
+        assert_eq!(gated(&[(&file, &text)], &[&format!("packages/{name}/{module}/__init__.py")]), wanted);
+    }
+    let beside_another = ["acme_tools/__init__.py", "tools/__init__.py"];
+    assert_eq!(gated(&[("pyproject.toml", "project.name = 'acme-tools'")], &beside_another), "acme_tools");
+    assert_eq!(gated(&[("packages/build/setup.py", "")], &["packages/build/x/__init__.py"]), "");
 }
 
 #[test]
@@ -221,4 +343,27 @@ fn what_a_change_of_the_settings_takes_out_of_sight_is_a_finding() {
     );
     assert_eq!(after(&[("a/setup.py", "setup(packages=find_packages(exclude=['*.tests']))")]), "");
     assert_eq!(after(&[("a/pyproject.toml", "project.name = 'pkg'")]), "");
+}
+
+#[test]
+fn a_package_that_leaves_the_build_s_list_is_a_finding() {
+    let tree = [("pkg/__init__.py", ""), ("pkg/lab/__init__.py", ""), ("pkg/tests/__init__.py", "")];
+    let list = |names: &str| format!("[tool.setuptools]\npackages = [{names}]");
+    let find = |patterns: &str| format!("[tool.setuptools.packages.find]\ninclude = [{patterns}]");
+    let hatch = |path: &str| format!("{HATCH}[tool.hatch.build]\npackages = [{path}]");
+    for (before, after, wanted) in [
+        (list("'pkg', 'pkg.lab'"), list("'pkg'"), "source-dropped pkg.lab"),
+        (find("'pkg*'"), find("'pkg'"), "source-dropped pkg.lab"),
+        (String::new(), list("'pkg'"), "source-dropped pkg.lab"),
+        (find("'pkg*'"), find("'pgk*'"), "source-dropped pkg"),
+        (hatch("'pkg'"), hatch("'pgk'"), "source-dropped pkg"),
+        (find("'pkg*'"), list("'pkg', 'pkg.lab'"), ""),
+        (list("'pkg'"), list("'pkg', 'pkg.lab'"), ""),
+        (list("'pkg', 'gone'"), list("'pkg'"), ""),
+        (list("'made'"), list("'made', 'made.too'"), ""),
+        (list("'pkg', 'pkg.lab'"), "build-system.build-backend = 'setuptools.build_meta'".to_owned(), ""),
+    ] {
+        let trees = Trees::new(&tree, &[("pyproject.toml", &before)], &[("pyproject.toml", &after)]);
+        assert_eq!(trees.found(), wanted, "{before}, then {after}");
+    }
 }

@@ -63,6 +63,7 @@ fn a_name_that_becomes_unknown_is_not_silent() {
                 "__all__ = ['LIMIT']\nfrom ._gone import LIMIT",
                 "api-signature-unverified pkg.LIMIT",
             ),
+            ("name = 'a'", "import os\nname = os.__name__", ""),
             ("from os import *\nLIMIT = 1", "from os import *", "api-signature-unverified pkg.LIMIT"),
             ("__all__ = ['LIMIT']\nLIMIT = 1", "__all__ = ['LIMIT']\nfrom sizes import LIMIT", ""),
         ],

@@ -150,8 +150,13 @@ fn a_tag_never_shadows_a_branch() {
     let project = project("", &[WHOLE], &[BROKEN]);
     project.git(&["tag", "change", "main"]);
     project.git(&["tag", "main", "HEAD"]);
-    for line in ["check", "check --base main --head change", "check --base main~0"] {
+    for line in ["check", "check --base main --head change", "check --base main~0", "check --base main@{0}"] {
         project.opgate(&line.split(' ').collect::<Vec<_>>()).exits(1);
+    }
+    project.git(&["config", "branch.change.remote", "."]);
+    project.git(&["config", "branch.change.merge", "refs/heads/main"]);
+    for base in ["@{u}", "HEAD@{u}", "change@{upstream}"] {
+        project.opgate(&["check", "--base", base]).exits(1);
     }
     project.git(&["update-ref", "refs/remotes/origin/main", "refs/heads/main"]);
     project.git(&["update-ref", "-d", "refs/heads/main"]);
@@ -160,6 +165,22 @@ fn a_tag_never_shadows_a_branch() {
         project.opgate(&line.split(' ').collect::<Vec<_>>()).exits(1);
     }
     project.opgate(&["check", "--base", "refs/tags/main"]).exits(0);
+}
+
+#[test]
+fn a_tag_does_not_stand_in_for_a_target_branch_that_the_clone_lacks() {
+    let project = project("", &[WHOLE], &[BROKEN]);
+    project.git(&["tag", "v1.0", "main"]);
+    project.git(&["branch", "-D", "main"]);
+    for tag in ["main", "origin/main", "release/1.2"] {
+        project.git(&["tag", tag]);
+        project.opgate(&["check", "--base", tag]).exits(2).says(&format!("refs/tags/{tag}"));
+    }
+    project.opgate(&["check", "--base", "main~0"]).exits(2);
+    project.opgate(&["check", "--base", "refs/tags/main"]).exits(0);
+    project.opgate(&["check", "--base", "v1.0"]).exits(1);
+    let in_ci = [("GITHUB_ACTIONS", "true"), ("GITHUB_BASE_REF", "v1.0")];
+    Run::of(opgate_in(project.root()).args(["check", "--base", "v1.0"]).envs(in_ci)).exits(2);
 }
 
 #[test]

@@ -29,6 +29,20 @@ fn nothing_is_overwritten() {
     assert_eq!(project.git(&["status", "--porcelain"]), "");
 }
 
+#[cfg(unix)]
+#[test]
+fn nothing_is_written_through_a_link() {
+    for link in [".github", ".github/workflows"] {
+        let (project, outside) = (Project::new(), tempfile::tempdir().unwrap());
+        project.commit(&[WHOLE]);
+        std::fs::create_dir_all(project.path(link).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(outside.path(), project.path(link)).unwrap();
+        project.opgate(&["init"]).exits(2).says(&format!("{link} is a link"));
+        assert_eq!(std::fs::read_dir(outside.path()).unwrap().count(), 0);
+        assert!(!project.path(WRITTEN).exists());
+    }
+}
+
 #[test]
 fn it_works_before_the_first_commit_and_says_when_there_is_no_source() {
     let project = Project::new();
@@ -92,7 +106,10 @@ fn released_is_set_only_to_the_tag_scheme_that_is_in_use() {
         (&[("v1.0", 2020), ("vendor-2024", 2021)], r#""v[0-9]*""#),
         (&[("v1.0", 2020), ("plugin-3.0", 2021), ("v1.1", 2022)], r#""v*""#),
         (&[("v1.0", 2020), ("1.1", 2021)], r#"["[0-9]*","v*"]"#),
-        (&[("mylib-1.0", 2020)], r#""mylib-*""#),
+        (&[("pkg-1.0", 2020)], r#""pkg-*""#),
+        (&[("vendor-sync-2021.03", 2021)], "null"),
+        (&[("before-py3.8-drop", 2021)], "null"),
+        (&[("js-v1.0.0", 2021)], "null"),
         (&[("v1.0", 2015), ("pkg-2.0", 2021)], r#""pkg-*""#),
         (&[("v1.0", 2015), ("release/2.0", 2021)], r#""release/*""#),
         (&[("v1.0", 2020), ("renamed-2.0", 2021)], "null"),

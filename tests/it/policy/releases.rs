@@ -107,6 +107,49 @@ fn a_release_under_a_newer_scheme_counts_although_the_globs_miss_it() {
 }
 
 #[test]
+fn a_release_that_is_tagged_beside_the_target_s_history_counts() {
+    for (tag, wanted) in [
+        ("1.1.0", 1),
+        ("pkg-1.1.0", 1),
+        ("release/1.1.0", 1),
+        ("v1.0.0-hotfix1", 1),
+        ("v1.0.0-acme", 1),
+        ("v1.0.0-rc1", 0),
+        ("docs-1.1.0", 0),
+    ] {
+        let project = history(&[(&[V, ONLY_G], "v1.0.0"), (&[WHOLE], "")]);
+        tag_aside(&project, &[], tag);
+        assert_eq!(status(&project, &[BROKEN]), wanted, "{tag}");
+    }
+}
+
+#[test]
+fn a_scheme_that_was_given_up_does_not_stop_waivers() {
+    let project = Project::new();
+    let mut git = crate::support::clean_command("git", project.root());
+    git.env("GIT_COMMITTER_DATE", "2015-01-01T00:00:00Z");
+    Run::of(git.args("-c user.name=t -c user.email=t@example.invalid commit --allow-empty -m x".split(' ')))
+        .exits(0);
+    project.git(&["tag", "release/2015.1"]);
+    project.commit(&[V, ONLY_G]);
+    project.git(&["tag", "v1.0"]);
+    project.commit(&[WHOLE]);
+    assert_eq!(status(&project, &[BROKEN]), 0);
+}
+
+#[test]
+fn a_maintenance_release_beside_its_branch_counts_although_a_higher_one_exists() {
+    for tag in ["v1.0.1", "v1.1.0", "v1.9.0"] {
+        let project = history(&[(&[V, ONLY_G], "v1.0.0")]);
+        ["v1.5.0", "v3.0.0"].iter().for_each(|other| tag_aside(&project, &[("version", other)], other));
+        project.commit(&[WHOLE]);
+        assert_eq!(status(&project, &[BROKEN]), 0);
+        tag_aside(&project, &[], tag);
+        assert_eq!(status(&project, &[BROKEN]), 1, "{tag}");
+    }
+}
+
+#[test]
 fn each_source_of_a_monorepo_has_its_own_tags() {
     const CORE: &str = "libs/core/core/__init__.py";
     const SDK: &str = "libs/sdk/sdk/__init__.py";
@@ -132,6 +175,24 @@ fn each_source_of_a_monorepo_has_its_own_tags() {
 }
 
 #[test]
+fn tags_that_are_named_after_a_source_count_although_its_entry_misses_them() {
+    const SDK: &str = "libs/sdk/sdk/__init__.py";
+    for (tag, wanted) in
+        [("sdk-v0.2.0", 1), ("@acme/sdk@0.2.0", 1), ("core-v0.2.0", 0), ("web-sdk-v0.2.0", 0)]
+    {
+        let first = [
+            (POLICY, "released: { libs/sdk: 'v*' }"),
+            ("libs/web-sdk/setup.py", ""),
+            ("libs/web-sdk/web/__init__.py", ""),
+            ("libs/sdk/setup.py", ""),
+            (SDK, ONLY_G.1),
+        ];
+        let project = history(&[(&first, "v1.0"), (&[(SDK, WHOLE.1)], tag)]);
+        assert_eq!(status(&project, &[(SDK, BROKEN.1)]), wanted, "{tag}");
+    }
+}
+
+#[test]
 fn what_is_unverified_is_waived_by_the_same_proof() {
     let with = (MODULE, "from other import Base\nclass A(Base):\n    def m(self): ...\n");
     let without = (MODULE, "from other import Base\nclass A(Base): ...\n");
@@ -140,6 +201,56 @@ fn what_is_unverified_is_waived_by_the_same_proof() {
     // The released class may have had it from the base that it has lost since.
     let project = history(&[(&[V, without], "v1.0"), (&[(MODULE, "class A:\n    def m(self): ...\n")], "")]);
     assert_eq!(status(&project, &[(MODULE, "class A: ...\n")]), 1);
+}
+
+#[test]
+fn a_name_that_a_release_may_have_had_out_of_sight_is_not_waived() {
+    for release in [
+        "from other import *",
+        "from ._native import *",
+        "from ._native import f",
+        "def __getattr__(name): ...",
+    ] {
+        let project = history(&[(&[V, (MODULE, release)], "v1.0"), (&[WHOLE], "")]);
+        assert_eq!(status(&project, &[BROKEN]), 1, "{release}");
+        assert_eq!(status(&project, &[ONLY_G]), 1, "{release}");
+    }
+    for (class, wanted) in [
+        ("class A(other.B):\n", 1),
+        ("class A:\n    def __getattr__(self, name): ...\n", 1),
+        ("class A:\n", 0),
+    ] {
+        let [release, base, head] = ["x = 1", "def m(self, a): ...", "def m(self): ..."]
+            .map(|member| format!("import other\n{class}    x = 1\n    {member}\n"));
+        let project = history(&[(&[V, (MODULE, &release)], "v1.0"), (&[(MODULE, &base)], "")]);
+        assert_eq!(status(&project, &[(MODULE, &head)]), wanted, "{class}");
+    }
+}
+
+#[test]
+fn an_open_package_in_a_release_casts_no_doubt_on_a_new_submodule() {
+    let lazy = (MODULE, "import lazy\n__getattr__, __all__ = lazy.attach(__name__)\n");
+    let plain = (MODULE, "__all__ = ['f']\ndef f(a, b): ...\n");
+    let project = history(&[(&[V, lazy], "v1.0"), (&[plain, ("src/pkg/new.py", WHOLE.1)], "")]);
+    assert_eq!(status(&project, &[("src/pkg/new.py", BROKEN.1)]), 0);
+    assert_eq!(status(&project, &[(MODULE, "__all__ = ['f']\ndef f(a): ...\n")]), 1);
+}
+
+#[test]
+fn a_module_that_may_have_been_compiled_in_a_release_is_not_waived() {
+    for (released, added, wanted) in [
+        ("src/pkg/fast.pyx", "src/pkg/fast.py", 1),
+        ("src/pkg/fast.c", "src/pkg/fast.py", 1),
+        ("src/pkg/fast.pyx", "src/pkg/fast.pyi", 1),
+        ("native/module.c", "src/pkg/fast.pyi", 1),
+        ("src/pkg/fast.pyi", "src/pkg/fast.pyi", 0),
+        ("src/pkg/other.pyx", "src/pkg/fast.py", 0),
+    ] {
+        let project = history(&[(&[V, ONLY_G, (released, "")], "v1.0")]);
+        project.remove(released);
+        project.commit(&[(added, WHOLE.1)]);
+        assert_eq!(status(&project, &[(added, BROKEN.1)]), wanted, "{released}, then {added}");
+    }
 }
 
 #[test]

@@ -83,7 +83,8 @@ impl<'a> Describer<'a> {
                 let is_installed = self.resolver.module(root(dotted)).is_none();
                 let is_value = matches!(root(dotted), "builtins" | "typing" | "typing_extensions" | "math")
                     || (is_constant(name) && is_installed)
-                    || is_dunder(name);
+                    || is_dunder(name)
+                    || is_dunder(last_part(dotted));
                 Arc::new(if is_value {
                     attribute(name, Callable::Maybe, site.clone())
                 } else {
