@@ -18,6 +18,8 @@ pub struct Error {
 pub enum ErrorKind {
     /// The change, the policy or the command is at fault. It will fail again until someone corrects it.
     Input,
+    /// As `Input`, for a file that Python itself would refuse.
+    Syntax,
     /// Git cannot give what the repository should have. It says nothing about the file that was asked for.
     Repository,
     /// The forge or the network failed. The next run may go differently.

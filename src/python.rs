@@ -4,7 +4,7 @@ use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::{Expr, PySourceType, Suite};
 use ruff_python_parser::{Mode, lexer};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::text::Lines;
 
 const MAX_FILE_SIZE: u64 = 6 << 20;
@@ -34,7 +34,11 @@ pub fn module(path: &str, text: &str) -> Result<Suite> {
     }
     let Some(error) = parsed.errors().first() else { return Ok(parsed.into_suite()) };
     let span = Lines::new(text).span(error.location.into());
-    Err(Error::new(format!("invalid Python: {}", error.error)).at(path, span.line, span.column))
+    Err(Error::new(format!("invalid Python: {}", error.error)).of_kind(ErrorKind::Syntax).at(
+        path,
+        span.line,
+        span.column,
+    ))
 }
 
 pub fn expression(text: &str) -> Option<Expr> {

@@ -54,7 +54,10 @@ impl<F: Forge> Bot<'_, F> {
             self.read_messages(&mut facts, &change.bases, change.head).await?;
         }
         let verdict = self.evaluate(change, &facts);
-        if verdict.as_ref().is_err_and(|error| error.kind != ErrorKind::Input) {
+        if verdict
+            .as_ref()
+            .is_err_and(|error| matches!(error.kind, ErrorKind::Repository | ErrorKind::Remote))
+        {
             return Ok(Judgement { verdict, is_final: false });
         }
         let parts =

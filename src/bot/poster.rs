@@ -96,24 +96,27 @@ impl<'a, F: Forge> Poster<'a, F> {
             let Some(pause) = net::pause(pauses.next(), failure.pause) else { return Err(failure) };
             tokio::time::sleep(pause).await;
             match self.find(write).await {
-                Ok(Some(by)) => return Ok(by),
+                Ok(Arrival::Arrived { by }) => return Ok(by),
                 // A comment that is not there may still arrive, so it is left to the next run. A status
                 // that arrives twice reads the same.
-                Ok(None) if matches!(write, Write::Status { .. }) => {}
+                Ok(Arrival::NotSeen) if matches!(write, Write::Status { .. }) => {}
                 _ => return Err(failure),
             }
         }
     }
 
     /// Looks whether a write took effect, and if so under whose name.
-    async fn find(&self, write: &Write<'_>) -> Answer<Option<Option<Login>>> {
+    async fn find(&self, write: &Write<'_>) -> Answer<Arrival> {
         let holds = |comments: Vec<Comment>, body: &str| {
             comments.iter().any(|comment| self.marker(comment).is_some() && same_body(&comment.body, body))
         };
         let found = match *write {
             Write::Status { commit, status } => {
                 let standing = self.forge.status(commit, &status.context).await?;
-                return Ok(standing.filter(|(standing, _)| standing == status).map(|(_, by)| by));
+                return Ok(match standing {
+                    Some((standing, by)) if standing == *status => Arrival::Arrived { by },
+                    _ => Arrival::NotSeen,
+                });
             }
             Write::Comment { pull, body } => holds(self.forge.comments(pull).await?, body),
             Write::Review { pull, comments: [.., last], .. } => {
@@ -127,6 +130,15 @@ impl<'a, F: Forge> Poster<'a, F> {
             // The client has tried these again itself.
             _ => false,
         };
-        Ok(found.then_some(None))
+        Ok(if found { Arrival::Arrived { by: None } } else { Arrival::NotSeen })
     }
+}
+
+/// What became of a write whose answer was lost.
+enum Arrival {
+    /// Under this name, where the forge tells.
+    Arrived {
+        by: Option<Login>,
+    },
+    NotSeen,
 }

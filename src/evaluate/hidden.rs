@@ -6,12 +6,13 @@
 
 use std::collections::BTreeSet;
 
-use super::since::{is_about_a_file, with_owners};
+use super::since::is_about_a_file;
 use crate::error::Result;
 use crate::findings::catalogue::api;
 use crate::findings::{self, Class, Comparison, Finding, Side};
 use crate::git::{self, Entry, Revision};
 use crate::sources::Sources;
+use crate::surface::api::with_owners;
 use crate::surface::python::gated_module;
 
 /// Of the files that a compiled module is, or is made from.

@@ -7,6 +7,7 @@ use crate::findings::catalogue::{Family, api, op};
 use crate::findings::{Class, Finding};
 use crate::policy::Source;
 use crate::sources::coverage::Coverage;
+use crate::surface::api::with_owners;
 
 pub(super) struct Since {
     /// What the release has of the sources.
@@ -84,9 +85,4 @@ impl Since {
 
 pub(super) fn is_about_a_file(finding: &Finding) -> bool {
     [api::FILE_UNVERIFIED, op::FILE_UNVERIFIED].contains(&finding.rule)
-}
-
-/// `a`, `a.b` and `a.b.c`.
-pub(super) fn with_owners(name: &str) -> impl Iterator<Item = &str> {
-    name.match_indices('.').map(|(end, _)| &name[..end]).chain([name])
 }

@@ -1,7 +1,6 @@
 //! What changed in one function, class or attribute that exists on both sides.
 
-use std::collections::BTreeSet;
-
+use super::api::PublicClasses;
 use super::catalogue::{Rule, api};
 use super::signature::{self, Convention, Event, ParamChange};
 use super::{Fingerprint, Place, Side};
@@ -71,8 +70,7 @@ pub(super) struct Pair<'a> {
     /// The first part of its public name.
     pub package: &'a str,
     pub convention: Convention,
-    /// The identities of the classes that have a public name at base.
-    pub public_classes: &'a BTreeSet<&'a str>,
+    pub public_classes: &'a PublicClasses<'a>,
 }
 
 impl Pair<'_> {
@@ -131,6 +129,15 @@ impl Pair<'_> {
             ))
         };
         match (&old.kind, &new.kind) {
+            // Its members were public, and now nothing shows which it has.
+            (Attribute { .. }, Attribute { .. } | Unknown)
+                if new.instance_of.is_none()
+                    && old.private_class().is_some_and(|class| !class.members().is_empty()) =>
+            {
+                let message =
+                    "what it is an instance of can no longer be seen, so its members cannot be compared";
+                Some(self.difference(api::SIGNATURE_UNVERIFIED, message))
+            }
             (Unknown, Unknown) if old.origin == new.origin => None,
             // A constant may get its value from anywhere.
             (Unknown, Attribute { callable: Callable::Maybe, .. }) => None,
@@ -167,7 +174,7 @@ impl Pair<'_> {
         }
     }
 
-    /// The differences in how it is called, in its main definition and in those for other platforms.
+    /// The differences in how it is called.
     fn calls(&self) -> Vec<Difference> {
         let (old, new) = (self.old, self.new);
         let is_called =
@@ -263,10 +270,7 @@ impl Pair<'_> {
     }
 
     fn ancestry(&self, old: &Class, new: &Class) -> Vec<Difference> {
-        let lost = old.ancestors.iter().filter(|(identity, base)| {
-            (base.is_public || self.public_classes.contains(identity.as_str()))
-                && !new.ancestors.contains_key(*identity)
-        });
+        let lost = self.public_classes.lost(old, new).into_iter();
         let has_namesake = |label: &str| new.ancestors.values().any(|kept| kept.label == label);
         let lost =
             lost.map(

@@ -59,7 +59,7 @@ impl Surfaces {
                 None => reached.apis([&native[0], &native[1]])?,
             };
             let hidden: Vec<_> =
-                apis.iter().flat_map(api::lost_hidden_bases).filter(|name| !focus.has(name)).collect();
+                apis.iter().flat_map(api::names_to_read).filter(|name| !focus.has(name)).collect();
             if hidden.is_empty() {
                 break;
             }

@@ -11,15 +11,11 @@ use crate::config::layout::{self, Package};
 use crate::config::sources::SourceSettings;
 use crate::error::Result;
 use crate::git::{FileChange, Revision};
-use crate::surface::Environments;
 use crate::surface::ops::{OpFile, OpFormat};
 use crate::surface::python::{Packages, Settings};
 use coverage::Coverage;
 
 pub use folder::Folder;
-
-/// The oldest minor version of Python 3 that a package is taken to support, where its build does not say.
-const OLDEST_PYTHON: u8 = 10;
 
 /// All that a comparison reads.
 #[derive(Debug, Clone, Default)]
@@ -94,18 +90,21 @@ impl Sources {
                 *(if is_head { &mut entries.1 } else { &mut entries.0 }) = Some(file.entry.clone());
             }
         }
-        let mut packages = layout::disjoint([&base.packages[..], &head.packages].concat());
         // What matters is which Pythons head supports.
-        for package in &mut packages {
-            let at_head = head.packages.iter().find(|other| other.path == package.path);
-            package.oldest_python = at_head.map_or(package.oldest_python, |other| other.oldest_python);
+        let mut oldest_pythons = BTreeMap::new();
+        for package in base.packages.iter().chain(&head.packages) {
+            match package.oldest_python {
+                Some(oldest) => oldest_pythons.insert(package.name.clone(), oldest),
+                None => oldest_pythons.remove(&package.name),
+            };
         }
+        let alias_decorators = settings.alias_decorators.clone();
         let mut this = Self {
-            packages,
+            packages: layout::disjoint([&base.packages[..], &head.packages].concat()),
             context: layout::disjoint([&base.context[..], &head.context].concat()),
             op_files: op_files.into_values().collect(),
             tensors: settings.tensors.clone(),
-            python: Settings { alias_decorators: settings.alias_decorators.clone(), ..Settings::default() },
+            python: Settings { alias_decorators, oldest_pythons, ..Settings::default() },
             ..Self::default()
         };
         for (package, preset) in base.presets.iter().chain(&head.presets) {
@@ -116,14 +115,6 @@ impl Sources {
 
     pub fn scope(&self) -> Packages<'_> {
         Packages { gated: &self.packages, context: &self.context }
-    }
-
-    /// Where the package that has this dotted name is meant to run.
-    pub fn supported_by(&self, dotted: &str) -> Environments {
-        let has_it =
-            |package: &&Package| dotted.strip_prefix(&package.name).is_some_and(|rest| rest.starts_with('.'));
-        let oldest = self.packages.iter().find(has_it).and_then(|package| package.oldest_python);
-        Environments::with_pythons(|minor| minor >= oldest.unwrap_or(OLDEST_PYTHON))
     }
 
     pub fn is_empty(&self) -> bool {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
-use super::environments::Environments;
+use super::guard::Guard;
 use super::signature::{IgnoreEq, Signature, Site, Type};
 use super::value::Value;
 
@@ -19,8 +19,6 @@ pub struct Api {
     pub uncertain_exports: BTreeMap<String, UncertainExports>,
     /// The modules that are deprecated as a whole.
     pub deprecated_modules: BTreeSet<String>,
-    /// The names that exist only on some platforms or Pythons.
-    pub conditional: BTreeMap<String, Environments>,
     /// Those of `objects` that were public at base, and can now only still be imported.
     pub no_longer_public: BTreeSet<String>,
     pub op_calls: Vec<OpCall>,
@@ -58,10 +56,16 @@ pub struct Object {
     pub origin: Option<Origin>,
     /// The ops that its body calls.
     pub op_calls: Vec<String>,
-    /// Its other definitions, for other platforms or Python versions.
-    pub variants: Vec<Arc<Object>>,
+    /// Empty unless it is bound under a condition. Then these are all of its definitions, itself first.
+    pub variants: Vec<Variant>,
     /// Set where a module makes it by calling one of the package's classes.
     pub instance_of: Option<Instance>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Variant {
+    pub guard: Guard,
+    pub object: Arc<Object>,
 }
 
 /// What stands between an object's callers and its source.
@@ -122,7 +126,7 @@ pub struct Instance {
 pub enum Kind {
     Module,
     /// Another name for a private module, which so becomes public.
-    Namespace(BTreeMap<String, Arc<Object>>),
+    Namespace(Namespace),
     Function,
     Method(Receiver),
     Property {
@@ -139,6 +143,13 @@ pub enum Kind {
     Unknown,
     /// Its file cannot be read, which is reported once for the file.
     Unreadable,
+}
+
+#[derive(Debug, Clone)]
+pub struct Namespace {
+    pub members: BTreeMap<String, Arc<Object>>,
+    /// The module's other names, which callers can reach although it does not export them.
+    pub unexported: BTreeSet<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -186,6 +197,8 @@ pub struct Class {
 pub struct Base {
     /// Its name, for people.
     pub label: String,
+    /// Whether one of the packages that are read defines it.
+    pub is_own: bool,
     /// Whether its own module, or a package above that, exports it.
     pub is_public: bool,
 }
@@ -194,12 +207,11 @@ pub struct Base {
 pub struct Member {
     pub object: Arc<Object>,
     pub inherited: bool,
-    pub environments: Environments,
 }
 
 impl Member {
     pub fn own(object: Arc<Object>) -> Self {
-        Self { object, inherited: false, environments: Environments::ALL }
+        Self { object, inherited: false }
     }
 }
 
@@ -269,6 +281,18 @@ impl Object {
         }
     }
 
+    /// The first of `variants`, standing for them all. `None` if there is none.
+    pub fn of_variants(variants: Vec<Variant>) -> Option<Arc<Self>> {
+        match &variants[..] {
+            [] => None,
+            [only] if only.guard == Guard::ALWAYS => Some(only.object.clone()),
+            [first, ..] => {
+                let first = Self::clone(&first.object);
+                Some(Arc::new(Self { variants, ..first }))
+            }
+        }
+    }
+
     pub fn class(&self) -> Option<&Class> {
         match &self.kind {
             Kind::Class(class) => Some(class),
@@ -281,13 +305,6 @@ impl Object {
         self.instance_of.as_ref().filter(|instance| !instance.is_class_public).map(|instance| &instance.class)
     }
 
-    /// Where a member of this class or namespace exists.
-    pub fn environments_of(&self, member: &str) -> Environments {
-        self.class()
-            .and_then(|class| class.members.get(member))
-            .map_or(Environments::ALL, |member| member.environments)
-    }
-
     /// What is inside a class or a namespace, each with whether it is inherited.
     pub fn members(&self) -> Vec<(&str, &Arc<Object>, bool)> {
         match &self.kind {
@@ -296,8 +313,8 @@ impl Object {
                 .iter()
                 .map(|(name, member)| (name.as_str(), &member.object, member.inherited))
                 .collect(),
-            Kind::Namespace(members) => {
-                members.iter().map(|(name, object)| (name.as_str(), object, false)).collect()
+            Kind::Namespace(namespace) => {
+                namespace.members.iter().map(|(name, object)| (name.as_str(), object, false)).collect()
             }
             _ => Vec::new(),
         }
@@ -306,7 +323,7 @@ impl Object {
     pub fn member(&self, name: &str) -> Option<&Arc<Object>> {
         match &self.kind {
             Kind::Class(class) => class.members.get(name).map(|member| &member.object),
-            Kind::Namespace(members) => members.get(name),
+            Kind::Namespace(namespace) => namespace.members.get(name),
             _ => None,
         }
     }
@@ -330,10 +347,6 @@ impl Kind {
 }
 
 impl Api {
-    pub fn environments_of(&self, name: &str) -> Environments {
-        self.conditional.get(name).copied().unwrap_or(Environments::ALL)
-    }
-
     /// Every public name, members included, in order.
     pub fn flatten(&self) -> Vec<(String, &Arc<Object>)> {
         let mut pending: Vec<_> = self.objects.iter().map(|(name, object)| (name.clone(), object)).collect();
@@ -362,4 +375,9 @@ pub fn parent(name: &str) -> &str {
 /// The first part of a dotted name.
 pub fn root(name: &str) -> &str {
     name.split('.').next().unwrap_or(name)
+}
+
+/// A dotted name, then each name that it is inside of.
+pub fn with_owners(name: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(name), |name| Some(name.rsplit_once('.')?.0))
 }

@@ -42,11 +42,25 @@ impl Environments {
     pub fn with_pythons(test: impl Fn(u8) -> bool) -> Self {
         let minors =
             (0..MINOR_VERSIONS).filter(|&minor| test(minor)).fold(0_u128, |bits, minor| bits | 1 << minor);
+        Self::on_every_platform(minors)
+    }
+
+    /// Every platform, with this minor version and the later ones.
+    pub fn from_python(oldest: u8) -> Self {
+        Self::on_every_platform(u32::MAX.unbounded_shl(oldest.into()).into())
+    }
+
+    fn on_every_platform(minors: u128) -> Self {
         Self(
             Platform::ALL
                 .into_iter()
                 .fold(0, |bits, platform| bits | minors << (platform as u8 * MINOR_VERSIONS)),
         )
+    }
+
+    /// Whether it has the newest Python on Linux, which is what listings show.
+    pub fn has_the_usual_one(self) -> bool {
+        self.0 & 1 << (MINOR_VERSIONS - 1) != 0
     }
 
     pub fn is_empty(self) -> bool {

@@ -3,6 +3,7 @@
 pub mod api;
 mod environments;
 mod focus;
+mod guard;
 pub mod lists;
 mod operator;
 pub mod ops;
@@ -13,6 +14,7 @@ mod value;
 
 pub use environments::{Environments, Platform};
 pub use focus::{Focus, Search};
+pub use guard::{Assumption, Guard, Test};
 pub use operator::Operator;
 pub use signature::{Default, IgnoreEq, Kind, MAX_PARAMS, Param, Signature, Site, Type};
 pub use value::{Form, QualifiedName, Value};

@@ -140,6 +140,12 @@ rules! {
         after: "# pkg/filters.py\nfrom ._filters import blur",
         help: "list it in `__all__`, or import it as `name as name`",
     }
+    PRESENCE_UNVERIFIED "api-presence-unverified" Unverified {
+        meaning: "A public name now exists only under a condition that cannot be decided from source.",
+        before: "def blur(x): ...",
+        after: "import os\nif os.environ.get(\"BLUR\"):\n    def blur(x): ...",
+        help: "define it in the other branch too, or check by hand that the condition holds for every user",
+    }
     PARAM_UNVERIFIED "api-param-unverified" Unverified {
         meaning: "A parameter gave way to `*args` or `**kwargs`, or its default to a value from another package.",
         before: "def blur(x, *, axis=0): ...",

@@ -45,6 +45,7 @@ static OPS: OpFormat = OpFormat {
     op_module: Some("_C_ops"),
     call_prefixes: &[tables::SPARSE_PREFIX],
     bindings: Some(BindingsFile { path: "paddle/phi/ops/yaml/python_api_info.yaml", read: bindings::read }),
+    unpaired_params: &["name", "out", "place"],
     ..OpFormat::new(&["paddle"], &YamlList { read_entry: entry::read, backward_start: Some("- backward_op") })
 };
 

@@ -21,6 +21,7 @@ static OPS: OpFormat = OpFormat {
         ("bool", "SymBool"),
     ],
     belongs,
+    unpaired_params: &["name", "out", "place"],
     ..OpFormat::new(&["pytorch", "aten"], &YamlList { read_entry, backward_start: None })
 };
 

@@ -80,7 +80,7 @@ impl OpFormat {
             main_table: &TableKind::MAIN,
             wider_types: &[],
             belongs: |_, _, _, _| true,
-            unpaired_params: &["name", "out", "place"],
+            unpaired_params: &[],
             paired_params: &[],
             op_module: None,
             call_prefixes: &[],

@@ -3,7 +3,11 @@
 use std::collections::BTreeMap;
 
 use crate::config::sources::{AliasDecorator, AliasShape};
-use crate::surface::api::{NativeBinding, root};
+use crate::surface::Environments;
+use crate::surface::api::{NativeBinding, root, with_owners};
+
+/// The oldest minor version of Python 3 that a package is taken to support, where its build does not say.
+const OLDEST_PYTHON: u8 = 10;
 
 /// How one package is read. Module names and paths start inside the package.
 #[derive(Debug, PartialEq)]
@@ -57,12 +61,20 @@ pub struct Settings {
     pub alias_decorators: BTreeMap<String, AliasShape>,
     /// The modules through which ops are called.
     pub op_modules: Vec<&'static str>,
+    /// By a package's name, the oldest minor version of Python 3 that its build allows.
+    pub oldest_pythons: BTreeMap<String, u8>,
 }
 
 impl Settings {
     /// Of the package that a dotted name is in.
     pub fn profile(&self, dotted: &str) -> &'static Profile {
         self.profiles.get(root(dotted)).copied().unwrap_or(&Profile::PLAIN)
+    }
+
+    /// Where the package that has this dotted name is meant to run.
+    pub fn supported_by(&self, dotted: &str) -> Environments {
+        let oldest = with_owners(dotted).find_map(|package| self.oldest_pythons.get(package));
+        Environments::from_python(oldest.copied().unwrap_or(OLDEST_PYTHON))
     }
 }
 

@@ -103,3 +103,86 @@ fn leaving_the_exports_needs_approval_unless_the_object_is_another_packages() {
         ],
     );
 }
+
+#[test]
+fn branches_are_compared_with_their_own_predecessors() {
+    let two = |test: &str, first: &str, second: &str| {
+        format!("import os, sys\nif {test}:\n    def f({first}): ...\nelse:\n    def f({second}): ...")
+    };
+    let (windows, posix) = ("sys.platform == 'win32'", "sys.platform != 'win32'");
+    let (set, unset) = ("os.getenv('A')", "not os.getenv('A')");
+    let only_if = |test: &str| format!("import os\nif {test}:\n    def f(a): ...");
+    let optional = "try:\n    from relay import Hub as Hub\nexcept ImportError:\n    Hub = None";
+    table(
+        INIT,
+        &[],
+        &[
+            (&two(windows, "a", "b"), &two(posix, "b", "a"), ""),
+            (&two(set, "a", "b"), &two(unset, "b", "a"), ""),
+            (&two(windows, "a", "b"), &two(windows, "c", "b"), "api-param-renamed pkg.f"),
+            (&two(windows, "a", "b"), "def f(b): ...", "api-param-renamed pkg.f"),
+            (&two(set, "a", "b"), "def f(a): ...", "api-param-renamed pkg.f"),
+            ("def f(a): ...", &two(set, "a", "b"), "api-param-renamed pkg.f"),
+            ("def f(a): ...", &two(set, "a", "a"), ""),
+            ("def f(a): ...", &only_if(set), "api-presence-unverified pkg.f"),
+            (&only_if(set), &only_if(unset), "api-presence-unverified pkg.f"),
+            (&only_if(set), "def f(a): ...", ""),
+            ("from relay import Hub as Hub", optional, ""),
+            (optional, "from relay import Hub as Hub", ""),
+        ],
+    );
+}
+
+#[test]
+fn a_base_is_what_its_public_names_stand_for() {
+    let classes = "class Old(Exception): ...\nclass New(Exception): ...\nclass Lost(Old): ...";
+    table(
+        INIT,
+        &[("pkg/_errors.py", classes)],
+        &[
+            (
+                "from ._errors import Old as Error, Lost",
+                "from ._errors import New as Error, Lost",
+                "api-base-removed pkg.Lost",
+            ),
+            (
+                "from ._errors import Old as Error\nclass Late(Error): ...",
+                "from ._errors import New as Error\nclass Late(Error): ...",
+                "",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn what_only_looks_the_same_is_told_apart() {
+    let client = "class _Client:\n    def get(self): ...\n";
+    let cast = "def cast(kind, value):\n    return kind(value)\n";
+    table(
+        INIT,
+        &[],
+        &[
+            (
+                &format!("{client}client = _Client()"),
+                &format!("{client}client = None"),
+                "api-signature-unverified pkg.client",
+            ),
+            (
+                &format!("{cast}def f(a=cast(int, 1)): ..."),
+                &format!("{cast}def f(a=cast(str, 1)): ..."),
+                "api-default-changed pkg.f",
+            ),
+            ("def f(a=1): ...", "from typing import cast\ndef f(a=cast(int, 1)): ...", ""),
+        ],
+    );
+}
+
+#[test]
+fn a_private_file_that_is_not_python_matters_only_if_something_imports_it() {
+    let (template, edited) = ("def {{ name }}(a): ...", "def {{ name }}(a, b): ...");
+    table("pkg/_templates/app.py", &[(INIT, "")], &[(template, edited, "")]);
+    let found = "api-file-unverified pkg/_util.py";
+    for import in ["from ._util import helper as _helper", "import pkg._util", "from . import _util"] {
+        table("pkg/_util.py", &[(INIT, import)], &[("def helper(): ...", template, found)]);
+    }
+}

@@ -426,7 +426,11 @@ fn what_cannot_be_read_is_unverified_once() {
     table(
         INIT,
         &[("pkg/_bad.py", "def f(:")],
-        &[("def f(a): ...", "from ._bad import f", "api-signature-unverified pkg.f")],
+        &[(
+            "def f(a): ...",
+            "from ._bad import f",
+            "api-file-unverified pkg/_bad.py, api-signature-unverified pkg.f",
+        )],
     );
 }
 

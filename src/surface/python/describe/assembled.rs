@@ -19,11 +19,11 @@ impl<'a> Describer<'a> {
         let (name, strings) = (last_part(dotted), self.context.settings.profile(dotted).signature_strings?);
         let module = self.resolver.module(&format!("{}.{}", root(dotted), strings.module))?;
         let end = Point::end_of(module.files().next()?)?;
-        let targets = self.resolver.resolve(&Term::Name(name.to_owned()), end);
-        if !matches!(targets.first(), Some(Target::Binding(found)) if found.point.file.id == end.file.id) {
+        let branches = self.resolver.branches_of(&Term::Name(name.to_owned()), end);
+        if !matches!(branches.first()?.target, Target::Binding(found) if found.point.file.id == end.file.id) {
             return None;
         }
-        let mut object = Object::clone(&*self.object(name, &targets)?);
+        let mut object = Object::clone(&*self.object(name, branches)?);
         let mut bindings = self.context.native.iter();
         let binding = bindings.find(|binding| {
             binding.op == name || binding.names.iter().any(|public| last_part(public) == name)
@@ -71,8 +71,7 @@ impl<'a> Describer<'a> {
             homes.entry(last_part(name).to_owned()).or_default();
         }
         for (name, home) in homes.into_iter().filter(|(name, _)| wanted(name) && !name.starts_with('_')) {
-            let function =
-                home.and_then(|module| self.object(&name, &self.resolver.attribute(module, &name)));
+            let function = home.and_then(|module| self.object(&name, self.resolver.branches(module, &name)));
             let Some(mut object) =
                 function.or_else(|| self.patched_in(&format!("{class_name}.{name}"), || site.clone()))
             else {

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use super::Describer;
 use super::decorators::KnownDecorator;
 use super::records::Hashing;
-use crate::surface::api::{Base, Callable, Class, Kind, Member, Object, Origin, Storage, parent};
+use crate::surface::api::{Base, Callable, Class, Kind, Member, Object, Origin, Storage, with_owners};
 use crate::surface::python::modules::Module;
 use crate::surface::python::profile::Exports;
-use crate::surface::python::resolve::{Ancestor, Found, own_member};
+use crate::surface::python::resolve::{Ancestor, Found};
 use crate::surface::python::summary::{Bound, Reach, Term, WILDCARD, fold};
 use crate::surface::python::syntax::says_deprecated;
-use crate::surface::{self, Environments, Param, Signature, Value};
+use crate::surface::{self, Param, Signature, Value};
 
 /// The special methods that callers rely on through syntax, and that `object` does not supply.
 const PROTOCOLS: &str = "call enter exit aenter aexit await iter next aiter anext len getitem setitem delitem contains reversed \
@@ -48,14 +48,12 @@ impl<'a> Describer<'a> {
             } else {
                 BTreeMap::new()
             };
-            for name in body
-                .scope
-                .bindings
-                .iter()
-                .map(|binding| binding.name.as_str())
-                .filter(|name| hidden.insert(*name))
-            {
-                let Some(member) = own_member(*owner, name) else { continue };
+            for name in body.scope.bindings.iter().map(|binding| binding.name.as_str()) {
+                if hidden.contains(name) {
+                    continue;
+                }
+                let Some(member) = self.resolver.own_member(*owner, name) else { continue };
+                hidden.insert(name);
                 if matches!(&member.binding.bound, Bound::Function(method) if method.decorators.iter().any(|decorator| decorator.name.starts_with("abstract")))
                 {
                     class.abstract_methods.insert(name.to_owned(), member.binding.site.0.clone());
@@ -66,13 +64,10 @@ impl<'a> Describer<'a> {
                         Kind::EnumMember(value.clone()),
                         member.binding.site.0.clone(),
                     ))),
-                    None => self.in_every_branch(*owner, member, |member| self.public_member(member)),
+                    None => self.in_every_branch(&mro[depth..], name, |member| self.public_member(member)),
                 };
                 if let Some(object) = object {
-                    let environments = self.environments_of(member, &mro[depth..]);
-                    class
-                        .members
-                        .insert(name.to_owned(), Member { object, inherited: depth > 0, environments });
+                    class.members.insert(name.to_owned(), Member { object, inherited: depth > 0 });
                 }
             }
         }
@@ -98,26 +93,12 @@ impl<'a> Describer<'a> {
 
     pub(super) fn add_ancestor(&self, class: &mut Class, ancestor: &Ancestor<'a>) {
         for implied in ancestor.standard_ancestors() {
-            let base = Base { label: implied.label(), is_public: false };
+            let base = Base { label: implied.label(), is_own: false, is_public: false };
             class.ancestors.entry(self.resolver.ancestor_identity(&implied)).or_insert(base);
         }
-        let base = Base { label: ancestor.label(), is_public: self.is_public_class(ancestor) };
+        let is_own = matches!(ancestor, Ancestor::Class(_));
+        let base = Base { label: ancestor.label(), is_own, is_public: self.is_public_class(ancestor) };
         class.ancestors.insert(self.resolver.ancestor_identity(ancestor), base);
-    }
-
-    /// Where `member` exists, or else one of its name that a later class of `mro` has.
-    fn environments_of(&self, member: Found<'a>, mro: &[Ancestor<'a>]) -> Environments {
-        if member.binding.condition.is_none() || member.binding.reach == Reach::Never {
-            return Environments::ALL;
-        }
-        let of_ancestor = |ancestor: &Ancestor<'a>| match ancestor {
-            Ancestor::Class(found) if let Some((_, end)) = found.class() => {
-                self.resolver.availability_in_class(end, &member.binding.name)
-            }
-            _ if ancestor.may_have_members() => Environments::ALL,
-            _ => Environments::NONE,
-        };
-        mro.iter().map(of_ancestor).fold(Environments::NONE, |all, one| all | one)
     }
 
     fn public_member(&self, member: Found<'a>) -> Option<Arc<Object>> {
@@ -152,9 +133,6 @@ impl<'a> Describer<'a> {
             return crate::config::layout::is_identifier(name) && !name.starts_with('_');
         };
         let home = &*found.point.file.location().module;
-        let modules = std::iter::successors(Some(home), |module| {
-            Some(parent(module)).filter(|parent| !parent.is_empty())
-        });
         let exports = |module: &'a Module<'a>| match self.resolver.dunder_all(module) {
             Some(listed) => listed.set.contains(name),
             None => {
@@ -163,7 +141,7 @@ impl<'a> Describer<'a> {
             }
         };
         !name.starts_with('_')
-            && modules
+            && with_owners(home)
                 .filter_map(|module| self.resolver.module(module))
                 .filter(|module| module.is_public())
                 .any(exports)
@@ -210,14 +188,14 @@ impl<'a> Describer<'a> {
                 }
                 continue;
             };
-            if let Some(hash) = run_time_member(*owner, "__hash__") {
+            if let Some(hash) = self.run_time_member(*owner, "__hash__") {
                 return Some(hash.binding.value() != Some(&Term::Literal(Value::None)));
             }
             match self.hashing(*owner) {
                 _ if owner.point.file.location().is_stub => return None,
                 Hashing::Unknown => return None,
                 Hashing::Decided(hashable) => return Some(hashable),
-                Hashing::Untouched if run_time_member(*owner, "__eq__").is_some() => return Some(false),
+                Hashing::Untouched if self.run_time_member(*owner, "__eq__").is_some() => return Some(false),
                 Hashing::Untouched => {}
             }
         }
@@ -236,7 +214,7 @@ impl<'a> Describer<'a> {
             for (depth, ancestor) in mro[..sight_ends.unwrap_or(mro.len())].iter().enumerate() {
                 let Ancestor::Class(owner) = ancestor else { continue };
                 if let Some(written) =
-                    run_time_member(*owner, method).and_then(|found| self.member_object(found))
+                    self.run_time_member(*owner, method).and_then(|found| self.member_object(found))
                 {
                     object.signature = written.signature.clone();
                     object.constructor = Some(written.site.clone());
@@ -266,11 +244,11 @@ impl<'a> Describer<'a> {
             Some(base) => object.origin = Some(Origin::ConstructorOf(base.label())),
         }
     }
-}
 
-/// A class's own member, unless only type checkers see it.
-fn run_time_member<'a>(class: Found<'a>, name: &str) -> Option<Found<'a>> {
-    own_member(class, name).filter(|found| found.binding.reach != Reach::Never)
+    /// A class's own member, unless only type checkers see it.
+    fn run_time_member(&self, class: Found<'a>, name: &str) -> Option<Found<'a>> {
+        self.resolver.own_member(class, name).filter(|found| found.binding.reach != Reach::Never)
+    }
 }
 
 fn add_instance_attributes(class: &mut Class, mro: &[Ancestor<'_>]) {

@@ -5,7 +5,7 @@
 //! parameter.
 
 use super::Describer;
-use crate::surface::api::{last_part, root};
+use crate::surface::api::{last_part, parent, root};
 use crate::surface::python::resolve::{Ancestor, Found, Point, Target};
 use crate::surface::python::summary::{Bound, Function, Term};
 
@@ -89,20 +89,29 @@ impl<'a> Describer<'a> {
                     None if is_descriptor && self.resolver.member(found, "__call__").is_none() => {
                         Some(if is_cached_property(name) { CachedProperty } else { PropertyByName })
                     }
-                    None => by_name(name),
+                    None => of_another_package(name),
                 }
             }
             // It may return what another of the package's functions makes.
             Bound::Function(function) if !function.returns_its_argument => of_another_package(name),
             Bound::Function(_) => by_name(name),
+            _ if let Some(call) =
+                found.binding.value().filter(|value| value.last_name() == Some("partial")) =>
+            {
+                let wrapped = call.args().first()?;
+                self.resolver.through(found, || self.known_decorator(wrapped, found.point)).flatten()
+            }
             _ => of_another_package(name),
         }
     }
 }
 
 fn qualified(dotted: &str) -> Option<KnownDecorator> {
+    // A vendored copy, as `pkg._vendor.attr`, counts too.
+    let is_in = |package: &str| parent(dotted).split('.').any(|part| part == package);
     // A name that nothing binds is looked for among the builtins. It may have come from anywhere.
-    let has_it = |packages: &[&str]| packages.contains(&root(dotted)) || root(dotted) == "builtins";
+    let has_it =
+        |packages: &[&str]| packages.iter().any(|package| is_in(package)) || root(dotted) == "builtins";
     let known = QUALIFIED.iter().find(|(packages, name, _)| *name == last_part(dotted) && has_it(packages));
     known.map(|(.., decorator)| *decorator)
 }
@@ -128,7 +137,12 @@ fn by_name(name: &str) -> Option<KnownDecorator> {
     if name.ends_with("contextmanager") {
         return Some(ContextManager);
     }
-    if name == "dataclass" { Some(Dataclass) } else { None }
+    match name.as_str() {
+        "dataclass" => Some(Dataclass),
+        "define" | "mutable" | "attrs" => Some(Attrs),
+        "frozen" => Some(FrozenAttrs),
+        _ => None,
+    }
 }
 
 fn makes_property(function: &Function) -> bool {

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Describer, plain_module, unknown};
-use crate::surface::Environments;
 use crate::surface::api::{Api, Object, Origin, TENSOR_CLASS, UncertainExports, last_part};
 use crate::surface::python::modules::Module;
 use crate::surface::python::profile::Exports;
@@ -73,10 +72,6 @@ impl<'a> Describer<'a> {
             return;
         }
         let Some(object) = self.export(module, name).or_else(|| self.public_module(&dotted)) else { return };
-        let environments = self.resolver.availability(module, name);
-        if environments != Environments::ALL {
-            api.conditional.insert(dotted.clone(), environments);
-        }
         api.objects.insert(dotted, object);
     }
 
@@ -112,7 +107,7 @@ impl<'a> Describer<'a> {
     /// What `module.name` is, if it exists.
     pub fn export(&self, module: &'a Module<'a>, name: &str) -> Option<Arc<Object>> {
         let site = || plain_module(module).site;
-        let object = self.object(name, &self.resolver.attribute(module, name));
+        let object = self.object(name, self.resolver.branches(module, name));
         let object = object.or_else(|| self.patched_in(&format!("{}.{name}", module.name), site))?;
         Some(self.with_members_of_alias(module, name, object))
     }

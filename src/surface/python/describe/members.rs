@@ -6,35 +6,49 @@ use super::decorators::KnownDecorator::{
     self, CachedProperty, ClassMethod, Property, PropertyByName, StaticMethod,
 };
 use super::{Describer, attribute};
-use crate::surface::Signature;
-use crate::surface::api::{Callable, Kind, Object, Receiver};
-use crate::surface::python::resolve::{Found, Target, own_bindings};
+use crate::surface::api::{Callable, Kind, Object, Receiver, Variant};
+use crate::surface::python::resolve::{Ancestor, Found, Target};
 use crate::surface::python::summary::{Bound, Reach, Term};
+use crate::surface::{Environments, Guard, Signature};
 
 /// How many definitions of one method, for different platforms, are kept.
 const MAX_VARIANTS: usize = 32;
 
 impl<'a> Describer<'a> {
-    /// A member of `class` with its definitions in other branches, each as `describe` gives it.
+    /// The member `name` of the first class of `mro`, with each of its definitions as `describe` gives it. Where that
+    /// class binds it only under a condition, the later ones may have it too.
     pub(super) fn in_every_branch(
         &self,
-        class: Found<'a>,
-        likeliest: Found<'a>,
+        mro: &[Ancestor<'a>],
+        name: &str,
         describe: impl Fn(Found<'a>) -> Option<Arc<Object>>,
     ) -> Option<Arc<Object>> {
-        let mut object = describe(likeliest)?;
-        let is_method = |found: &Found<'a>| {
-            matches!(found.binding.bound, Bound::Function(_)) && found.binding.reach != Reach::Never
-        };
-        if is_method(&likeliest) {
-            let others = own_bindings(class, &likeliest.binding.name)
-                .filter(|other| is_method(other) && other.id() != likeliest.id());
-            let variants: Vec<_> = others.take(MAX_VARIANTS).filter_map(describe).collect();
-            if !variants.is_empty() {
-                Arc::make_mut(&mut object).variants = variants;
+        let (mut variants, mut open) = (Vec::<Variant>::new(), Environments::ALL);
+        for ancestor in mro {
+            let Ancestor::Class(owner) = ancestor else {
+                if ancestor.may_have_members() {
+                    let object = variants.first()?.object.clone();
+                    variants.push(Variant { guard: Guard::within(open), object });
+                    break;
+                }
+                continue;
+            };
+            let mut bound = Environments::NONE;
+            for (found, guard) in self.resolver.own_bindings(*owner, name).into_iter().take(MAX_VARIANTS) {
+                let is_hint = found.binding.reach == Reach::Never;
+                if is_hint && !variants.is_empty() {
+                    continue;
+                }
+                let Some(guard) = Guard::within(open).and(&guard) else { continue };
+                variants.push(Variant { guard, object: describe(found)? });
+                bound = bound | if is_hint { Environments::ALL } else { self.resolver.runs(found).surely };
+            }
+            open = open & !bound;
+            if open.is_empty() {
+                break;
             }
         }
-        Some(object)
+        Object::of_variants(variants)
     }
 
     pub(super) fn member_object(&self, found: Found<'a>) -> Option<Arc<Object>> {
@@ -63,7 +77,7 @@ impl<'a> Describer<'a> {
             };
             Object { returns, ..attribute(name, Callable::Maybe, found.binding.site.0.clone()) }
         };
-        let Some(object) = self.object(name, &targets) else {
+        let Some(object) = targets.first().map(|target| self.named_object(name, target)) else {
             return Arc::new(
                 descriptor.map_or_else(plain, |descriptor| as_member(plain(), &[descriptor], true)),
             );
@@ -98,6 +112,7 @@ impl<'a> Describer<'a> {
 
 /// What a function in a class body becomes, given what wraps it.
 pub(super) fn as_member(mut object: Object, wrappers: &[KnownDecorator], settable: bool) -> Object {
+    object.variants.clear();
     let takes_only_the_receiver =
         object.signature.as_ref().is_none_or(|signature| signature.params.len() <= 1);
     let is_cached = wrappers.contains(&CachedProperty);

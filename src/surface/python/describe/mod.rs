@@ -7,18 +7,18 @@ mod functional;
 mod functions;
 mod listing;
 mod members;
+mod namespaces;
 mod records;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use listing::Names;
 
 use super::modules::{Module, ModuleId, is_private};
-use super::profile::{Context, Exports};
-use super::resolve::{Ancestor, BindingId, Found, Memo, Resolver, Target, gives_plain_values};
+use super::profile::Context;
+use super::resolve::{Ancestor, BindingId, Branch, Found, Memo, Resolver, Target, gives_plain_values};
 use super::summary::{Bound, Decorator, Term, fold};
-use crate::surface::api::{Callable, Instance, Kind, Object, Origin, Storage, last_part, root};
+use crate::surface::api::{Callable, Instance, Kind, Object, Origin, Storage, Variant, last_part, root};
 use crate::surface::{Operator, Site, Value};
 use crate::text::Span;
 
@@ -36,27 +36,30 @@ impl<'a> Describer<'a> {
         Self { resolver, context, objects: Memo::new(), members: Memo::new(), namespaces: Memo::new() }
     }
 
-    /// `None` where there are no targets, so that the name does not exist.
-    pub(super) fn object(&self, name: &str, targets: &[Target<'a>]) -> Option<Arc<Object>> {
-        let (first, others) = targets.split_first()?;
-        let mut object = self.one_object(name, first);
+    /// `None` where there are no branches, so that the name does not exist.
+    pub(super) fn object(&self, name: &str, branches: Vec<Branch<'a>>) -> Option<Arc<Object>> {
+        let first = branches.first()?.target.clone();
+        let describe = |Branch { target, guard }| {
+            // The package's own native part is taken to be what the definition to fall back on is.
+            let is_native = matches!(target, Target::Outside(..) | Target::Unseen(..))
+                && first.is_definition()
+                && !self.resolver.is_foreign(&target);
+            Variant { guard, object: self.named_object(name, if is_native { &first } else { &target }) }
+        };
+        Object::of_variants(branches.into_iter().map(describe).collect())
+    }
+
+    pub(super) fn named_object(&self, name: &str, target: &Target<'a>) -> Arc<Object> {
+        let object = self.one_object(name, target);
         // `DEFAULT_BACKEND = Backend` is a setting, not another name for the class.
         if is_constant(name)
             && name.contains('_')
             && object.name != name
             && !matches!(object.kind, Kind::Attribute { .. } | Kind::Unreadable)
         {
-            return Some(Arc::new(attribute(name, Callable::Maybe, object.site.clone())));
+            return Arc::new(attribute(name, Callable::Maybe, object.site.clone()));
         }
-        let variants = others
-            .iter()
-            .filter(|other| other.is_definition() && first.is_definition())
-            .map(|other| self.one_object(name, other));
-        let variants: Vec<_> = variants.filter(|variant| variant.site != object.site).collect();
-        if !variants.is_empty() {
-            object = Arc::new(Object { variants, ..Object::clone(&object) });
-        }
-        Some(object)
+        object
     }
 
     fn one_object(&self, name: &str, target: &Target<'a>) -> Arc<Object> {
@@ -96,41 +99,6 @@ impl<'a> Describer<'a> {
                 .unwrap_or_else(|| Arc::new(unknown(name, Origin::Outside(dotted.clone()), site.clone()))),
             Target::Unreadable(site) => Arc::new(Object::new(name, Kind::Unreadable, site.clone())),
         }
-    }
-
-    /// A public module that is exported under a second name has its names under both.
-    fn with_members_of_alias(&self, module: &'a Module<'a>, name: &str, object: Arc<Object>) -> Arc<Object> {
-        if !matches!(object.kind, Kind::Module) || module.profile.exports == Exports::OnlyListed {
-            return object;
-        }
-        match self.resolver.attribute(module, name).first() {
-            Some(Target::Module(inner))
-                if inner.name.contains('.') && *inner.name != format!("{}.{name}", module.name) =>
-            {
-                self.namespace(inner)
-            }
-            _ => object,
-        }
-    }
-
-    fn namespace(&self, module: &'a Module<'a>) -> Arc<Object> {
-        let is_listed = module.profile.exports == Exports::Implicit;
-        let described =
-            is_listed.then(|| self.namespaces.get(module.id, || Arc::new(self.with_exports(module))));
-        described.flatten().unwrap_or_else(|| Arc::new(plain_module(module)))
-    }
-
-    fn with_exports(&self, module: &'a Module<'a>) -> Object {
-        let member = |name: String| {
-            let targets = self.resolver.attribute(module, &name);
-            if matches!(targets.first(), Some(Target::Module(_))) {
-                return None;
-            }
-            let object = self.object(&name, &targets)?;
-            Some((name, object))
-        };
-        let members: BTreeMap<_, _> = self.resolver.exports(module).into_iter().filter_map(member).collect();
-        Object { kind: Kind::Namespace(members), ..plain_module(module) }
     }
 
     fn binding(&self, name: &str, found: Found<'a>) -> Object {
@@ -215,16 +183,20 @@ impl<'a> Describer<'a> {
             .args()
             .first()
             .filter(|_| !is_instance || maker == "staticmethod")
-            .map(|first| self.resolver.resolve(first, point));
+            .map(|first| self.resolver.branches_of(first, point));
         let wrapped = wrapped
-            .filter(|targets| targets.first().is_some_and(Target::is_definition))
-            .and_then(|targets| self.object("", &targets));
+            .filter(|branches| branches.first().is_some_and(|first| first.target.is_definition()))
+            .and_then(|branches| self.object("", branches));
         if let Some(wrapped) =
             wrapped.filter(|wrapped| matches!(wrapped.kind, Kind::Function) || maker == "partial")
         {
             let mut object = Object::clone(&wrapped);
             if maker == "partial" {
-                return self.partial(Object { kind: Kind::Function, ..object }, call, point);
+                return self.partial(
+                    Object { kind: Kind::Function, variants: Vec::new(), ..object },
+                    call,
+                    point,
+                );
             }
             let takes_it_alone =
                 call.args().len() == 1 || factory.is_some_and(|factory| factory.returned.is_some());

@@ -28,8 +28,7 @@ impl Affected {
             // These decide what a whole folder, or another file, means.
             self.is_everything |= file.location().is_package || file.location().is_stub;
         }
-        let is_or_was_a_test =
-            module.ends_with("_test") && before.imports_test_framework != after.imports_test_framework;
+        let is_or_was_a_test = module.ends_with("_test") && before.looks_like_tests != after.looks_like_tests;
         self.is_everything |= is_same_module && is_or_was_a_test;
         self.add_bindings(file, [&before.scope, &after.scope], is_same_module);
         self.add_op_calls(before, after);

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::surface::Operator;
 use crate::surface::api::root;
 use crate::surface::focus::MAX_NAMES;
-use crate::surface::python::modules::{File, Words};
+use crate::surface::python::modules::{File, Words, is_private};
 use crate::surface::python::profile::Exports;
 use crate::surface::python::summary::{Binding, Bound, DUNDER_ALL, Enumerator, Term, Use};
 
@@ -51,11 +51,15 @@ impl<'a> Spread<'a> {
         while !reached.is_empty() {
             this.fresh.extend(reached.iter().filter_map(|top| this.unreached.remove(top)).flatten());
             let words = Words::new(reached.iter().copied());
-            let imports = |file: &&File<'_>| Some(file.may_use(&words)).filter(|found| *found != Ok(false));
-            let importers = this
-                .unreached
-                .par_iter()
-                .filter_map(|(top, files)| Some(files.iter().find_map(imports)?.map(|_| *top)));
+            let importers = this.unreached.par_iter().filter_map(|(top, files)| {
+                for file in files {
+                    match file.may_use(&words) {
+                        Ok(false) => {}
+                        found => return Some(found.map(|_| *top)),
+                    }
+                }
+                None
+            });
             reached = importers.collect::<Result<_>>()?;
         }
         Ok(this)
@@ -148,6 +152,8 @@ fn spread_once(files: &[&File<'_>], affected: &mut Affected) -> bool {
             }
             if aliased_module(binding).is_some_and(|module| affected.module_aliases.contains(module)) {
                 affected.module_aliases.insert(binding.name.clone());
+                // A private package that has a public name brings its submodules along.
+                has_affected_name |= file.location().is_package && is_private(&file.location().module);
             }
             has_affected_name |= binding.is_wildcard() || affected.names.contains(&binding.name);
         }

@@ -10,7 +10,7 @@ use super::source::Source;
 use crate::error::Result;
 use crate::git::ObjectId;
 use crate::surface::python::summary::Summary;
-use crate::surface::python::syntax::Origin;
+use crate::surface::python::syntax::FileContext;
 
 /// The weight at which the newer half becomes the older one, and the older one is dropped.
 const MAX_WEIGHT: usize = 48 << 20;
@@ -39,7 +39,7 @@ impl Blob {
 }
 
 /// A summary has its file's path and module in it, so those are part of the key.
-type Key = (ObjectId, Origin);
+type Key = (ObjectId, FileContext);
 
 #[derive(Default)]
 struct Cache {
@@ -53,10 +53,10 @@ static CACHE: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);
 
 pub fn get_or_read(
     id: ObjectId,
-    origin: &Origin,
+    context: &FileContext,
     read: impl FnOnce() -> Result<Source>,
 ) -> Result<Arc<Blob>> {
-    let key = (id, origin.clone());
+    let key = (id, context.clone());
     let cache = || CACHE.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(blob) = cache().get(&key) {
         return Ok(blob);

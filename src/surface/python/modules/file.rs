@@ -10,7 +10,7 @@ use crate::git::{Entry, Revision};
 use crate::python;
 use crate::surface::python::profile::Profile;
 use crate::surface::python::summary::{Location, Summary, Uses};
-use crate::surface::python::syntax::{self, Origin};
+use crate::surface::python::syntax::{self, FileContext};
 use crate::surface::{Search, Site};
 use crate::text::Span;
 
@@ -22,7 +22,7 @@ pub struct File<'a> {
     pub id: FileId,
     /// Where its content is. For a link, that is the link's target.
     pub entry: Entry,
-    pub origin: Origin,
+    pub context: FileContext,
     pub profile: &'static Profile,
     /// If not, it is read because others may import from it, and offers nothing itself.
     pub is_gated: bool,
@@ -54,11 +54,11 @@ enum Known<'f> {
 
 impl File<'_> {
     pub fn location(&self) -> &Location {
-        &self.origin.location
+        &self.context.location
     }
 
     pub fn site(&self) -> Site {
-        Site { path: self.origin.path.clone(), span: Span { line: 1, column: 1, width: 0 } }
+        Site { path: self.context.path.clone(), span: Span { line: 1, column: 1, width: 0 } }
     }
 
     pub fn summary(&self) -> Result<&Summary, &Error> {
@@ -66,7 +66,7 @@ impl File<'_> {
         let summarize = || {
             let mut slot = blob.source.lock().unwrap_or_else(PoisonError::into_inner);
             let source = slot.as_deref().ok_or_else(|| Error::new("its text is gone"))?;
-            let summary = syntax::summarize(&self.origin, source.text()?)?;
+            let summary = syntax::summarize(&self.context, source.text()?)?;
             debug_assert_eq!(
                 source.misses(&summary),
                 [""; 0],
@@ -134,7 +134,7 @@ impl File<'_> {
 
     fn blob(&self) -> Result<&Blob, &Error> {
         let read = || match self.entry.stored_id() {
-            Some(id) if self.entry.is_file() => cache::get_or_read(id, &self.origin, || self.read()),
+            Some(id) if self.entry.is_file() => cache::get_or_read(id, &self.context, || self.read()),
             _ => Ok(Arc::new(Blob::new(self.read()?))),
         };
         self.blob.get_or_init(|| read().map_err(Box::new)).as_deref().map_err(Box::as_ref)
@@ -162,9 +162,13 @@ impl File<'_> {
 /// The uses of a file's summary that the prefilter does not find in its text. There must be none.
 pub fn uses_that_the_prefilter_misses(bytes: Vec<u8>, op_modules: &[&'static str]) -> Vec<String> {
     let location = Location { module: "package.inner".into(), is_package: true, is_stub: false };
-    let origin =
-        Origin { path: "file.py".into(), location, op_modules: op_modules.into(), signature_function: None };
-    let source = Source::new(&origin.path, bytes);
-    let summary = source.text().and_then(|text| syntax::summarize(&origin, text));
+    let context = FileContext {
+        path: "file.py".into(),
+        location,
+        op_modules: op_modules.into(),
+        signature_function: None,
+    };
+    let source = Source::new(&context.path, bytes);
+    let summary = source.text().and_then(|text| syntax::summarize(&context, text));
     summary.map_or_else(|_| Vec::new(), |summary| source.misses(&summary))
 }

@@ -9,7 +9,7 @@ use crate::config::layout::{self, Package};
 use crate::error::Result;
 use crate::git::{Entry, Mode, Revision};
 use crate::surface::python::profile::Settings;
-use crate::surface::python::syntax::Origin;
+use crate::surface::python::syntax::FileContext;
 
 /// How many links to folders are followed in one package. Past that, a link is a module that cannot be read.
 const MAX_LINKED_FOLDERS: usize = 256;
@@ -122,7 +122,7 @@ impl<'a> FileMaker<'a> {
         self.made += 1;
         Some(Arc::new(File {
             id: FileId(self.made),
-            origin: Origin {
+            context: FileContext {
                 path: listed.entry.path.as_str().into(),
                 location,
                 op_modules: self.op_modules.clone(),

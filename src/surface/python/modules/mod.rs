@@ -39,7 +39,7 @@ impl<'a> Module<'a> {
     /// Whether callers are meant to import it.
     pub fn is_public(&self) -> bool {
         // `t_test.py` is statistics as often as it is a test.
-        let is_a_test = |file: &File<'_>| file.summary().is_ok_and(|summary| summary.imports_test_framework);
+        let is_a_test = |file: &File<'_>| file.summary().is_ok_and(|summary| summary.looks_like_tests);
         !is_private(&self.name)
             && !is_for_developers(&self.name)
             && !(self.name.ends_with("_test") && self.files().any(is_a_test))

@@ -1,10 +1,9 @@
 //! The values of names, for working out a default or a list of names.
 
 use std::cell::Cell;
-use std::collections::BTreeSet;
 
 use super::{Found, Point, Resolver, Target};
-use crate::surface::python::summary::{Bound, Reach, Term, fold, operations};
+use crate::surface::python::summary::{Term, fold, operations};
 use crate::surface::{Form, Value};
 
 impl<'a> Resolver<'a> {
@@ -43,19 +42,7 @@ impl fold::Names for NamesAt<'_, '_> {
             Some(module) => Point::end_of(self.resolver.modules.get(module)?.files().next()?)?,
             None => Point { class: None, ..self.point },
         };
-        let (mut names, mut is_open) = (BTreeSet::new(), false);
-        for found in (0..point.before.min(point.summary.scope.bindings.len())).map(|at| point.found(at)) {
-            match &found.binding.bound {
-                _ if found.binding.reach == Reach::Never => {}
-                Bound::Star { .. } | Bound::Generated { .. } => {
-                    let more = self.resolver.star_exports(found);
-                    names.extend(more.names.iter().cloned());
-                    is_open |= !more.completeness.is_complete();
-                }
-                Bound::Delete => _ = names.remove(&found.binding.name),
-                _ => _ = names.insert(found.binding.name.clone()),
-            }
-        }
+        let (names, is_open) = self.resolver.names_before(point);
         let mut items: Vec<_> = names.into_iter().map(Value::Text).collect();
         if is_open {
             items.push(Value::Atom("dir()".to_owned()));
@@ -68,7 +55,8 @@ impl fold::Names for NamesAt<'_, '_> {
     fn makes_a_sentinel(&self, callee: &Term) -> bool {
         let Some(class) = self.resolver.class_of(callee, self.point) else { return false };
         let is_bare = class.class().is_some_and(|(body, _)| {
-            body.bases.is_empty() && body.scope.bindings.iter().all(|member| member.name.starts_with("__"))
+            let is_cosmetic = |name: &str| name.starts_with("__") && name != "__call__";
+            body.bases.is_empty() && body.scope.bindings.iter().all(|member| is_cosmetic(&member.name))
         });
         is_bare && class.binding.name.starts_with('_') && !self.resolver.is_in_both_revisions(class)
     }

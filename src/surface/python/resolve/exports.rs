@@ -94,6 +94,29 @@ impl<'a> Resolver<'a> {
         names
     }
 
+    /// Every name that a module is seen to bind, public or not.
+    pub fn bound_names(&self, module: &'a Module<'a>) -> BTreeSet<String> {
+        module.files().next().and_then(Point::end_of).map(|end| self.names_before(end).0).unwrap_or_default()
+    }
+
+    /// The names that are bound at a point of a module, and whether there may be more.
+    pub(super) fn names_before(&self, point: Point<'a>) -> (BTreeSet<String>, bool) {
+        let (mut names, mut is_open) = (BTreeSet::new(), false);
+        for found in (0..point.before.min(point.summary.scope.bindings.len())).map(|at| point.found(at)) {
+            match &found.binding.bound {
+                _ if found.binding.reach == Reach::Never => {}
+                Bound::Star { .. } | Bound::Generated { .. } => {
+                    let more = self.star_exports(found);
+                    names.extend(more.names.iter().cloned());
+                    is_open |= !more.completeness.is_complete();
+                }
+                Bound::Delete => _ = names.remove(&found.binding.name),
+                _ => _ = names.insert(found.binding.name.clone()),
+            }
+        }
+        (names, is_open)
+    }
+
     /// What a module defines or re-exports, with the same of the modules that it takes everything from.
     fn implicit_exports(&self, start: &'a Module<'a>) -> BTreeSet<String> {
         let is_own = |module: &str| root(module) == root(&start.name);
@@ -109,6 +132,7 @@ impl<'a> Resolver<'a> {
                     found.filter(|found| is_lazy || found.binding.reach != Reach::Never)
                 {
                     match &binding.bound {
+                        _ if self.runs(found).guard.environments.is_empty() => {}
                         Bound::Star { module: from }
                             if is_own(from)
                                 && (is_package || is_private(from) || module.name != start.name) =>
@@ -138,7 +162,7 @@ impl<'a> Resolver<'a> {
                         Bound::Assign { .. } if !is_machinery(binding) => {
                             _ = names.insert(binding.name.clone())
                         }
-                        Bound::Delete if binding.reach <= Reach::Likely => _ = names.remove(&binding.name),
+                        Bound::Delete if self.is_deletion(found) => _ = names.remove(&binding.name),
                         _ => {}
                     }
                 }

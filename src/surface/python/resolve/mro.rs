@@ -5,9 +5,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{BindingId, Found, Point, Resolver, Target, standard};
-use crate::surface::Operator;
 use crate::surface::api::{last_part, root};
 use crate::surface::python::summary::{Bound, Reach, Term};
+use crate::surface::{Environments, Guard, Operator};
 
 #[derive(Clone)]
 pub enum Ancestor<'a> {
@@ -137,25 +137,37 @@ impl<'a> Resolver<'a> {
     pub fn member(&self, class: Found<'a>, name: &str) -> Option<Found<'a>> {
         class.class()?;
         self.mro(class).iter().find_map(|ancestor| match ancestor {
-            Ancestor::Class(found) => own_member(*found, name),
+            Ancestor::Class(found) => self.own_member(*found, name),
             Ancestor::Outside(_) => None,
         })
     }
-}
 
-/// The likeliest binding of a name in a class's own body.
-pub fn own_member<'a>(class: Found<'a>, name: &str) -> Option<Found<'a>> {
-    let likeliest = own_bindings(class, name).min_by_key(|found| found.binding.reach.max(Reach::Likely));
-    likeliest.filter(|found| found.binding.bound != Bound::Delete)
-}
+    /// The likeliest binding of a name in a class's own body.
+    pub fn own_member(&self, class: Found<'a>, name: &str) -> Option<Found<'a>> {
+        Some(self.own_bindings(class, name).into_iter().next()?.0)
+    }
 
-/// The bindings of a name that can be in force at the end of a class's body, the last first.
-pub fn own_bindings<'a>(class: Found<'a>, name: &str) -> impl Iterator<Item = Found<'a>> {
-    class.class().into_iter().flat_map(move |(class, end)| {
-        let positions = class.scope.positions(name);
-        let last_sure = positions.iter().rposition(|&at| class.scope.bindings[at].reach == Reach::Always);
-        positions[last_sure.unwrap_or(0)..].iter().rev().map(move |&at| end.found(at))
-    })
+    /// The bindings of a name that can be in force at the end of a class's body, the likeliest first.
+    pub fn own_bindings(&self, class: Found<'a>, name: &str) -> Vec<(Found<'a>, Guard)> {
+        let Some((body, end)) = class.class() else { return Vec::new() };
+        // The environments in which no later binding has surely run.
+        let (mut open, mut bindings) = (Environments::ALL, Vec::new());
+        for found in body.scope.positions(name).iter().rev().map(|&at| end.found(at)) {
+            if open.is_empty() || self.is_deletion(found) {
+                break;
+            }
+            let runs = self.runs(found);
+            if found.binding.bound != Bound::Delete {
+                bindings.extend(Guard::within(open).and(&runs.guard).map(|guard| (found, guard)));
+            }
+            open = open & !runs.surely;
+        }
+        bindings.sort_by_key(|(found, guard)| {
+            let reach = found.binding.reach.max(Reach::Likely);
+            (reach == Reach::Never, !guard.environments.has_the_usual_one(), reach)
+        });
+        bindings
+    }
 }
 
 /// C3 linearisation. Where the lists contradict each other, the first head goes first.

@@ -2,7 +2,7 @@
 
 use crate::surface::python::modules::{File, FileId, Module};
 use crate::surface::python::summary::{Binding, Bound, Class, Scope, Summary, Term};
-use crate::surface::{QualifiedName, Site};
+use crate::surface::{Guard, QualifiedName, Site};
 
 /// A point in a file, from which earlier bindings are visible.
 #[derive(Clone, Copy)]
@@ -80,7 +80,26 @@ pub enum Target<'a> {
     Unreadable(Site),
 }
 
-impl Target<'_> {
+/// One thing that a name can be, and when it is that.
+#[derive(Clone)]
+pub struct Branch<'a> {
+    pub target: Target<'a>,
+    pub guard: Guard,
+}
+
+impl Branch<'_> {
+    /// As it is reached through a statement that has this guard. `None` if the two never hold together.
+    pub fn under(self, outer: &Guard) -> Option<Self> {
+        Some(Self { guard: outer.and(&self.guard)?, ..self })
+    }
+}
+
+impl<'a> Target<'a> {
+    /// As the only thing that a name can be.
+    pub fn alone(self) -> Vec<Branch<'a>> {
+        vec![Branch { target: self, guard: Guard::ALWAYS }]
+    }
+
     pub fn is_definition(&self) -> bool {
         match self {
             Self::Binding(found) => matches!(found.binding.bound, Bound::Function(_) | Bound::Class(_)),

@@ -37,7 +37,7 @@ pub struct Summary {
     /// Whether its `__getattr__` looks names up in a table.
     pub has_lazy_table: bool,
     pub deprecated: bool,
-    pub imports_test_framework: bool,
+    pub looks_like_tests: bool,
     pub uses: IgnoreEq<Uses>,
 }
 
@@ -72,7 +72,7 @@ pub struct Binding {
     pub site: IgnoreEq<Site>,
 }
 
-/// The test of an `if` or `elif`, and which way it must go.
+/// The test of an `if` or `elif`, and which way it must go. That of a `try`, a loop or a `with` is unknowable.
 #[derive(Debug, PartialEq)]
 pub struct Condition {
     pub test: Term,
@@ -94,7 +94,7 @@ pub struct ModulePath {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {
     Always,
-    /// In the branch that a current Python on Linux takes, or else the first.
+    /// In the first branch, unless its test looks like one for the unusual case.
     Likely,
     Unlikely,
     /// Only type checkers see it.
@@ -108,6 +108,8 @@ pub enum Bound {
     /// `import a.b` binds the module `a`; `import a.b as c` binds `a.b`.
     Import {
         module: String,
+        /// `a.b` in both.
+        loaded: IgnoreEq<String>,
         reexport: bool,
     },
     From {
@@ -192,6 +194,16 @@ pub struct Class {
 }
 
 impl Summary {
+    /// The dotted names that its import statements may load as modules.
+    pub fn imported_modules(&self) -> impl Iterator<Item = String> {
+        self.scope.bindings.iter().filter_map(|binding| match &binding.bound {
+            Bound::Import { loaded, .. } => Some(loaded.0.clone()),
+            Bound::From { module, name, .. } => Some(format!("{}.{name}", &**module)),
+            Bound::Star { module } => Some(module.to_string()),
+            _ => None,
+        })
+    }
+
     /// Whether it has an `__all__` that may not be empty.
     pub fn lists_names(&self) -> bool {
         self.scope.named(DUNDER_ALL).any(|binding| binding.value() != Some(&Term::List(Vec::new())))
@@ -199,6 +211,13 @@ impl Summary {
 }
 
 impl Condition {
+    const MAX_DEPTH: usize = 32;
+
+    /// Whether tests that are nested in this one are left out, so that what stands under it may have more.
+    pub fn is_deepest(&self) -> bool {
+        self.depth + 1 == Self::MAX_DEPTH
+    }
+
     /// From the innermost outwards.
     pub fn chain(innermost: &Option<Arc<Self>>) -> impl Iterator<Item = &Self> {
         std::iter::successors(innermost.as_deref(), |condition| condition.outer.as_deref())

@@ -59,6 +59,10 @@ impl Term {
         matches!(self, Self::Name(_) | Self::Attribute(..))
     }
 
+    pub fn is_type_checking(&self) -> bool {
+        self.is_reference() && matches!(self.last_name(), Some("TYPE_CHECKING" | "MYPY"))
+    }
+
     /// What is called, or the term itself if it is no call.
     pub fn callee(&self) -> &Self {
         if let Self::Call { callee, .. } = self { callee } else { self }

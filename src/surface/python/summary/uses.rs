@@ -84,15 +84,8 @@ type Visit<'v, 'a> = &'v mut dyn FnMut(Use<'a>);
 impl Summary {
     /// All that the file uses, with the names that it binds.
     pub fn visit_uses<'a>(&'a self, visit: Visit<'_, 'a>) {
-        let Self {
-            scope,
-            patches,
-            op_calls,
-            has_lazy_table,
-            deprecated: _,
-            imports_test_framework: _,
-            uses: _,
-        } = self;
+        let Self { scope, patches, op_calls, has_lazy_table, deprecated: _, looks_like_tests: _, uses: _ } =
+            self;
         for binding in scope.bindings.iter() {
             if !binding.is_wildcard() {
                 visit(Use::Name(&binding.name));
@@ -133,8 +126,9 @@ impl Binding {
                 in_decorators(decorators, visit);
                 scope.bindings.iter().for_each(|member| member.visit_uses(visit));
             }
-            Bound::Import { module, reexport: _ } => {
-                module.split('.').for_each(|part| visit(Use::Name(part)))
+            Bound::Import { module, loaded, reexport: _ } => {
+                module.split('.').for_each(|part| visit(Use::Name(part)));
+                loaded.split('.').for_each(|part| visit(Use::Module(part)));
             }
             Bound::From { module, name, purpose: _ } => {
                 module.written().for_each(|part| visit(Use::Module(part)));

@@ -25,6 +25,8 @@ pub struct LocalNames<'a> {
     op_modules: &'a [&'static str],
     /// What it imports from those.
     ops: FxHashSet<&'a str>,
+    /// Whether it defines `cast`, or imports one that is not `typing`'s.
+    has_own_cast: bool,
 }
 
 impl<'a> LocalNames<'a> {
@@ -46,6 +48,9 @@ impl<'a> LocalNames<'a> {
                         .iter()
                         .filter_map(|alias| Some((alias.asname.as_deref()?, alias.name.as_str())));
                     self.renamed.extend(renamed);
+                    let is_typing = import.module.as_deref().is_some_and(|module| module.contains("typing"));
+                    self.has_own_cast |=
+                        !is_typing && import.names.iter().any(|alias| local_name(alias) == "cast");
                     if self.is_of_ops(import) {
                         self.ops.extend(import.names.iter().map(local_name));
                     }
@@ -61,6 +66,7 @@ impl<'a> LocalNames<'a> {
                 }
                 Stmt::FunctionDef(def) => {
                     self.ops.remove(def.name.as_str());
+                    self.has_own_cast |= def.name.as_str() == "cast";
                     continue;
                 }
                 Stmt::If(choice) => {
@@ -100,6 +106,10 @@ impl<'a> LocalNames<'a> {
             }
             _ => None,
         }
+    }
+
+    pub fn has_own_cast(&self) -> bool {
+        self.has_own_cast
     }
 
     pub fn imports_ops(&self) -> bool {
@@ -195,7 +205,7 @@ impl Speller<'_> {
 }
 
 fn constant(expr: &Expr, source: &str) -> String {
-    fold::alone(&terms::term(expr, source)).to_string()
+    fold::alone(&terms::term(expr, source, &LocalNames::default())).to_string()
 }
 
 fn modern(name: &str) -> &str {
@@ -227,13 +237,15 @@ pub fn annotation_of_repr(repr: &str) -> String {
 
 /// The value of a default as Python prints it. An address in it differs from run to run, and is left out.
 pub fn value_of_repr(repr: &str) -> Value {
-    python::expression(repr).map(|expr| fold::alone(&terms::term(&expr, repr))).unwrap_or_else(|| {
-        let mut parts = repr.split(" at 0x");
-        let first = parts.next().into_iter();
-        Value::Atom(
-            first
-                .chain(parts.map(|part| part.trim_start_matches(|digit: char| digit.is_ascii_hexdigit())))
-                .collect(),
-        )
-    })
+    python::expression(repr)
+        .map(|expr| fold::alone(&terms::term(&expr, repr, &LocalNames::default())))
+        .unwrap_or_else(|| {
+            let mut parts = repr.split(" at 0x");
+            let first = parts.next().into_iter();
+            Value::Atom(
+                first
+                    .chain(parts.map(|part| part.trim_start_matches(|digit: char| digit.is_ascii_hexdigit())))
+                    .collect(),
+            )
+        })
 }

@@ -168,7 +168,7 @@ impl Reader<'_> {
             (Some(namespace), "update", [names]) if is_namespace(namespace) => {
                 self.generate(block, self.term(names), Term::Unknowable, call.range())
             }
-            (None, name, [_, doc, signature]) if Some(name) == self.origin.signature_function => {
+            (None, name, [_, doc, signature]) if Some(name) == self.context.signature_function => {
                 self.native_signature(call, doc, signature, block)
             }
             (None, name, [item]) if self.exporters.iter().any(|known| known == name) => {
@@ -195,7 +195,7 @@ impl Reader<'_> {
         let site = self.site(call.arguments.args[0].range());
         let header = text(signature).unwrap_or_default();
         let source = format!("{}: ...", header.trim().trim_end_matches(':'));
-        let suite = python::module(&self.origin.path, &source).unwrap_or_default();
+        let suite = python::module(&self.context.path, &source).unwrap_or_default();
         let Some(def) = suite.first().and_then(|statement| statement.as_function_def_stmt()) else {
             return self.generate(
                 block,
@@ -204,7 +204,7 @@ impl Reader<'_> {
                 signature.range(),
             );
         };
-        let mut function = Reader::new(self.origin, &source, &suite).header(def, &[], 0);
+        let mut function = Reader::new(self.context, &source, &suite).header(def, &[], 0);
         // Positions are in the string. Where it has lines of its own, they are also the file's.
         let start = self.site(signature.range());
         let skipped = header.len() - header.trim_start().len();

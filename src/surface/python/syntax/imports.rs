@@ -4,6 +4,7 @@ use ruff_python_ast as ast;
 
 use super::annotation::local_name;
 use super::{Block, Reader};
+use crate::surface::IgnoreEq;
 use crate::surface::api::parent;
 use crate::surface::python::summary::{Bound, ModulePath, Purpose, WILDCARD};
 
@@ -14,6 +15,7 @@ impl Reader<'_> {
             let (name, module) = alias.asname.as_deref().map_or((first, first), |local| (local, &alias.name));
             let bound = Bound::Import {
                 module: module.to_owned(),
+                loaded: IgnoreEq(alias.name.to_string()),
                 reexport: alias.asname.as_deref() == Some(&alias.name),
             };
             block.bind(name, bound, self.site(alias.range));

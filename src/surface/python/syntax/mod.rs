@@ -28,12 +28,9 @@ use definitions::Attributes;
 pub use annotation::{annotation_of_repr, value_of_repr};
 pub use definitions::says_deprecated;
 
-/// Tests that are nested deeper are left out, so what stands under them counts as there.
-const MAX_CONDITIONS: usize = 32;
-
 /// All that a summary depends on beside its file's text.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Origin {
+pub struct FileContext {
     pub path: Arc<str>,
     pub location: Location,
     /// The modules through which ops are called.
@@ -42,10 +39,10 @@ pub struct Origin {
     pub signature_function: Option<&'static str>,
 }
 
-pub fn summarize(origin: &Origin, text: &str) -> Result<Summary> {
-    let path = &*origin.path;
+pub fn summarize(context: &FileContext, text: &str) -> Result<Summary> {
+    let path = &*context.path;
     let suite = python::module(path, text)?;
-    let mut reader = Reader::new(origin, text, &suite);
+    let mut reader = Reader::new(context, text, &suite);
     let mut block = Block::default();
     reader.statements(&suite, &mut block);
 
@@ -73,7 +70,7 @@ pub fn summarize(origin: &Origin, text: &str) -> Result<Summary> {
     let deprecated = body::warns_of_deprecation(&suite)
         || definitions::says_deprecated(definitions::docstring(&suite).as_ref());
     let summary = Summary {
-        imports_test_framework: block.scope.bindings.iter().any(imports_test_framework),
+        looks_like_tests: block.scope.bindings.iter().any(belongs_in_a_test),
         scope: block.scope,
         patches: block.patches,
         op_calls: reader.op_calls,
@@ -84,8 +81,15 @@ pub fn summarize(origin: &Origin, text: &str) -> Result<Summary> {
     Ok(Summary { uses: IgnoreEq(Uses::of(&summary)), ..summary })
 }
 
-fn imports_test_framework(binding: &Binding) -> bool {
+/// Whether it is a test, or imports a test framework.
+fn belongs_in_a_test(binding: &Binding) -> bool {
+    let name = &binding.name;
     let module: &str = match &binding.bound {
+        Bound::Function(function) => return name.starts_with("test_") && function.doc.is_none(),
+        Bound::Class(class) => {
+            return class.bases.iter().filter_map(Term::last_name).any(|base| base.ends_with("TestCase"))
+                || (name.starts_with("Test") && class.scope.bindings.iter().any(belongs_in_a_test));
+        }
         Bound::Import { module, .. } => module,
         Bound::From { module, .. } | Bound::Star { module } => module,
         _ => return false,
@@ -96,7 +100,7 @@ fn imports_test_framework(binding: &Binding) -> bool {
 }
 
 struct Reader<'a> {
-    pub origin: &'a Origin,
+    pub context: &'a FileContext,
     pub location: &'a Location,
     text: &'a str,
     lines: Lines<'a>,
@@ -164,8 +168,8 @@ impl Block<'_> {
 
     /// The statements that follow stand under one more test.
     fn assume(&mut self, test: &Term, holds: bool) {
-        let depth = self.condition.as_ref().map_or(0, |outer| outer.depth + 1);
-        if depth < MAX_CONDITIONS {
+        if !self.condition.as_ref().is_some_and(|outer| outer.is_deepest()) {
+            let depth = self.condition.as_ref().map_or(0, |outer| outer.depth + 1);
             self.condition =
                 Some(Arc::new(Condition { test: test.clone(), holds, outer: self.condition.take(), depth }));
         }
@@ -188,11 +192,11 @@ impl Block<'_> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(origin: &'a Origin, text: &'a str, suite: &'a [Stmt]) -> Self {
-        let location = &origin.location;
-        let (lines, names) = (Lines::new(text), LocalNames::of(suite, &origin.op_modules));
+    pub fn new(context: &'a FileContext, text: &'a str, suite: &'a [Stmt]) -> Self {
+        let location = &context.location;
+        let (lines, names) = (Lines::new(text), LocalNames::of(suite, &context.op_modules));
         Self {
-            origin,
+            context,
             location,
             text,
             lines,
@@ -207,7 +211,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn site(&self, range: TextRange) -> Site {
-        Site { path: self.origin.path.clone(), span: self.lines.span(range.into()) }
+        Site { path: self.context.path.clone(), span: self.lines.span(range.into()) }
     }
 
     /// The text of an expression, on one line.
@@ -216,7 +220,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn term(&self, expr: &Expr) -> Term {
-        terms::term(expr, self.text)
+        terms::term(expr, self.text, &self.names)
     }
 
     pub fn statements<'t>(&mut self, body: &'t [Stmt], block: &mut Block<'t>) {
@@ -253,24 +257,17 @@ impl<'a> Reader<'a> {
                         .for_each(|name| block.bind(&name.id, Bound::Delete, self.site(name.range)));
                 }
                 Stmt::If(choice) => self.choice(choice, block),
-                Stmt::Try(attempt) => {
-                    self.under(Reach::Likely, &attempt.body, block);
-                    for ast::ExceptHandler::ExceptHandler(handler) in &attempt.handlers {
-                        self.under(Reach::Unlikely, &handler.body, block);
-                    }
-                    self.under(Reach::Likely, &attempt.orelse, block);
-                    self.statements(&attempt.finalbody, block);
-                }
+                Stmt::Try(attempt) => self.attempt(attempt, block),
                 Stmt::For(repeat) => {
                     block.loops.push((&repeat.target, self.term(&repeat.iter)));
-                    self.under(Reach::Likely, &repeat.body, block);
+                    self.perhaps(Reach::Likely, &repeat.body, block);
                     block.loops.pop();
-                    self.under(Reach::Likely, &repeat.orelse, block);
+                    self.perhaps(Reach::Likely, &repeat.orelse, block);
                 }
-                Stmt::While(repeat) => self.under(Reach::Likely, &repeat.body, block),
-                Stmt::With(with) => self.under(Reach::Likely, &with.body, block),
+                Stmt::While(repeat) => self.perhaps(Reach::Likely, &repeat.body, block),
+                Stmt::With(with) => self.perhaps(Reach::Likely, &with.body, block),
                 Stmt::Match(choice) => {
-                    choice.cases.iter().for_each(|case| self.under(Reach::Unlikely, &case.body, block))
+                    choice.cases.iter().for_each(|case| self.perhaps(Reach::Unlikely, &case.body, block))
                 }
                 _ => {}
             }
@@ -282,6 +279,29 @@ impl<'a> Reader<'a> {
         block.reach = outer.max(reach);
         self.statements(body, block);
         block.reach = outer;
+    }
+
+    /// Statements that no test of their own says when they run.
+    fn perhaps<'t>(&mut self, reach: Reach, body: &'t [Stmt], block: &mut Block<'t>) {
+        let outer = block.condition.clone();
+        block.assume(&Term::Unknowable, reach == Reach::Likely);
+        self.under(reach, body, block);
+        block.condition = outer;
+    }
+
+    fn attempt<'t>(&mut self, attempt: &'t ast::StmtTry, block: &mut Block<'t>) {
+        let handlers =
+            attempt.handlers.iter().map(|ast::ExceptHandler::ExceptHandler(handler)| &handler.body);
+        // If each handler raises, a module that could be imported has run the whole body.
+        if handlers.clone().all(|body| body.last().is_some_and(Stmt::is_raise_stmt)) {
+            self.statements(&attempt.body, block);
+            self.statements(&attempt.orelse, block);
+        } else {
+            self.perhaps(Reach::Likely, &attempt.body, block);
+            handlers.for_each(|body| self.perhaps(Reach::Unlikely, body, block));
+            self.perhaps(Reach::Likely, &attempt.orelse, block);
+        }
+        self.statements(&attempt.finalbody, block);
     }
 
     fn choice<'t>(&mut self, choice: &'t ast::StmtIf, block: &mut Block<'t>) {

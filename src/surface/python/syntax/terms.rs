@@ -7,6 +7,7 @@ use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, CmpOp, Expr, Number, UnaryOp};
 use ruff_text_size::Ranged;
 
+use super::annotation::LocalNames;
 use crate::surface::python::summary::{LoopTarget, Term};
 use crate::surface::{IgnoreEq, Operator, Value};
 
@@ -16,8 +17,8 @@ const MAX_DEPTH: usize = 48;
 const MAX_SHOWN: usize = 2000;
 
 /// `source` is the text that `expr` was parsed from.
-pub fn term(expr: &Expr, source: &str) -> Term {
-    Converter { source, depth: 0, locals: &[] }.convert(expr)
+pub fn term(expr: &Expr, source: &str, names: &LocalNames<'_>) -> Term {
+    Converter { source, names, depth: 0, locals: &[] }.convert(expr)
 }
 
 /// The text of an expression, on one line.
@@ -85,6 +86,7 @@ fn comparison(operator: CmpOp) -> Operator {
 #[derive(Clone, Copy)]
 struct Converter<'a> {
     source: &'a str,
+    names: &'a LocalNames<'a>,
     depth: usize,
     /// The names that enclosing lambdas and comprehensions bind, innermost last.
     locals: &'a [(&'a str, Local)],
@@ -173,7 +175,7 @@ impl Converter<'_> {
         }
     }
 
-    /// `getattr(x, "name")` is `x.name`, and `cast(T, x)` is `x`.
+    /// `getattr(x, "name")` is `x.name`, and `typing.cast(T, x)` is `x`.
     fn call(self, call: &ast::ExprCall) -> Term {
         let callee = self.convert(&call.func);
         match (callee.dotted().as_deref(), &*call.arguments.args) {
@@ -183,7 +185,8 @@ impl Converter<'_> {
             {
                 return Term::Attribute(Box::new(self.convert(owner)), name.value.to_str().to_owned());
             }
-            (Some("cast" | "typing.cast" | "t.cast"), [_, value]) => return self.convert(value),
+            (Some("typing.cast" | "t.cast"), [_, value]) => return self.convert(value),
+            (Some("cast"), [_, value]) if !self.names.has_own_cast() => return self.convert(value),
             _ => {}
         }
         let keyword = |keyword: &ast::Keyword| {

@@ -1,9 +1,13 @@
 //! The APIs of two revisions, as far as they can differ.
 
+mod unreadable;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rayon::prelude::*;
+
+pub use unreadable::Unreadable;
 
 use super::describe::{Describer, Names};
 use super::focus::{Affected, Spread};
@@ -14,17 +18,6 @@ use crate::error::{Error, Result};
 use crate::git::{Entry, FileChange, Revision};
 use crate::surface::Focus;
 use crate::surface::api::{Api, NativeBinding, last_part, parent};
-
-/// A file that hides what the change does.
-#[derive(Debug)]
-pub struct Unreadable {
-    pub path: String,
-    pub at_head: bool,
-    pub message: String,
-    pub error: Error,
-    /// The changes that it hides. An approval is bound to their content.
-    pub hidden: Vec<FileChange>,
-}
 
 /// The files of two revisions' packages.
 pub struct PythonRevisions<'a> {
@@ -251,83 +244,5 @@ impl<'a> Reached<'a> {
             apis.push([before?, after?]);
         }
         Ok(apis)
-    }
-
-    /// The files that keep the change from being understood.
-    pub fn unreadable(&self, head: &Revision<'_>) -> Result<Vec<Unreadable>> {
-        let change_of = |[old, new]: &[Option<Arc<File<'_>>>; 2]| FileChange {
-            old: old.as_ref().map(|file| file.entry.clone()),
-            new: new.as_ref().map(|file| file.entry.clone()),
-        };
-        let mut found = Vec::new();
-        for files in &self.revisions.changed {
-            if let Some((at_head, message, error)) = self.fault_of(files, head)? {
-                let change = change_of(files);
-                found.push(Unreadable {
-                    path: change.path().to_owned(),
-                    at_head,
-                    message,
-                    error,
-                    hidden: vec![change],
-                });
-            }
-        }
-        for file in &self.blind {
-            let Err(error) = file.summary() else { continue };
-            found.push(Unreadable {
-                path: file.entry.path.clone(),
-                at_head: true,
-                message: format!(
-                    "it mentions a name that the change affects, and it cannot be read: {}",
-                    error.message
-                ),
-                error: error.clone(),
-                hidden: self.revisions.changed.iter().map(change_of).collect(),
-            });
-        }
-        Ok(found)
-    }
-
-    /// What is wrong with a changed file, and whether that is at head.
-    fn fault_of(
-        &self,
-        [old, new]: &[Option<Arc<File<'_>>>; 2],
-        head: &Revision<'_>,
-    ) -> Result<Option<(bool, String, Error)>> {
-        let fault = |file: &File<'_>| {
-            if file.is_gated { file.summary().err().cloned() } else { file.needed_fault().cloned() }
-        };
-        if let Some(error) = new.as_deref().and_then(fault) {
-            return Ok(Some((true, format!("it cannot be read: {}", error.message), error)));
-        }
-        // Nothing is lost with a file that could not be read, unless something was taken from it.
-        let is_deleted_unused = |file: &File<'_>| new.is_none() && file.needed_fault().is_none();
-        if let Some(error) = old.as_deref().filter(|file| !is_deleted_unused(file)).and_then(fault) {
-            return Ok(Some((
-                false,
-                format!("it cannot be read before the change: {}", error.message),
-                error,
-            )));
-        }
-        if let (Some(old), None) = (old, new)
-            && self.is_left_as_a_stub(old, head)?
-        {
-            let message = "it is gone and only its stub is left, so the module may not exist any more";
-            return Ok(Some((false, message.to_owned(), Error::new(message))));
-        }
-        let behind_a_limit =
-            |error: &Error| (new.is_some(), format!("it cannot be read: {}", error.message), error.clone());
-        Ok(self.blind_spot.as_ref().map(behind_a_limit))
-    }
-
-    fn is_left_as_a_stub(&self, deleted: &File<'_>, head: &Revision<'_>) -> Result<bool> {
-        let Some(stem) = deleted.entry.path.strip_suffix(".py").filter(|_| deleted.is_gated) else {
-            return Ok(false);
-        };
-        let at_head =
-            self.revisions.installations.iter().filter_map(|[_, head]| head.get(&deleted.location().module));
-        let is_only_a_stub =
-            at_head.into_iter().any(|module| module.source.is_none() && module.stub.is_some());
-        Ok(is_only_a_stub && head.entry(&format!("{stem}.pyx"))?.is_none())
     }
 }

@@ -1,0 +1,54 @@
+//! What keeps a whole module from being compared: an `__all__` that is computed, or a file that cannot be read.
+
+use std::collections::BTreeSet;
+
+use crate::error::Result;
+use crate::findings::catalogue::api;
+use crate::findings::{Comparison, Finding, Place, Side};
+use crate::surface::api::{Api, parent};
+use crate::surface::python::Unreadable;
+
+pub fn uncertain_exports<'a>(base: &'a Api, head: &'a Api) -> impl Iterator<Item = Finding> {
+    let existed = |module: &String| {
+        base.objects.contains_key(module) || base.objects.keys().any(|name| parent(name) == module)
+    };
+    head.uncertain_exports.iter().filter_map(move |(module, new)| {
+        let old = base.uncertain_exports.get(module);
+        let kept: BTreeSet<_> = new.listed.iter().collect();
+        // A name that no longer exists has its own finding.
+        let is_dropped =
+            |name: &&String| !kept.contains(name) && head.objects.contains_key(&format!("{module}.{name}"));
+        let dropped: Vec<_> =
+            old.iter().flat_map(|old| &old.listed).filter(is_dropped).map(String::as_str).collect();
+        let message = match dropped[..] {
+            [] if old.is_some_and(|old| old.doubt == new.doubt) || !existed(module) => return None,
+            [] => "its `__all__` changed, and cannot be worked out from source".to_owned(),
+            _ => format!(
+                "its `__all__` lost `{}`, unless the part that cannot be worked out has it",
+                dropped.join("`, `")
+            ),
+        };
+        Some(Finding {
+            before: old.map(|old| old.doubt.clone()),
+            after: Some(new.doubt.clone()),
+            ..Finding::new(api::EXPORTS_UNVERIFIED, module, message, Place::at(&new.site, Side::Head))
+        })
+    })
+}
+
+pub fn unreadable(file: &Unreadable, comparison: Comparison<'_>) -> Result<Finding> {
+    let side = if file.at_head { Side::Head } else { Side::Base };
+    let mut ids = Vec::new();
+    for change in &file.hidden {
+        ids.extend(change.ids(comparison.base, comparison.head)?);
+    }
+    Ok(Finding {
+        content: Some(ids.join(" ")),
+        ..Finding::new(
+            api::FILE_UNVERIFIED,
+            &file.path,
+            &file.message,
+            Place::of_error(&file.path, &file.error, side),
+        )
+    })
+}

@@ -1,0 +1,105 @@
+//! Comparing two APIs name by name. One change to an object with many names is one finding.
+
+mod bases;
+mod branches;
+mod doubts;
+mod names;
+mod presence;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+pub(super) use bases::{PublicClasses, names_to_read};
+pub(super) use doubts::unreadable;
+
+use super::Finding;
+use super::object::{Difference, Pair};
+use super::signature::Convention;
+use crate::sources::Sources;
+use crate::surface::api::{Api, Kind, Object, Receiver, Storage, last_part, parent, root};
+use names::NamePair;
+
+pub(super) fn compare(base: &Api, head: &Api, sources: &Sources) -> Vec<Finding> {
+    let public_classes = &PublicClasses::of(base, head);
+    let differences = |name: &str, old: &Object, new: &Object| {
+        let has_trailing_name = sources.python.profile(name).has_trailing_name;
+        let convention = if has_trailing_name { Convention::TrailingName } else { Convention::Plain };
+        Pair { old, new, package: root(name), convention, public_classes }.differences()
+    };
+    let pairs = names::pairs(base, head, &|owner, old, new| differences(owner, old, new).is_empty());
+    let renames = presence::renames(&pairs);
+    let successors: BTreeSet<&str> = renames.values().map(|pair| pair.name.as_str()).collect();
+    let mut found = Vec::new();
+    for pair in &pairs {
+        let mut own = Vec::new();
+        match (pair.old, pair.new) {
+            (Some(old), Some(new)) => {
+                for [old, new] in branches::counterparts(old, new) {
+                    own.extend(differences(&pair.name, old, new));
+                }
+                own.extend(branches::lost_somewhere(old, new, sources.python.supported_by(&pair.name)));
+                own.extend(presence::no_longer_public(pair, [old, new], head));
+            }
+            (Some(old), None) => {
+                own.extend(presence::removal(pair, old, renames.get(pair.name.as_str()).copied(), base))
+            }
+            (None, Some(new)) if !successors.contains(pair.name.as_str()) => {
+                own.extend(presence::addition(pair, new, head))
+            }
+            _ => {}
+        }
+        found.extend(own.into_iter().map(|difference| (pair, difference)));
+    }
+    merged(found).chain(doubts::uncertain_exports(base, head)).collect()
+}
+
+/// One finding for all the names that have the same difference at the same place.
+fn merged(found: Vec<(&NamePair<'_>, Difference)>) -> impl Iterator<Item = Finding> {
+    let mut groups: BTreeMap<_, (Vec<&NamePair<'_>>, Difference)> = BTreeMap::new();
+    for (pair, difference) in found {
+        // Several names can be written at one place, such as the top of a module that makes them up.
+        let object =
+            pair.old.or(pair.new).filter(|object| object.signature.is_none() || object.site.span.width == 0);
+        let place = (difference.place.path.clone(), difference.place.span);
+        let key = (place, difference.rule.id, difference.message.clone(), object.map(|object| &object.name));
+        let (names, best) = groups.entry(key).or_insert_with(|| (Vec::new(), difference.clone()));
+        names.push(pair);
+        if pair.rank() < names[0].rank() {
+            let last = names.len() - 1;
+            names.swap(0, last);
+            *best = difference;
+        }
+    }
+    groups.into_values().map(|(pairs, difference)| finding(pairs, difference))
+}
+
+fn finding(pairs: Vec<&NamePair<'_>>, difference: Difference) -> Finding {
+    let best = pairs[0];
+    let needs_instance = |object: &Arc<Object>| {
+        matches!(
+            object.kind,
+            Kind::Method(Receiver::Instance)
+                | Kind::Property { .. }
+                | Kind::Attribute { storage: Storage::Instance, .. }
+        )
+    };
+    let mut used = if !best.on_instance && best.old.is_some_and(needs_instance) {
+        format!("{}(...).{}", parent(&best.name), last_part(&best.name))
+    } else {
+        best.name.clone()
+    };
+    if best.old.is_some_and(|old| old.is_async) {
+        used.insert_str(0, "await ");
+    }
+    let others: BTreeSet<&String> =
+        pairs.iter().map(|pair| &pair.name).filter(|name| **name != best.name).collect();
+    Finding {
+        names: std::iter::once(&best.name).chain(others).cloned().collect(),
+        parameter: difference.parameter,
+        before: difference.before,
+        after: difference.after,
+        witness: difference.usage.map(|usage| used + &usage),
+        content: Some(format!("{}{}", difference.message, difference.content)),
+        ..Finding::new(difference.rule, &best.name, difference.message, difference.place)
+    }
+}

@@ -1,0 +1,86 @@
+//! Lining up the names of two APIs, members included.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use crate::surface::api::{Api, Kind, Object, last_part};
+
+use super::branches;
+
+/// A public name with what it stands for on each side.
+#[derive(Clone)]
+pub struct NamePair<'a> {
+    pub name: String,
+    pub old: Option<&'a Arc<Object>>,
+    pub new: Option<&'a Arc<Object>>,
+    /// The class or namespace that it is a member of, on each side.
+    pub owner: Option<(&'a Object, &'a Object)>,
+    pub inherited: bool,
+    /// Whether the name before its own is that of an instance.
+    pub on_instance: bool,
+}
+
+impl<'a> NamePair<'a> {
+    /// The best name for a finding comes first: where the object is defined, as a function, under its own name, at the top.
+    pub fn rank(&self) -> impl Ord + use<> {
+        let own_name = self.new.or(self.old).is_some_and(|object| object.name == last_part(&self.name));
+        (self.inherited, self.owner.is_some(), !own_name, self.name.matches('.').count(), self.name.clone())
+    }
+
+    /// The members of one pair of its definitions, if both have members.
+    fn members(&self, [old, new]: [&'a Arc<Object>; 2], is_same: IsSame<'_>) -> Vec<Self> {
+        let classes = old.private_class().zip(new.instance_of.as_ref().map(|instance| &instance.class));
+        let (old, new) = classes.unwrap_or((old, new));
+        if !has_members(old) || !has_members(new) {
+            return Vec::new();
+        }
+        let is_plain = |member: &Object| !has_members(member) && member.variants.is_empty();
+        let is_settled = |name: &str| match (old.member(name), new.member(name)) {
+            (Some(old), Some(new)) => is_plain(old) && is_plain(new) && is_same(&self.name, old, new),
+            _ => false,
+        };
+        let lost = old.members().into_iter().filter(|(name, ..)| new.member(name).is_none());
+        let members = new.members().into_iter().chain(lost).filter(|(name, ..)| !is_settled(name));
+        let pair = |(name, _, inherited): (&str, _, bool)| Self {
+            name: format!("{}.{name}", self.name),
+            old: old.member(name),
+            new: new.member(name),
+            owner: Some((old, new)),
+            inherited: inherited || self.inherited,
+            on_instance: classes.is_some(),
+        };
+        members.map(pair).collect()
+    }
+}
+
+/// Whether two members of the named owner have no differences.
+type IsSame<'f> = &'f dyn Fn(&str, &Object, &Object) -> bool;
+
+/// Every name of either side, with the members of what is a class or a namespace on both. Plain members that are the
+/// same are left out.
+pub fn pairs<'a>(base: &'a Api, head: &'a Api, is_same: IsSame<'_>) -> Vec<NamePair<'a>> {
+    let names: BTreeSet<&String> = base.objects.keys().chain(head.objects.keys()).collect();
+    let top = |name: &String| NamePair {
+        name: name.clone(),
+        old: base.objects.get(name),
+        new: head.objects.get(name),
+        owner: None,
+        inherited: false,
+        on_instance: false,
+    };
+    let mut pending: Vec<NamePair<'a>> = names.into_iter().map(top).collect();
+    let mut pairs = Vec::new();
+    while let Some(pair) = pending.pop() {
+        if let (Some(old), Some(new)) = (pair.old, pair.new) {
+            for definitions in branches::counterparts(old, new) {
+                pending.extend(pair.members(definitions, is_same));
+            }
+        }
+        pairs.push(pair);
+    }
+    pairs
+}
+
+fn has_members(object: &Object) -> bool {
+    matches!(object.kind, Kind::Class(_) | Kind::Namespace(_))
+}
