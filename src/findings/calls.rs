@@ -9,13 +9,13 @@ use crate::surface::api::OpCall;
 
 pub(super) fn compare(base: &Pairing<'_>, head: &Pairing<'_>) -> Vec<Finding> {
     let mut old_faults: BTreeMap<_, usize> = BTreeMap::new();
-    for call in &base.api.op_calls {
+    for call in base.api.op_calls.iter().filter(|call| !call.is_by_name) {
         misfit(base, call)
             .into_iter()
             .for_each(|fault| *old_faults.entry((&call.op, fault)).or_default() += 1);
     }
     let mut found = Vec::new();
-    for call in &head.api.op_calls {
+    for call in head.api.op_calls.iter().filter(|call| !call.is_by_name) {
         let (old, new) = (base.called(&call.op), head.called(&call.op));
         let Some(op) = new.or(old) else { continue };
         let was_in_place = call.op.ends_with('_')

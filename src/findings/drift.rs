@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::catalogue::{Rule, drift};
 use super::pairing::{Function, Mismatch, Pairing};
 use super::succession::Fate;
-use super::{Finding, Place, Side, object, ops};
+use super::{Finding, Place, Side, difference, ops};
 use crate::surface::api::last_part;
 use crate::surface::ops::Op;
 use crate::surface::{Param, Site};
@@ -27,7 +27,10 @@ impl<'a> Drift<'a> {
                 Fate::Removed(old) => found.extend(self.orphaned_functions(old, None)),
                 Fate::Kept(old, new) => {
                     found.extend(self.disagreements(Some(old), new));
-                    found.extend(if old.name() == new.name() {
+                    // A function keeps its name when its op takes that of the in-place form.
+                    let keeps_its_name =
+                        old.name() == new.name() || new.name().strip_suffix('_') == Some(old.name());
+                    found.extend(if keeps_its_name {
                         self.orphaned_op(old, new)
                     } else {
                         self.orphaned_functions(old, Some(new))
@@ -247,7 +250,9 @@ fn finding(rule: Rule, op: &Op, functions: &[&Function<'_>], message: String, pl
 }
 
 fn both(op: Option<&Op>, function: Option<&Function<'_>>) -> String {
-    let parts =
-        op.map(ops::describe).into_iter().chain(function.map(|function| object::describe(function.object)));
+    let parts = op
+        .map(ops::describe)
+        .into_iter()
+        .chain(function.map(|function| difference::describe(function.object)));
     parts.collect::<Vec<_>>().join("; ")
 }

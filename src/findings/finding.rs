@@ -22,6 +22,8 @@ pub struct Finding {
     pub place: Place,
     pub before: Option<String>,
     pub after: Option<String>,
+    /// `before` and `after` with values in place of their spellings, where that is not what those have.
+    pub by_value: Option<[Option<String>; 2]>,
     /// A call that worked at base and now fails or behaves differently.
     pub witness: Option<String>,
     /// A digest of what could not be put into `before` and `after`, so that a further edit is a new finding.
@@ -83,6 +85,7 @@ impl Finding {
             place,
             before: None,
             after: None,
+            by_value: None,
             witness: None,
             content: None,
             parameter: None,
@@ -98,8 +101,8 @@ impl Finding {
     pub fn fingerprint(&self) -> Fingerprint {
         let mut names: Vec<&str> = self.names.iter().map(String::as_str).collect();
         names.sort_unstable();
-        let sides =
-            [&self.before, &self.after, &self.content].map(|text| text.as_deref().unwrap_or_default());
+        let [before, after] = self.by_value.as_ref().map_or([&self.before, &self.after], <[_; 2]>::each_ref);
+        let sides = [before, after, &self.content].map(|text| text.as_deref().unwrap_or_default());
         Fingerprint::of([self.rule.id].into_iter().chain(sides).chain(names))
     }
 }

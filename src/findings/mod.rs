@@ -4,12 +4,14 @@ mod api;
 mod backward;
 mod calls;
 pub mod catalogue;
+mod difference;
 mod drift;
 mod dropped;
 mod finding;
 mod object;
 mod ops;
 pub mod pairing;
+mod passing;
 mod show;
 mod signature;
 mod snippets;
@@ -95,7 +97,13 @@ fn about_ops(surfaces: &Surfaces) -> Vec<Finding> {
         .api
         .op_calls
         .iter()
-        .filter_map(|call| base.called(&call.op))
+        .flat_map(|call| {
+            if call.is_by_name {
+                base.ops.named(&call.op).collect()
+            } else {
+                Vec::from_iter(base.called(&call.op))
+            }
+        })
         .map(|op| (op.name(), op.table))
         .collect();
     // Without a Python side, or with no op module to show the calls, every op may be in use.

@@ -1,68 +1,13 @@
 //! What changed in one function, class or attribute that exists on both sides.
 
+use super::Fingerprint;
 use super::api::PublicClasses;
 use super::catalogue::{Rule, api};
+use super::difference::Difference;
+use super::passing;
 use super::signature::{self, Convention, Event, ParamChange};
-use super::{Fingerprint, Place, Side};
-use crate::surface::api::{Callable, Class, Kind, Object, Origin, Receiver, root};
-use crate::surface::{Param, Signature, Site, Type, Value};
-
-/// A finding before it has its names, which several public names may share.
-#[derive(Debug, Clone)]
-pub(super) struct Difference {
-    pub rule: Rule,
-    pub message: String,
-    pub place: Place,
-    pub before: Option<String>,
-    pub after: Option<String>,
-    /// What follows the name in a use that breaks, such as `(x, upper=...)`.
-    pub usage: Option<String>,
-    /// What differs, where `before` and `after` do not show it.
-    pub content: String,
-    pub parameter: Option<ParamChange>,
-}
-
-impl Difference {
-    pub fn new(
-        rule: Rule,
-        message: impl Into<String>,
-        old: Option<&Object>,
-        new: Option<&Object>,
-        site: &Site,
-    ) -> Self {
-        Self {
-            rule,
-            message: message.into(),
-            place: Place::at(site, if new.is_some() { Side::Head } else { Side::Base }),
-            before: old.map(describe),
-            after: new.map(describe),
-            usage: old.filter(|_| rule.class == super::Class::Breaking).map(plain_usage),
-            content: String::new(),
-            parameter: None,
-        }
-    }
-}
-
-/// One line that shows what an object is to its callers.
-pub fn describe(object: &Object) -> String {
-    let (name, signature) =
-        (&object.name, object.signature.as_ref().map_or_else(|| "(...)".to_owned(), Signature::to_string));
-    let described = match &object.kind {
-        Kind::Function | Kind::Method(Receiver::Instance) => {
-            format!("{}def {name}{signature}", if object.is_async { "async " } else { "" })
-        }
-        Kind::Method(_) => format!("@{} def {name}{signature}", object.kind.name()),
-        Kind::Class(_) => format!("class {name}{signature}"),
-        Kind::EnumMember(value) => format!("{name} = {value}"),
-        Kind::Unknown | Kind::Unreadable => name.clone(),
-        other => format!("{} {name}", other.name()),
-    };
-    object.origin.iter().fold(described, |described, origin| format!("{described}, from {origin}"))
-}
-
-fn plain_usage(object: &Object) -> String {
-    object.signature.as_ref().map(|signature| signature::arguments(signature, None)).unwrap_or_default()
-}
+use crate::surface::api::{Callable, Calls, Class, Kind, Object, Origin, Receiver, root};
+use crate::surface::{Param, Signature, Type, Value};
 
 pub(super) struct Pair<'a> {
     pub old: &'a Object,
@@ -79,6 +24,9 @@ impl Pair<'_> {
         if matches!(old.kind, Kind::Unreadable) || matches!(new.kind, Kind::Unreadable) {
             return Vec::new();
         }
+        if old.calls == Calls::ComeFromCommandLine && new.calls == Calls::ComeFromCommandLine {
+            return self.descriptions();
+        }
         if let Some(difference) = self.kinds() {
             return vec![difference];
         }
@@ -87,15 +35,14 @@ impl Pair<'_> {
             found.extend(self.ancestry(old, new));
             if (old.hashable, new.hashable) == (Some(true), Some(false)) {
                 let difference = self.difference(api::HASH_REMOVED, "its instances can no longer be hashed");
-                found.push(Difference { usage: Some("(...).__hash__()".to_owned()), ..difference });
+                found.push(difference.used_with("(...).__hash__()"));
             }
         }
         let setter = |kind: &Kind| matches!(kind, Kind::Property { settable: true } | Kind::Attribute { .. });
         if setter(&old.kind) && matches!(new.kind, Kind::Property { settable: false }) {
-            found.push(Difference {
-                usage: Some(" = ...".to_owned()),
-                ..self.difference(api::SETTER_REMOVED, "it can no longer be assigned")
-            });
+            found.push(
+                self.difference(api::SETTER_REMOVED, "it can no longer be assigned").used_with(" = ..."),
+            );
         }
         if let (Kind::EnumMember(before), Kind::EnumMember(after)) = (&old.kind, &new.kind)
             && before != after
@@ -104,7 +51,7 @@ impl Pair<'_> {
                 api::ENUM_VALUE_CHANGED,
                 format!("its value was `{before}` and is now `{after}`"),
             );
-            found.push(Difference { usage: Some(format!(".value == {before}")), ..difference });
+            found.push(difference.used_with(format!(".value == {before}")));
         }
         found.extend(
             (new.deprecated && !old.deprecated)
@@ -179,7 +126,13 @@ impl Pair<'_> {
         let (old, new) = (self.old, self.new);
         let is_called =
             |object: &Object| matches!(object.kind, Kind::Function | Kind::Method(_) | Kind::Class(_));
-        if !is_called(old) || !is_called(new) {
+        let had_callers = match old.calls {
+            Calls::Work => true,
+            // Where both only raise, it is a hook that subclasses override.
+            Calls::OnlyRaise => new.calls == Calls::OnlyRaise,
+            Calls::AreRefused | Calls::ComeFromCommandLine => false,
+        };
+        if !is_called(old) || !is_called(new) || !had_callers {
             return Vec::new();
         }
         let mut found = Vec::new();
@@ -192,11 +145,13 @@ impl Pair<'_> {
         }
         match (&old.signature, &new.signature) {
             (Some(before), Some(after)) if old.origin == new.origin => {
-                let changes = signature::compare(before, after, self.convention).into_iter();
-                let changes = changes.filter(|change| {
-                    !(old.annotations_only || new.annotations_only) || change.event == Event::Retyped
-                });
-                found.extend(changes.map(|change| self.of_param(change, before)));
+                let (before, after) = (passing::by_convention(before), passing::by_convention(after));
+                let only_types_count = old.annotations_only
+                    || new.annotations_only
+                    || passing::takes_the_same_operands(old, new);
+                let changes = signature::compare(&before, &after, self.convention).into_iter();
+                let changes = changes.filter(|change| !only_types_count || change.event == Event::Retyped);
+                found.extend(changes.map(|change| self.of_param(change, &before)));
             }
             (None, None) if old.origin == new.origin && old.overloads.is_empty() => {}
             _ if old.origin == new.origin && self.keeps_every_form() => {}
@@ -240,7 +195,11 @@ impl Pair<'_> {
         {
             change.event = Event::DefaultUnknown;
         }
+        let has_keys =
+            [self.old, self.new].iter().all(|object| object.class().is_some_and(Class::is_typed_dict));
         let rule = match change.event {
+            Event::Removed | Event::Renamed if has_keys => api::KEY_UNVERIFIED,
+            Event::AddedRequired | Event::MadeRequired if has_keys => api::KEY_REQUIRED,
             Event::Removed => api::PARAM_REMOVED,
             Event::Absorbed(_) | Event::DefaultUnknown => api::PARAM_UNVERIFIED,
             Event::Renamed => api::PARAM_RENAMED,
@@ -262,11 +221,12 @@ impl Pair<'_> {
             .or(self.new.constructor.as_ref())
             .unwrap_or(&self.new.site);
         let difference = Difference::new(rule, change.message(), Some(self.old), Some(self.new), site);
-        Difference {
-            usage: difference.usage.as_ref().map(|_| change.witness(before)),
-            parameter: Some(change),
-            ..difference
-        }
+        let difference = if difference.usage.is_some() {
+            difference.used_with(change.witness(before))
+        } else {
+            difference
+        };
+        Difference { parameter: Some(change), ..difference }
     }
 
     fn ancestry(&self, old: &Class, new: &Class) -> Vec<Difference> {
@@ -282,12 +242,11 @@ impl Pair<'_> {
         let lost = lost.map(|name| match unseen {
             Some(base) => self.difference(
                 api::SIGNATURE_UNVERIFIED,
-                format!("it derives from `{name}` only if `{base}` does"),
+                format!("it derives from `{name}` only if `{}` does", *base.label),
             ),
-            None => Difference {
-                usage: Some(format!(".__mro__.index({name})")),
-                ..self.difference(api::BASE_REMOVED, format!("it no longer derives from `{name}`"))
-            },
+            None => self
+                .difference(api::BASE_REMOVED, format!("it no longer derives from `{name}`"))
+                .used_with(format!(".__mro__.index({name})")),
         });
         let added =
             new.abstract_methods.iter().filter(|(name, _)| !old.abstract_methods.contains_key(*name)).map(
@@ -333,8 +292,8 @@ impl Pair<'_> {
                 Fingerprint::of(new.doc.iter().flat_map(|doc| doc.text().split_whitespace())).to_string();
             found.push(Difference {
                 content,
-                before: None,
-                after: None,
+                written: [None, None],
+                by_value: [None, None],
                 ..self.difference(api::DOCS_CHANGED, "its docstring changed")
             });
         }

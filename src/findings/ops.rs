@@ -169,12 +169,12 @@ impl Pair<'_> {
             Event::Retyped => op::PARAM_RETYPED,
         };
         let site = change.new.as_ref().map_or_else(|| self.new.site_of("args"), |param| &param.site);
-        let finding = self.finding(rule, change.message(), site);
+        let finding = self.finding(rule, change.message_by_value(), site);
         let witness = finding
             .witness
             .as_ref()
             .map(|_| format!("{}{}", self.old.name(), change.witness(self.old.signature())));
-        Finding { witness, parameter: Some(change.clone()), ..finding }
+        Finding { witness, message: change.message(), parameter: Some(change.clone()), ..finding }
     }
 
     fn outputs(&self) -> Option<Finding> {
@@ -224,8 +224,17 @@ impl Pair<'_> {
         let each = kinds.into_iter().flat_map(|(pairs, rule, key, event)| {
             pairs.into_iter().map(move |pair| (pair, rule, key, event))
         });
-        each.map(|(pair, rule, key, event)| self.finding(rule, format!("{pair} {event}"), new.site_of(key)))
-            .collect()
+        let finding = |(pair, rule, key, event)| {
+            let finding = self.finding(rule, format!("{pair} {event}"), new.site_of(key));
+            if finding.rule != op::INPLACE_REMOVED || old.name().ends_with('_') {
+                return finding;
+            }
+            Finding {
+                witness: Some(format!("{}_{}", old.name(), signature::arguments(old.signature(), None))),
+                ..finding
+            }
+        };
+        each.map(finding).collect()
     }
 
     /// Its gradient, and where it appears in Python.

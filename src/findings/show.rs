@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::surfaces::Surfaces;
-use super::{Comparison, object, ops};
+use super::{Comparison, difference, ops};
 use crate::error::Result;
 use crate::surface::Focus;
 use crate::surface::api::{last_part, parent};
@@ -44,7 +44,7 @@ pub fn show(comparison: Comparison<'_>, name: &str) -> Result<Vec<Shown>> {
         for (full, object) in
             pairing.api.flatten().into_iter().filter(|(full, _)| is_wanted(full) && is_meant(full))
         {
-            note(false, full, Some(object::describe(object)), Vec::new());
+            note(false, full, Some(difference::describe(object)), Vec::new());
         }
         for op in pairing.ops.iter() {
             let title = format!("{} {}", op.table.noun(), op.name());

@@ -27,17 +27,11 @@ pub fn render(api: &Api, format: Format) -> String {
 }
 
 fn text(name: &str, object: &Object) -> String {
-    let param = |param: &Param| match (&param.ty, &param.default) {
-        (Some(ty), Some(default)) => format!("{}: {} = {}", param.name, *ty.text, *default.text),
-        (Some(ty), None) => format!("{}: {}", param.starred(), *ty.text),
-        (None, Some(default)) => format!("{}={}", param.name, *default.text),
-        (None, None) => param.starred(),
-    };
     let is_called = matches!(object.kind, Kind::Function | Kind::Method(_) | Kind::Class(_));
-    let params = object
-        .signature
-        .as_ref()
-        .map_or_else(|| if is_called { "(...)" } else { "" }.to_owned(), |signature| signature.render(param));
+    let params = object.signature.as_ref().map_or_else(
+        || if is_called { "(...)" } else { "" }.to_owned(),
+        |signature| signature.render(Param::written_with_type),
+    );
     let returns =
         object.returns.as_ref().map(|ty| format!("{} {}", if is_called { " ->" } else { ":" }, *ty.text));
     let marks = [(object.is_async, "async "), (object.deprecated, "deprecated ")]

@@ -261,7 +261,7 @@ pub(super) fn finding_details(finding: &Finding) -> String {
         text += &item(words::names_label(finding), format!(" {names}"));
     }
     let (help, id) = (markdown(finding.rule.help), finding.rule.id);
-    text + &format!("  - **To avoid this:** {help} (`/opgate explain {id}`)\n\n")
+    text + &format!("  - **Next step:** {help} (`/opgate explain {id}`)\n\n")
 }
 
 pub(super) fn error_item(error: &Error) -> String {

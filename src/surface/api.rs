@@ -21,6 +21,10 @@ pub struct Api {
     pub deprecated_modules: BTreeSet<String>,
     /// Those of `objects` that were public at base, and can now only still be imported.
     pub no_longer_public: BTreeSet<String>,
+    /// The names that were public at base and can still be imported, but that `__all__` leaves out.
+    pub left_out_of_all: BTreeSet<String>,
+    /// Those of `objects` that an `__init__.py` or an `__all__` exports.
+    pub exported: BTreeSet<String>,
     pub op_calls: Vec<OpCall>,
 }
 
@@ -49,6 +53,9 @@ pub struct Object {
     pub overloads: Vec<(Signature, Option<Type>)>,
     /// Of a function's result, or of an attribute.
     pub returns: Option<Type>,
+    /// The last names of the classes that its body returns instances of.
+    pub returns_instances_of: Vec<String>,
+    pub calls: Calls,
     pub is_async: bool,
     pub deprecated: bool,
     pub doc: Option<Doc>,
@@ -60,6 +67,18 @@ pub struct Object {
     pub variants: Vec<Variant>,
     /// Set where a module makes it by calling one of the package's classes.
     pub instance_of: Option<Instance>,
+}
+
+/// What comes of calling an object.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Calls {
+    Work,
+    /// Its body only raises. It may be a hook, which subclasses override.
+    OnlyRaise,
+    /// Its metaclass raises, so callers cannot make instances.
+    AreRefused,
+    /// It is a command of click or typer. Its parameters are filled in from the command line.
+    ComeFromCommandLine,
 }
 
 #[derive(Debug, Clone)]
@@ -92,7 +111,7 @@ pub enum Origin {
     /// Its `__init__` or `__new__` is assigned, not written.
     ComputedMethod(&'static str),
     /// Its constructor is that of this base, which is out of sight.
-    ConstructorOf(String),
+    ConstructorOf(OutsideClass),
 }
 
 impl fmt::Display for Origin {
@@ -110,7 +129,7 @@ impl fmt::Display for Origin {
             Self::Wrapper(params) => write!(f, "a wrapper that takes ({})", params.join(", ")),
             Self::ContextManager => f.write_str("a generator made into a context manager"),
             Self::ComputedMethod(method) => write!(f, "a computed `{method}`"),
-            Self::ConstructorOf(base) => write!(f, "the constructor of {base}"),
+            Self::ConstructorOf(base) => write!(f, "the constructor of {}", *base.label),
         }
     }
 }
@@ -186,11 +205,18 @@ pub struct Class {
     /// What a subclass must implement, private methods included.
     pub abstract_methods: BTreeMap<String, Site>,
     /// The ancestors that are out of sight, and may have any member.
-    pub unknown_bases: Vec<String>,
+    pub unknown_bases: Vec<OutsideClass>,
     /// Whether it answers for any attribute, with `__getattr__`.
     pub dynamic: bool,
     /// Whether instances can be keys. `None` where a decorator or a base out of sight decides.
     pub hashable: Option<bool>,
+}
+
+/// A class that is out of sight. Its package may offer it under several paths.
+#[derive(Debug, Clone, PartialEq)]
+pub struct OutsideClass {
+    pub identity: String,
+    pub label: IgnoreEq<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -248,13 +274,15 @@ pub struct NativeBinding {
     pub aliases: Vec<(String, String)>,
 }
 
-/// A direct call of an op through the op module.
+/// A use of an op in a function's body.
 #[derive(Debug, Clone, PartialEq)]
 pub struct OpCall {
     /// As it is called: `blur`, `blur_` or `sparse_blur`.
     pub op: String,
     /// For each argument, its name if it is a plain variable. `None` with keywords or unpacking.
     pub arguments: Option<Vec<Option<String>>>,
+    /// Whether the op is only named in a string, to a method that adds it to a program.
+    pub is_by_name: bool,
     /// The function that makes the call.
     pub caller: String,
     pub site: IgnoreEq<Site>,
@@ -271,6 +299,8 @@ impl Object {
             annotations_only: false,
             overloads: Vec::new(),
             returns: None,
+            returns_instances_of: Vec::new(),
+            calls: Calls::Work,
             is_async: false,
             deprecated: false,
             doc: None,
@@ -326,6 +356,13 @@ impl Object {
             Kind::Namespace(namespace) => namespace.members.get(name),
             _ => None,
         }
+    }
+}
+
+impl Class {
+    /// Its instances are plain dictionaries: it has keys and no members, and a call checks nothing.
+    pub fn is_typed_dict(&self) -> bool {
+        self.ancestors.contains_key("typing:TypedDict")
     }
 }
 

@@ -63,6 +63,8 @@ pub enum Kind {
 pub struct Default {
     pub value: Value,
     pub text: IgnoreEq<String>,
+    /// What the body at once turns it into, if it is a sentinel.
+    pub replaced_by: IgnoreEq<Option<Box<Value>>>,
 }
 
 /// An operator's type or a Python annotation.
@@ -105,6 +107,23 @@ impl Kind {
     }
 }
 
+impl Default {
+    pub fn new(value: Value, text: impl Into<String>) -> Self {
+        Self { value, text: IgnoreEq(text.into()), replaced_by: IgnoreEq(None) }
+    }
+
+    /// For a default that is not written out, such as a factory's.
+    pub fn of_value(value: Value) -> Self {
+        let text = value.to_string();
+        Self::new(value, text)
+    }
+
+    /// The value that a call gets if it leaves the argument out.
+    pub fn in_effect(&self) -> &Value {
+        self.replaced_by.as_deref().unwrap_or(&self.value)
+    }
+}
+
 impl Param {
     pub fn new(name: impl Into<String>, kind: Kind, site: Site) -> Self {
         Self { name: name.into(), kind, default: None, ty: None, aliases: Vec::new(), site: IgnoreEq(site) }
@@ -117,6 +136,22 @@ impl Param {
     /// Its name, then its aliases.
     pub fn keywords(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&self.name).chain(&self.aliases).map(String::as_str)
+    }
+
+    /// As it is written, without its annotation.
+    pub fn written(&self) -> String {
+        match &self.default {
+            Some(default) => format!("{}={}", self.name, *default.text),
+            None => self.starred(),
+        }
+    }
+
+    pub fn written_with_type(&self) -> String {
+        match (&self.ty, &self.default) {
+            (Some(ty), Some(default)) => format!("{}: {} = {}", self.name, *ty.text, *default.text),
+            (Some(ty), None) => format!("{}: {}", self.starred(), *ty.text),
+            (None, _) => self.written(),
+        }
     }
 
     /// The name, with the stars of `*args` and `**kwargs`.

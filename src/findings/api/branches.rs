@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::presence::noun;
 use crate::findings::catalogue::api;
-use crate::findings::object::Difference;
+use crate::findings::difference::Difference;
 use crate::surface::api::{Object, Origin};
 use crate::surface::{Assumption, Environments, Guard, Platform, Test};
 

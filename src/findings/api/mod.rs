@@ -5,18 +5,19 @@ mod branches;
 mod doubts;
 mod names;
 mod presence;
+mod witness;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 pub(super) use bases::{PublicClasses, names_to_read};
 pub(super) use doubts::unreadable;
 
 use super::Finding;
-use super::object::{Difference, Pair};
-use super::signature::Convention;
+use super::difference::Difference;
+use super::object::Pair;
+use super::signature::{Convention, ParamChange};
 use crate::sources::Sources;
-use crate::surface::api::{Api, Kind, Object, Receiver, Storage, last_part, parent, root};
+use crate::surface::api::{Api, Object, root};
 use names::NamePair;
 
 pub(super) fn compare(base: &Api, head: &Api, sources: &Sources) -> Vec<Finding> {
@@ -40,9 +41,12 @@ pub(super) fn compare(base: &Api, head: &Api, sources: &Sources) -> Vec<Finding>
                 own.extend(branches::lost_somewhere(old, new, sources.python.supported_by(&pair.name)));
                 own.extend(presence::no_longer_public(pair, [old, new], head));
             }
-            (Some(old), None) => {
-                own.extend(presence::removal(pair, old, renames.get(pair.name.as_str()).copied(), base))
-            }
+            (Some(old), None) => own.extend(presence::removal(
+                pair,
+                old,
+                renames.get(pair.name.as_str()).copied(),
+                [base, head],
+            )),
             (None, Some(new)) if !successors.contains(pair.name.as_str()) => {
                 own.extend(presence::addition(pair, new, head))
             }
@@ -75,31 +79,21 @@ fn merged(found: Vec<(&NamePair<'_>, Difference)>) -> impl Iterator<Item = Findi
 
 fn finding(pairs: Vec<&NamePair<'_>>, difference: Difference) -> Finding {
     let best = pairs[0];
-    let needs_instance = |object: &Arc<Object>| {
-        matches!(
-            object.kind,
-            Kind::Method(Receiver::Instance)
-                | Kind::Property { .. }
-                | Kind::Attribute { storage: Storage::Instance, .. }
-        )
-    };
-    let mut used = if !best.on_instance && best.old.is_some_and(needs_instance) {
-        format!("{}(...).{}", parent(&best.name), last_part(&best.name))
-    } else {
-        best.name.clone()
-    };
-    if best.old.is_some_and(|old| old.is_async) {
-        used.insert_str(0, "await ");
-    }
     let others: BTreeSet<&String> =
         pairs.iter().map(|pair| &pair.name).filter(|name| **name != best.name).collect();
+    let meaning = difference
+        .parameter
+        .as_ref()
+        .map_or_else(|| difference.message.clone(), ParamChange::message_by_value);
+    let [before, after] = difference.written;
     Finding {
         names: std::iter::once(&best.name).chain(others).cloned().collect(),
         parameter: difference.parameter,
-        before: difference.before,
-        after: difference.after,
-        witness: difference.usage.map(|usage| used + &usage),
-        content: Some(format!("{}{}", difference.message, difference.content)),
+        before,
+        after,
+        by_value: Some(difference.by_value),
+        witness: difference.usage.map(|usage| witness::of(best, &usage)),
+        content: Some(format!("{meaning}{}", difference.content)),
         ..Finding::new(difference.rule, &best.name, difference.message, difference.place)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::surface::api::{Api, Kind, Object, last_part};
+use crate::surface::api::{Api, Class, Kind, Object, last_part};
 
 use super::branches;
 
@@ -31,7 +31,8 @@ impl<'a> NamePair<'a> {
     fn members(&self, [old, new]: [&'a Arc<Object>; 2], is_same: IsSame<'_>) -> Vec<Self> {
         let classes = old.private_class().zip(new.instance_of.as_ref().map(|instance| &instance.class));
         let (old, new) = classes.unwrap_or((old, new));
-        if !has_members(old) || !has_members(new) {
+        let has_only_keys = [old, new].iter().all(|object| object.class().is_some_and(Class::is_typed_dict));
+        if !has_members(old) || !has_members(new) || has_only_keys {
             return Vec::new();
         }
         let is_plain = |member: &Object| !has_members(member) && member.variants.is_empty();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::names::NamePair;
 use crate::findings::catalogue::api;
-use crate::findings::object::Difference;
+use crate::findings::difference::{Difference, Usage};
 use crate::surface::api::{Api, Kind, Object, Origin, Storage, last_part, parent, root, with_owners};
 
 const NOT_EXPORTED: &str = "it can still be imported, but its module no longer exports it";
@@ -66,7 +66,7 @@ pub fn removal(
     pair: &NamePair<'_>,
     old: &Object,
     successor: Option<&NamePair<'_>>,
-    base: &Api,
+    [base, head]: [&Api; 2],
 ) -> Option<Difference> {
     if is_reported_by_its_names(pair, old, base) {
         return None;
@@ -78,8 +78,11 @@ pub fn removal(
         {
             return None;
         }
-        let supplier =
-            class.unknown_bases.first().map(String::as_str).or(class.dynamic.then_some("__getattr__"));
+        let supplier = class
+            .unknown_bases
+            .first()
+            .map(|base| base.label.as_str())
+            .or(class.dynamic.then_some("__getattr__"));
         if let Some(supplier) = supplier.filter(|_| successor.is_none()) {
             return gone(
                 api::SIGNATURE_UNVERIFIED,
@@ -96,6 +99,13 @@ pub fn removal(
         || pair.owner.is_some_and(|(owner, _)| owner.deprecated)
         || with_owners(&pair.name).any(|module| base.deprecated_modules.contains(module));
     let what = if matches!(old.kind, Kind::Unknown) { "name" } else { noun(old) };
+    if head.left_out_of_all.contains(&pair.name) {
+        let rule = if deprecated { api::DEPRECATED_REMOVED } else { api::REMOVED };
+        let message = format!(
+            "this {what} is not in `__all__` now, so it is no longer public and `import *` leaves it out"
+        );
+        return Some(Difference { usage: Some(Usage::StarImport), ..gone(rule, message)? });
+    }
     match (successor.and_then(|pair| Some((last_part(&pair.name), pair.new?))), &old.kind) {
         _ if deprecated => gone(api::DEPRECATED_REMOVED, format!("this deprecated {what} is gone")),
         (Some((name, new)), _) => Some(Difference::new(

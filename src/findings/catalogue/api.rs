@@ -3,7 +3,7 @@
 rules! {
     Api;
     REMOVED "api-removed" Breaking(Fails) {
-        meaning: "A public name is gone.",
+        meaning: "A public name is gone, or has left `__all__`.",
         before: "def blur(x): ...\ndef glow(x): ...",
         after: "def glow(x): ...",
         help: "keep the name and deprecate it for a release first",
@@ -123,10 +123,10 @@ rules! {
         help: "keep the default, and let callers opt in",
     }
     DEFAULT_MADE_NONE "api-default-made-none" Breaking {
-        meaning: "A default became `None`. That is often a sentinel for the old value, which only the body can show.",
+        meaning: "A default became `None`, and the body is not seen to turn that back into the old value.",
         before: "def blur(x, size=3): ...",
         after: "def blur(x, size=None): ...",
-        help: "make sure that `None` stands for the old default",
+        help: "start the body with `if size is None: size = 3`, or keep the default",
     }
     SIGNATURE_UNVERIFIED "api-signature-unverified" Unverified {
         meaning: "A public name now comes from somewhere else, and what it accepts cannot be read from source.",
@@ -152,6 +152,12 @@ rules! {
         after: "def blur(x, **options): ...",
         help: "check by hand that the old calls behave as they did",
     }
+    KEY_UNVERIFIED "api-key-unverified" Unverified {
+        meaning: "A `TypedDict` lost a key. Calls still work, but code that reads or sets the key may not.",
+        before: "from typing import TypedDict\nclass Options(TypedDict):\n    size: int\n    axis: int",
+        after: "from typing import TypedDict\nclass Options(TypedDict):\n    size: int",
+        help: "keep the key, or check by hand that no caller depends on it",
+    }
     EXPORTS_UNVERIFIED "api-exports-unverified" Unverified {
         meaning: "Which names a module exports cannot be read from source, and what decides it changed.",
         before: "__all__ = [\"blur\"]\ndef blur(x): ...",
@@ -168,25 +174,25 @@ rules! {
         meaning: "A public name is new.",
         before: "def glow(x): ...",
         after: "def glow(x): ...\ndef blur(x): ...",
-        help: "nothing to do",
+        help: "no caller breaks; if the policy asks for approval, request a review",
     }
     DEPRECATED "api-deprecated" Compatible {
         meaning: "A public name is now deprecated.",
         before: "def blur(x): ...",
         after: "@deprecated(\"use glow\")\ndef blur(x): ...",
-        help: "nothing to do",
+        help: "no caller breaks; if the policy asks for approval, request a review",
     }
     PARAM_ADDED "api-param-added" Compatible {
         meaning: "An optional parameter is new.",
         before: "def blur(x): ...",
         after: "def blur(x, axis=0): ...",
-        help: "nothing to do",
+        help: "no caller breaks; if the policy asks for approval, request a review",
     }
     PARAM_WIDENED "api-param-widened" Compatible {
         meaning: "A parameter accepts every call it did and more: it gained a default, an alias or a way of being passed.",
         before: "def blur(x, axis): ...",
         after: "def blur(x, axis=0): ...",
-        help: "nothing to do",
+        help: "no caller breaks; if the policy asks for approval, request a review",
     }
     PARAM_RETYPED "api-param-retyped" Typing {
         meaning: "A parameter's annotation changed.",
@@ -200,6 +206,12 @@ rules! {
         after: "def blur(x) -> float: ...",
         help: "type checkers may now reject callers if the type is wider",
     }
+    KEY_REQUIRED "api-key-required" Typing {
+        meaning: "A `TypedDict` requires a key that it did not.",
+        before: "from typing import TypedDict\nclass Options(TypedDict):\n    size: int",
+        after: "from typing import TypedDict\nclass Options(TypedDict):\n    size: int\n    axis: int",
+        help: "mark the key `NotRequired`, or type checkers will reject callers who leave it out",
+    }
     OVERLOADS_CHANGED "api-overloads-changed" Typing {
         meaning: "A function's overloads changed.",
         before: "@overload\ndef blur(x: int): ...\n@overload\ndef blur(x: str): ...\ndef blur(x): ...",
@@ -210,6 +222,6 @@ rules! {
         meaning: "A docstring changed.",
         before: "def blur(x):\n    \"\"\"Blurs.\"\"\"",
         after: "def blur(x):\n    \"\"\"Blurs an image.\"\"\"",
-        help: "nothing to do",
+        help: "no caller breaks; if the policy asks for approval, request a review",
     }
 }

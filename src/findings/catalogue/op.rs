@@ -108,31 +108,31 @@ rules! {
         meaning: "An operator is new.",
         before: "",
         after: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)",
-        help: "nothing to do",
+        help: "no caller breaks; if the policy asks for approval, request a review",
     }
     MOVED "op-moved" Compatible {
         meaning: "An operator left a static, legacy or fused file for one that serves the same callers.",
         before: "# static_ops.yaml\n- op : blur\n  args : (Tensor x)\n  output : Tensor(out)",
         after: "# ops.yaml\n- op : blur\n  args : (Tensor x)\n  output : Tensor(out)",
-        help: "nothing to do",
+        help: "no caller breaks; if the policy asks for approval, request a review",
     }
     PARAM_ADDED "op-param-added" Compatible {
         meaning: "An argument with a default is new.",
         before: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)",
         after: "- op : blur\n  args : (Tensor x, int axis = 0)\n  output : Tensor(out)",
-        help: "nothing to do",
+        help: "no caller breaks; if the policy asks for approval, request a review",
     }
     PARAM_WIDENED "op-param-widened" Compatible {
         meaning: "An argument accepts all it did and more: it became optional, or has a wider type.",
         before: "- op : blur\n  args : (Tensor x, int axis)\n  output : Tensor(out)",
         after: "- op : blur\n  args : (Tensor x, int64_t axis)\n  output : Tensor(out)",
-        help: "nothing to do",
+        help: "no caller breaks; if the policy asks for approval, request a review",
     }
     EXTENDED "op-extended" Compatible {
         meaning: "An operator gained an in-place pair, a backward operator or a Python variant.",
         before: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)",
         after: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)\n  inplace : (x -> out)",
-        help: "nothing to do",
+        help: "no caller breaks; if the policy asks for approval, request a review",
     }
     BACKWARD_CHANGED "op-backward-changed" Internal {
         meaning: "A backward operator was added, removed or changed. Only the framework calls it.",
@@ -144,6 +144,6 @@ rules! {
         meaning: "An operator's kernel, shape inference or intermediate outputs changed.",
         before: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)\n  kernel : { func : blur }",
         after: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)\n  kernel : { func : blur_v2 }",
-        help: "nothing to do",
+        help: "no caller breaks; if the policy asks for approval, request a review",
     }
 }

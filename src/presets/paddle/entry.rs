@@ -41,7 +41,7 @@ pub(super) fn read(source: &OpText<'_>, entry: &Node<'_>) -> Result<Op> {
     for param in
         declaration.signature.params.iter_mut().filter(|param| optional.contains(&param.name.as_str()))
     {
-        param.default.get_or_insert(Default { value: Value::None, text: IgnoreEq("None".to_owned()) });
+        param.default.get_or_insert(Default::of_value(Value::None));
     }
     for output in &mut declaration.outputs {
         let name = output.name.as_deref().unwrap_or_default();

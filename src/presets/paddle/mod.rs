@@ -7,7 +7,7 @@ mod tables;
 use super::{Preset, PythonPreset};
 use crate::config::sources::{AliasDecorator, AliasShape};
 use crate::surface::ops::{BindingsFile, OpFormat, YamlList};
-use crate::surface::python::{Exports, Profile, SignatureStrings};
+use crate::surface::python::{Exports, OpBuilder, Profile, SignatureStrings};
 
 pub const PACKAGE: &str = "paddle";
 /// Today's folder, then the older ones.
@@ -64,4 +64,5 @@ static PROFILE: Profile = Profile {
     ],
     method_lists: &[("tensor", "tensor_method_func"), ("tensor.manipulation", "__METHODS")],
     signature_strings: Some(SignatureStrings { module: "_paddle_docs", function: "add_doc_and_signature" }),
+    op_builder: Some(OpBuilder { method: "append_op", keyword: "type" }),
 };

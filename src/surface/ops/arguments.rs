@@ -44,8 +44,7 @@ impl OpText<'_> {
             let range = found.map_or(place.clone(), |at| place.start + at..place.start + cursor);
             let canonical = canonical_type(ty);
             params.push(Param {
-                default: default
-                    .map(|text| Default { value: value(text, &canonical), text: IgnoreEq(text.to_owned()) }),
+                default: default.map(|text| Default::new(value(text, &canonical), text)),
                 ty: Some(Type { canonical, text: IgnoreEq(ty.to_owned()) }),
                 ..Param::new(name, kind, self.site(range))
             });

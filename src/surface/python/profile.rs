@@ -23,6 +23,14 @@ pub struct Profile {
     /// Each module with a list in it that names which of its functions become methods of `Tensor`.
     pub method_lists: &'static [(&'static str, &'static str)],
     pub signature_strings: Option<SignatureStrings>,
+    pub op_builder: Option<OpBuilder>,
+}
+
+/// A method that is given an op by its name, as in `helper.method(keyword="blur")`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct OpBuilder {
+    pub method: &'static str,
+    pub keyword: &'static str,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,6 +57,7 @@ impl Profile {
         alias_decorators: &[],
         method_lists: &[],
         signature_strings: None,
+        op_builder: None,
     };
 }
 

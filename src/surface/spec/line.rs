@@ -110,8 +110,7 @@ impl<'a> Line<'a> {
             })
         };
         let param = |name: &str, kind, default: Option<&str>| {
-            let default =
-                default.map(|repr| Default { value: value_of_repr(repr), text: IgnoreEq(repr.to_owned()) });
+            let default = default.map(|repr| Default::new(value_of_repr(repr), repr));
             Param { default, ty: ty(name), ..Param::new(name, kind, site.clone()) }
         };
 

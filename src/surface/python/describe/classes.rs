@@ -6,13 +6,15 @@ use std::sync::Arc;
 use super::Describer;
 use super::decorators::KnownDecorator;
 use super::records::Hashing;
-use crate::surface::api::{Base, Callable, Class, Kind, Member, Object, Origin, Storage, with_owners};
+use crate::surface::api::{
+    Base, Callable, Calls, Class, Kind, Member, Object, Origin, OutsideClass, Storage, with_owners,
+};
 use crate::surface::python::modules::Module;
 use crate::surface::python::profile::Exports;
 use crate::surface::python::resolve::{Ancestor, Found};
 use crate::surface::python::summary::{Bound, Reach, Term, WILDCARD, fold};
 use crate::surface::python::syntax::says_deprecated;
-use crate::surface::{self, Param, Signature, Value};
+use crate::surface::{self, IgnoreEq, Param, Signature, Value};
 
 /// The special methods that callers rely on through syntax, and that `object` does not supply.
 const PROTOCOLS: &str = "call enter exit aenter aexit await iter next aiter anext len getitem setitem delitem contains reversed \
@@ -29,7 +31,7 @@ impl<'a> Describer<'a> {
                 self.add_ancestor(&mut class, ancestor);
             }
             let Ancestor::Class(owner) = ancestor else {
-                class.unknown_bases.extend(ancestor.may_have_members().then(|| ancestor.label()));
+                class.unknown_bases.extend(ancestor.may_have_members().then(|| self.outside_class(ancestor)));
                 enforces_abstract |=
                     ancestor.may_have_members() || matches!(ancestor.name(), "ABC" | "Protocol");
                 continue;
@@ -81,6 +83,9 @@ impl<'a> Describer<'a> {
 
         let mut object = Object::new(&found.binding.name, Kind::Class(class), found.binding.site.0.clone());
         self.construct(&mut object, &mro);
+        if self.refuses_calls(&mro) {
+            object.calls = Calls::AreRefused;
+        }
         if let Some((body, _)) = found.class() {
             object.deprecated |= says_deprecated(body.doc.as_ref())
                 || body.decorators.iter().any(|decorator| {
@@ -99,6 +104,26 @@ impl<'a> Describer<'a> {
         let is_own = matches!(ancestor, Ancestor::Class(_));
         let base = Base { label: ancestor.label(), is_own, is_public: self.is_public_class(ancestor) };
         class.ancestors.insert(self.resolver.ancestor_identity(ancestor), base);
+    }
+
+    fn outside_class(&self, ancestor: &Ancestor<'a>) -> OutsideClass {
+        OutsideClass {
+            identity: self.resolver.ancestor_identity(ancestor),
+            label: IgnoreEq(ancestor.label()),
+        }
+    }
+
+    /// Whether the `__call__` of its metaclass only raises.
+    fn refuses_calls(&self, mro: &[Ancestor<'a>]) -> bool {
+        let metaclass = mro.iter().find_map(|ancestor| {
+            let Ancestor::Class(owner) = ancestor else { return None };
+            let (_, term) = owner.class()?.0.keywords.iter().find(|(key, _)| key == "metaclass")?;
+            Some(self.resolver.class_of(term, owner.point))
+        });
+        let call = metaclass.flatten().and_then(|metaclass| self.resolver.member(metaclass, "__call__"));
+        call.is_some_and(
+            |call| matches!(&call.binding.bound, Bound::Function(call) if call.behaviour.only_raises),
+        )
     }
 
     fn public_member(&self, member: Found<'a>) -> Option<Arc<Object>> {
@@ -217,6 +242,7 @@ impl<'a> Describer<'a> {
                     self.run_time_member(*owner, method).and_then(|found| self.member_object(found))
                 {
                     object.signature = written.signature.clone();
+                    object.calls = written.calls;
                     object.constructor = Some(written.site.clone());
                     object.overloads = written.overloads.clone();
                     object.origin = written
@@ -241,7 +267,7 @@ impl<'a> Describer<'a> {
                     params: vec![Param::new("args", surface::Kind::VarPositional, object.site.clone())],
                 });
             }
-            Some(base) => object.origin = Some(Origin::ConstructorOf(base.label())),
+            Some(base) => object.origin = Some(Origin::ConstructorOf(self.outside_class(base))),
         }
     }
 

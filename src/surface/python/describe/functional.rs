@@ -20,7 +20,7 @@ impl<'a> Describer<'a> {
                 .keyword("defaults")
                 .map(|defaults| self.resolver.evaluate(defaults, found.point).into_items());
             for (param, value) in params.iter_mut().rev().zip(defaults.into_iter().flatten().rev()) {
-                param.default = Some(surface::Default { text: surface::IgnoreEq(value.to_string()), value });
+                param.default = Some(surface::Default::of_value(value));
             }
             let members = fields.iter().map(|(field, _)| attribute(field, Callable::No, site.clone()));
             Object {

@@ -3,9 +3,9 @@
 use super::decorators::KnownDecorator;
 use super::{Describer, attribute};
 use crate::config::sources::{AliasShape, DEFAULT_ALIAS_DECORATORS};
-use crate::surface::api::{Callable, Kind, Object, Origin};
+use crate::surface::api::{Callable, Calls, Kind, Object, Origin};
 use crate::surface::python::resolve::{Found, Point, Target};
-use crate::surface::python::summary::{Bound, Decorator, Function, Term};
+use crate::surface::python::summary::{Bound, Decorator, Function, Term, operations};
 use crate::surface::python::syntax::says_deprecated;
 use crate::surface::{self, Default, Param, Signature, Value};
 
@@ -25,19 +25,46 @@ impl<'a> Describer<'a> {
         object.deprecated = function.warns || says_deprecated(function.doc.as_ref());
         object.doc = function.doc.clone();
         object.op_calls = function.op_calls.clone();
+        object.returns_instances_of = function.behaviour.returns_instances_of.clone();
+        let is_abstract = function.decorators.iter().any(|decorator| decorator.name.starts_with("abstract"));
+        if function.behaviour.only_raises && !is_abstract {
+            object.calls = Calls::OnlyRaise;
+        }
         function.decorators.iter().for_each(|decorator| self.decorate(&mut object, decorator, found.point));
+        if self.is_command(function, found) {
+            object.calls = Calls::ComeFromCommandLine;
+        }
         object
     }
 
     pub(super) fn signature(&self, function: &Function, point: Point<'a>) -> Signature {
         let params = function.params.iter().map(|(param, default)| {
-            let default = default.as_ref().map(|default| Default {
-                value: self.resolver.evaluate(&default.term, point),
-                text: default.text.clone(),
+            let default = default.as_ref().map(|default| {
+                let value = self.resolver.evaluate(&default.term, point);
+                let replaced_by = self.replacement(function, &param.name, &value, point).map(Box::new);
+                Default { value, text: default.text.clone(), replaced_by: surface::IgnoreEq(replaced_by) }
             });
             Param { default, ..param.clone() }
         });
         Signature { params: params.collect() }
+    }
+
+    /// What the body turns a parameter's default into.
+    fn replacement(
+        &self,
+        function: &Function,
+        param: &str,
+        default: &Value,
+        point: Point<'a>,
+    ) -> Option<Value> {
+        let replacement = function.behaviour.replacements.iter().find(|one| one.param == param)?;
+        // A body runs once the whole module has, and does not see its class's names.
+        let in_body = Point::end_of(point.file)?;
+        let is_replaced = match &replacement.sentinel {
+            Some(sentinel) => self.resolver.evaluate(sentinel, in_body) == *default,
+            None => operations::truth(default) == Some(false),
+        };
+        if is_replaced { Some(self.resolver.evaluate(&replacement.value, in_body)) } else { None }
     }
 
     pub(super) fn decorate(&self, object: &mut Object, decorator: &Decorator, point: Point<'a>) {
@@ -139,7 +166,7 @@ impl<'a> Describer<'a> {
         for param in &mut signature.params {
             if let Some((_, given)) = keywords.iter().find(|(name, _)| *name == param.name) {
                 let value = self.resolver.evaluate(given, point);
-                param.default = Some(Default { text: surface::IgnoreEq(value.to_string()), value });
+                param.default = Some(Default::of_value(value));
                 past_a_keyword = true;
             }
             if past_a_keyword && param.kind == surface::Kind::PositionalOrKeyword {

@@ -7,6 +7,7 @@ use super::{Describer, plain_module, unknown};
 use crate::surface::api::{Api, Object, Origin, TENSOR_CLASS, UncertainExports, last_part};
 use crate::surface::python::modules::Module;
 use crate::surface::python::profile::Exports;
+use crate::surface::python::resolve::Target;
 
 /// Some names of each of some modules.
 pub type Names = BTreeMap<String, Vec<String>>;
@@ -91,6 +92,13 @@ impl<'a> Describer<'a> {
             }
             if !is_closed {
                 self.add(api, module, name);
+            } else if self
+                .resolver
+                .branches(module, name)
+                .iter()
+                .any(|branch| !matches!(branch.target, Target::Unseen(..)))
+            {
+                api.left_out_of_all.insert(dotted.clone());
             }
             match self.public_module(&dotted) {
                 Some(public) => _ = api.objects.entry(dotted).or_insert(public),

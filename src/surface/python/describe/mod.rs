@@ -2,6 +2,7 @@
 
 mod assembled;
 mod classes;
+mod commands;
 mod decorators;
 mod functional;
 mod functions;
@@ -11,6 +12,8 @@ mod namespaces;
 mod records;
 
 use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 
 pub use listing::Names;
 
@@ -29,11 +32,20 @@ pub struct Describer<'a> {
     objects: Memo<BindingId, Arc<Object>>,
     members: Memo<BindingId, Option<Arc<Object>>>,
     namespaces: Memo<ModuleId, Arc<Object>>,
+    /// By top package, the functions that it registers as commands.
+    registered: Memo<ModuleId, Arc<FxHashSet<BindingId>>>,
 }
 
 impl<'a> Describer<'a> {
     pub fn new(resolver: Resolver<'a>, context: Context<'a>) -> Self {
-        Self { resolver, context, objects: Memo::new(), members: Memo::new(), namespaces: Memo::new() }
+        Self {
+            resolver,
+            context,
+            objects: Memo::new(),
+            members: Memo::new(),
+            namespaces: Memo::new(),
+            registered: Memo::new(),
+        }
     }
 
     /// `None` where there are no branches, so that the name does not exist.
@@ -167,6 +179,9 @@ impl<'a> Describer<'a> {
         {
             return self.class(class);
         }
+        // `cell[str](...)` makes a `cell`.
+        let callee =
+            if let Term::Operation(Operator::Index, generic) = callee { &generic[0] } else { callee };
         let made_by = self.resolver.resolve(callee, point).into_iter().next();
         let is_instance = match &made_by {
             Some(Target::Binding(class)) if class.class().is_some() => {

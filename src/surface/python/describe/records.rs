@@ -6,7 +6,7 @@ use super::Describer;
 use super::decorators::KnownDecorator;
 use crate::surface::python::resolve::{Ancestor, Found};
 use crate::surface::python::summary::{Bound, Term};
-use crate::surface::{Default, IgnoreEq, Kind, Operator, Param, Signature, Value, api};
+use crate::surface::{Default, Kind, Operator, Param, Signature, Value, api};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Style {
@@ -79,10 +79,7 @@ impl<'a> Describer<'a> {
             if !is_declared || is_hidden || ty == "KW_ONLY" || ty.starts_with("ClassVar") {
                 continue;
             }
-            let computed = |term: &Term| {
-                let value = self.resolver.evaluate(term, point);
-                Default { text: IgnoreEq(value.to_string()), value }
-            };
+            let computed = |term: &Term| Default::of_value(self.resolver.evaluate(term, point));
             let default = match (maker, value) {
                 (Some(maker), _) => {
                     let given = maker
@@ -100,10 +97,9 @@ impl<'a> Describer<'a> {
                         }),
                     }))
                 }
-                (None, Some(value)) => Some(Default {
-                    value: self.resolver.evaluate(&value.term, point),
-                    text: value.text.clone(),
-                }),
+                (None, Some(value)) => {
+                    Some(Default::new(self.resolver.evaluate(&value.term, point), &*value.text))
+                }
                 (None, None) => ((is_partial && !ty.starts_with("Required"))
                     || ty.starts_with("NotRequired"))
                 .then(|| computed(&Term::Name("absent".to_owned()))),

@@ -67,7 +67,8 @@ impl Affected {
         let mut balance = BTreeMap::new();
         for (summary, step) in [(before, -1), (after, 1)] {
             for call in &summary.op_calls {
-                *balance.entry((&call.op, &call.caller, &call.arguments)).or_insert(0) += step;
+                *balance.entry((&call.op, &call.caller, &call.arguments, call.is_by_name)).or_insert(0) +=
+                    step;
             }
         }
         self.names

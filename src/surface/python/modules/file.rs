@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::git::{Entry, Revision};
 use crate::python;
 use crate::surface::python::profile::Profile;
-use crate::surface::python::summary::{Location, Summary, Uses};
+use crate::surface::python::summary::{Location, REGISTRATIONS, Summary, Uses};
 use crate::surface::python::syntax::{self, FileContext};
 use crate::surface::{Search, Site};
 use crate::text::Span;
@@ -119,7 +119,19 @@ impl File<'_> {
     pub fn may_list_or_call(&self, op_modules: &Words) -> Result<bool> {
         Ok(match self.known()? {
             Known::Summary(summary) => summary.lists_names() || !summary.op_calls.is_empty(),
-            Known::Text(source) => source.may_list_names() || source.has_word(&op_modules.search),
+            Known::Text(source) => {
+                let builds_ops =
+                    || self.profile.op_builder.is_some_and(|builder| source.contains(builder.method));
+                source.may_list_names() || source.has_word(&op_modules.search) || builds_ops()
+            }
+        })
+    }
+
+    /// Whether it may apply a decorator to another file's function.
+    pub fn may_register(&self) -> Result<bool> {
+        Ok(match self.known()? {
+            Known::Summary(summary) => !summary.registrations.is_empty(),
+            Known::Text(source) => REGISTRATIONS.iter().any(|spelling| source.contains(spelling)),
         })
     }
 
@@ -167,6 +179,7 @@ pub fn uses_that_the_prefilter_misses(bytes: Vec<u8>, op_modules: &[&'static str
         location,
         op_modules: op_modules.into(),
         signature_function: None,
+        op_builder: None,
     };
     let source = Source::new(&context.path, bytes);
     let summary = source.text().and_then(|text| syntax::summarize(&context, text));

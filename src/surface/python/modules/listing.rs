@@ -127,6 +127,7 @@ impl<'a> FileMaker<'a> {
                 location,
                 op_modules: self.op_modules.clone(),
                 signature_function,
+                op_builder: profile.op_builder,
             },
             entry: listed.entry.clone(),
             profile,

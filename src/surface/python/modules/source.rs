@@ -58,6 +58,10 @@ impl Source {
         search.matches(self.searched())
     }
 
+    pub fn contains(&self, text: &'static str) -> bool {
+        self.around(text).next().is_some()
+    }
+
     /// Whether it may get at another module's names without spelling them.
     pub fn may_enumerate(&self) -> bool {
         use Enumerator::{Dir, LazyTable, ListOfAnother, StarImport};

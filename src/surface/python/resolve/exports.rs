@@ -256,7 +256,14 @@ impl<'a> Resolver<'a> {
 
 /// Loggers and type variables are defined at the top of a module without being offered to anyone.
 fn is_machinery(binding: &Binding) -> bool {
-    let makers = ["getLogger", "get_logger", "TypeVar", "ParamSpec", "TypeVarTuple"];
-    let maker = binding.value().filter(|value| matches!(value, Term::Call { .. })).and_then(Term::last_name);
-    maker.is_some_and(|maker| makers.contains(&maker)) || binding.name == "TYPE_CHECKING"
+    let Some(call @ Term::Call { .. }) = binding.value() else { return binding.name == "TYPE_CHECKING" };
+    let maker = call.last_name().unwrap_or_default();
+    let is_logger_factory =
+        maker.starts_with(|first: char| !first.is_uppercase()) && maker.to_lowercase().ends_with("logger");
+    let is_module_s_logger = matches!(binding.name.to_lowercase().as_str(), "log" | "logger")
+        && call.args().contains(&Term::Name("__name__".to_owned()));
+    is_logger_factory
+        || is_module_s_logger
+        || matches!(maker, "TypeVar" | "ParamSpec" | "TypeVarTuple")
+        || binding.name == "TYPE_CHECKING"
 }

@@ -24,7 +24,7 @@ pub use mro::Ancestor;
 pub use standard::gives_plain_values;
 pub use target::{BindingId, Branch, Found, Point, Target};
 
-use super::modules::{FileId, Module, ModuleId, Modules};
+use super::modules::{File, FileId, Module, ModuleId, Modules};
 use super::profile::Settings;
 use super::summary::Term;
 use super::summary::fold::BUDGET;
@@ -96,6 +96,15 @@ impl<'a> Resolver<'a> {
 
     pub fn module(&self, name: &str) -> Option<&'a Module<'a>> {
         self.modules.get(name)
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &'a File<'a>> + use<'a> {
+        self.modules.files()
+    }
+
+    /// Whether it reads the old side of a change.
+    pub fn is_base(&self) -> bool {
+        matches!(self.counterpart, Some(Counterpart::Head(_)))
     }
 
     /// Runs a step from one definition to another. `None` past the limit of such steps.

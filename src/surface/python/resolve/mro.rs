@@ -24,7 +24,7 @@ impl Ancestor<'_> {
         }
     }
 
-    /// Its name, after its package if that is another's: `flask.Request` is not `httpx.Request`.
+    /// Its name, with its path if it is another package's: `flask.Request` is not `httpx.Request`.
     pub fn label(&self) -> String {
         match self {
             Self::Outside(dotted)
@@ -32,7 +32,7 @@ impl Ancestor<'_> {
                     && self.may_have_members()
                     && !standard::gives_plain_values(dotted) =>
             {
-                format!("{}.{}", root(dotted), self.name())
+                dotted.clone()
             }
             _ => self.name().to_owned(),
         }

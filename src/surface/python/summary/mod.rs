@@ -20,6 +20,9 @@ use crate::surface::{IgnoreEq, Param, Site, Type};
 /// The name of the bindings that can bind any name: star imports and assignments to `globals()`.
 pub const WILDCARD: &str = "*";
 
+/// How a [`Registration`] is spelled, so that a search of the text finds each.
+pub const REGISTRATIONS: [&str; 2] = [".command(", ".callback("];
+
 /// Which module a file is.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Location {
@@ -33,6 +36,8 @@ pub struct Location {
 pub struct Summary {
     pub scope: Scope,
     pub patches: Vec<Patch>,
+    /// Like [`Behaviour`], these only excuse a difference.
+    pub registrations: IgnoreEq<Vec<Registration>>,
     pub op_calls: Vec<OpCall>,
     /// Whether its `__getattr__` looks names up in a table.
     pub has_lazy_table: bool,
@@ -179,6 +184,33 @@ pub struct Function {
     pub keyword_swaps: Vec<(String, String)>,
     /// The function defined inside it that it returns, as a decorator or a factory does.
     pub returned: Option<Box<Function>>,
+    pub behaviour: IgnoreEq<Behaviour>,
+}
+
+/// What a function's body shows. It is consulted only to judge some other difference, so it puts nothing in focus.
+#[derive(Debug, Default)]
+pub struct Behaviour {
+    /// Whether every call raises.
+    pub only_raises: bool,
+    pub replacements: Vec<Replacement>,
+    /// The last names of the classes that it calls in a `return`.
+    pub returns_instances_of: Vec<String>,
+}
+
+/// `if param is sentinel: param = value`, before any other use of the parameter.
+#[derive(Debug)]
+pub struct Replacement {
+    pub param: String,
+    /// `None` where any false value is replaced, as in `param = param or value`.
+    pub sentinel: Option<Term>,
+    pub value: Term,
+}
+
+/// `app.command()(function)`: a decorator that is applied by a statement of its own.
+#[derive(Debug)]
+pub struct Registration {
+    pub decorator: Term,
+    pub function: Term,
 }
 
 #[derive(Debug, PartialEq)]

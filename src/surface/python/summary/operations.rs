@@ -166,6 +166,12 @@ pub fn call(callee: Value, mut args: Vec<Value>, mut keywords: Vec<(&str, Value)
         ("dict", [], _) if keywords.iter().all(|(key, _)| *key != "**") => {
             map(keywords.iter().map(|(key, value)| (Text((*key).to_owned()), value.clone())).collect())
         }
+        ("dict", [List(items)], true) => items.iter().map(key_and_value).collect::<Option<_>>().and_then(map),
+        (
+            "typing.get_args" | "typing_extensions.get_args",
+            [Computed(Form::Operator(Operator::Index), parts)],
+            true,
+        ) => choices_of_literal(parts),
         ("float", [Text(text)], true) => text.trim().parse().ok().map(Value::number),
         ("float", [Number(number)], true) => Some(Number(*number)),
         ("int", [Number(number)], true) => Some(Number(number.trunc())),
@@ -177,6 +183,28 @@ pub fn call(callee: Value, mut args: Vec<Value>, mut keywords: Vec<(&str, Value)
             keywords.into_iter().map(|(key, value)| (key.to_owned(), value)).unzip();
         Computed(Form::Call(names), [callee].into_iter().chain(args).chain(values).collect())
     })
+}
+
+fn key_and_value(item: &Value) -> Option<(Value, Value)> {
+    match item {
+        List(pair)
+            if let [key, value] = &pair[..]
+                && key.is_literal() =>
+        {
+            Some((key.clone(), value.clone()))
+        }
+        _ => None,
+    }
+}
+
+/// What `Literal["a", "b"]` lists, given the two parts of that subscript.
+fn choices_of_literal(parts: &[Value]) -> Option<Value> {
+    match parts {
+        [Unknown(generic), choices] if generic.ends_with(".Literal") && choices.is_literal() => {
+            Some(if let List(_) = choices { choices.clone() } else { List(vec![choices.clone()]) })
+        }
+        _ => None,
+    }
 }
 
 pub fn set(mut items: Vec<Value>) -> Value {

@@ -84,8 +84,16 @@ type Visit<'v, 'a> = &'v mut dyn FnMut(Use<'a>);
 impl Summary {
     /// All that the file uses, with the names that it binds.
     pub fn visit_uses<'a>(&'a self, visit: Visit<'_, 'a>) {
-        let Self { scope, patches, op_calls, has_lazy_table, deprecated: _, looks_like_tests: _, uses: _ } =
-            self;
+        let Self {
+            scope,
+            patches,
+            op_calls,
+            has_lazy_table,
+            deprecated: _,
+            looks_like_tests: _,
+            registrations: _,
+            uses: _,
+        } = self;
         for binding in scope.bindings.iter() {
             if !binding.is_wildcard() {
                 visit(Use::Name(&binding.name));
@@ -170,6 +178,7 @@ fn in_function<'a>(function: &'a Function, visit: Visit<'_, 'a>) {
         makes_property: _,
         returns_its_argument: _,
         keyword_swaps: _,
+        behaviour: _,
     } = function;
     params.iter().flat_map(|(_, default)| default).for_each(|default| in_term(&default.term, visit));
     in_decorators(decorators, visit);

@@ -7,6 +7,7 @@ use ruff_text_size::{Ranged, TextRange};
 use rustc_hash::FxHashSet;
 
 use super::annotation::{LocalNames, local_name};
+use crate::surface::python::profile::OpBuilder;
 use crate::surface::python::summary::DUNDER_ALL;
 
 #[derive(Default)]
@@ -14,13 +15,18 @@ pub struct Body<'a> {
     /// The method's first parameter.
     receiver: Option<&'a str>,
     names: Option<&'a LocalNames<'a>>,
+    op_builder: Option<OpBuilder>,
     pub op_calls: Vec<(&'a str, &'a ast::ExprCall)>,
+    /// The ops that it names to the builder.
+    pub ops_by_name: Vec<(&'a str, TextRange)>,
     /// What it assigns to the receiver.
     pub attributes: Vec<(&'a str, TextRange)>,
     /// Each parameter with an alias, from `kwargs["real"] = kwargs.pop("alias")`.
     pub keyword_swaps: Vec<(&'a str, &'a str)>,
     /// The names in its `return` statements.
     pub returned: Vec<&'a str>,
+    /// The classes that its `return` statements call.
+    pub returns_instances_of: Vec<&'a str>,
     /// The module's names that it binds with `global`.
     pub globals: Vec<&'a ast::Identifier>,
     /// Whether it writes to `globals()`.
@@ -32,8 +38,13 @@ pub struct Body<'a> {
 }
 
 impl<'a> Body<'a> {
-    pub fn scan(def: &'a ast::StmtFunctionDef, receiver: Option<&'a str>, names: &'a LocalNames<'a>) -> Self {
-        let mut found = Self { receiver, names: Some(names), ..Self::default() };
+    pub fn scan(
+        def: &'a ast::StmtFunctionDef,
+        receiver: Option<&'a str>,
+        names: &'a LocalNames<'a>,
+        op_builder: Option<OpBuilder>,
+    ) -> Self {
+        let mut found = Self { receiver, op_builder, names: Some(names), ..Self::default() };
         found.visit_body(&def.body);
         if names.imports_ops() {
             let mut locals = Locals(FxHashSet::default(), names);
@@ -85,6 +96,8 @@ impl<'a> Visitor<'a> for Body<'a> {
             Stmt::Return(ast::StmtReturn { value: Some(value), .. }) => {
                 let maker = value.as_call_expr().and_then(|call| last_name(&call.func));
                 self.makes_property |= maker.is_some_and(|maker| maker.to_lowercase().ends_with("property"));
+                let is_class = |name: &&str| name.starts_with(char::is_uppercase);
+                self.returns_instances_of.extend(maker.filter(is_class));
                 let wrapped =
                     value.as_call_expr().map_or(std::slice::from_ref(&**value), |call| &call.arguments.args);
                 self.returned
@@ -107,6 +120,20 @@ impl<'a> Visitor<'a> for Body<'a> {
             Expr::Call(call) => match &*call.func {
                 callee if let Some(op) = self.names.and_then(|names| names.op(callee)) => {
                     self.op_calls.push((op, call))
+                }
+                Expr::Attribute(method)
+                    if let Some(builder) = self.op_builder
+                        && method.attr.as_str() == builder.method =>
+                {
+                    let op = call
+                        .arguments
+                        .find_argument_value(builder.keyword, 0)
+                        .and_then(Expr::as_string_literal_expr);
+                    // Only where the name is written as it is, so that a search of the text finds it.
+                    let op = op.filter(|op| {
+                        op.range.len().to_usize() == op.value.len() + 2 && op.value.to_str().is_ascii()
+                    });
+                    self.ops_by_name.extend(op.map(|op| (op.value.to_str(), op.range)));
                 }
                 Expr::Attribute(method) if is_name(&method.value, DUNDER_ALL) => {
                     self.exports |= method.attr.as_str() == "append"

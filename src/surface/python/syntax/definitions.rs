@@ -6,9 +6,9 @@ use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::Ranged;
 
 use super::body::{self, Body};
-use super::{Block, Reader};
+use super::{Block, Reader, behaviour};
 use crate::surface::api::{Doc, OpCall};
-use crate::surface::python::summary::{Bound, Class, Decorator, Expression, Function};
+use crate::surface::python::summary::{Behaviour, Class, Decorator, Expression, Function};
 use crate::surface::{IgnoreEq, Kind, Param, Site, Type};
 
 /// A decorator's wrapper is at most two functions down.
@@ -21,7 +21,7 @@ impl Reader<'_> {
     pub fn function(&mut self, def: &ast::StmtFunctionDef, attributes: Option<&mut Attributes>) -> Function {
         let receiver =
             attributes.as_ref().and(def.parameters.iter().next()).map(|first| first.name().as_str());
-        let body = Body::scan(def, receiver, &self.names);
+        let body = Body::scan(def, receiver, &self.names, self.context.op_builder);
         if let Some(attributes) = attributes {
             let constructs = matches!(def.name.as_str(), "__init__" | "__post_init__");
             for (name, range) in body.attributes.iter().filter(|(name, _)| !name.starts_with('_')) {
@@ -40,9 +40,14 @@ impl Reader<'_> {
             self.op_calls.push(OpCall {
                 op,
                 arguments: plain.then(|| names.collect()),
+                is_by_name: false,
                 caller,
                 site: IgnoreEq(self.site(call.func.range())),
             });
+        }
+        for (op, range) in &body.ops_by_name {
+            let (op, caller, site) = ((*op).to_owned(), def.name.to_string(), IgnoreEq(self.site(*range)));
+            self.op_calls.push(OpCall { op, arguments: None, is_by_name: true, caller, site });
         }
         // `__getattr__` caches in `globals()`, and opens the module anyway.
         self.makes_globals |= body.makes_globals;
@@ -59,6 +64,15 @@ impl Reader<'_> {
             warns: body::warns_of_deprecation(&def.body),
             op_calls,
             makes_property: body.makes_property,
+            behaviour: IgnoreEq(Behaviour {
+                only_raises: behaviour::only_raises(&def.body),
+                replacements: self.replacements(def),
+                returns_instances_of: body
+                    .returns_instances_of
+                    .iter()
+                    .map(|class| self.names.original(class).to_owned())
+                    .collect(),
+            }),
             returns_its_argument: def
                 .parameters
                 .iter()
@@ -105,17 +119,6 @@ impl Reader<'_> {
     pub fn class(&mut self, def: &ast::StmtClassDef) -> Class {
         let mut block = Block::of_class();
         self.statements(&def.body, &mut block);
-        // In a class, Python gives `__private` names the class's as a prefix.
-        for binding in &mut block.scope.bindings {
-            let Bound::Function(method) = &mut binding.bound else { continue };
-            for (param, _) in method
-                .params
-                .iter_mut()
-                .filter(|(param, _)| param.name.starts_with("__") && !param.name.ends_with("__"))
-            {
-                param.name = format!("_{}{}", def.name.trim_start_matches('_'), param.name);
-            }
-        }
         let keyword =
             |keyword: &ast::Keyword| Some((keyword.arg.as_ref()?.to_string(), self.term(&keyword.value)));
         Class {

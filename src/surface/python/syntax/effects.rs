@@ -9,7 +9,8 @@ use super::{Block, Reader};
 use crate::python;
 use crate::surface::api::{Doc, parent, root};
 use crate::surface::python::summary::{
-    Binding, Bound, DUNDER_ALL, Function, ModulePath, Patch, Purpose, Reach, Term, WILDCARD, fold,
+    Binding, Bound, DUNDER_ALL, Function, ModulePath, Patch, Purpose, REGISTRATIONS, Reach, Registration,
+    Term, WILDCARD, fold,
 };
 use crate::surface::{IgnoreEq, Operator, Value};
 
@@ -168,6 +169,9 @@ impl Reader<'_> {
             (Some(namespace), "update", [names]) if is_namespace(namespace) => {
                 self.generate(block, self.term(names), Term::Unknowable, call.range())
             }
+            (None, "", [function]) if self.is_registration(&call.func) => block
+                .registrations
+                .push(Registration { decorator: self.term(&call.func), function: self.term(function) }),
             (None, name, [_, doc, signature]) if Some(name) == self.context.signature_function => {
                 self.native_signature(call, doc, signature, block)
             }
@@ -186,6 +190,11 @@ impl Reader<'_> {
             }
             _ => {}
         }
+    }
+
+    fn is_registration(&self, callee: &Expr) -> bool {
+        let spelling = self.text.get(std::ops::Range::from(callee.range())).unwrap_or_default();
+        callee.is_call_expr() && REGISTRATIONS.iter().any(|known| spelling.contains(known))
     }
 
     /// Binds the function that `signature_function(name, doc, "def name(...)")` describes.

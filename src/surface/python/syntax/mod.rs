@@ -1,6 +1,7 @@
 //! Summarising a file: its statements become bindings, in order.
 
 mod annotation;
+mod behaviour;
 mod body;
 mod branches;
 mod definitions;
@@ -17,8 +18,10 @@ use ruff_text_size::{Ranged, TextRange, TextSize};
 use crate::error::{Error, Result};
 use crate::python;
 use crate::surface::api::{OpCall, root};
+use crate::surface::python::profile::OpBuilder;
 use crate::surface::python::summary::{
-    Binding, Bound, Condition, Expression, Function, Location, Patch, Reach, Scope, Summary, Term, Uses,
+    Binding, Bound, Condition, Expression, Function, Location, Patch, Reach, Registration, Scope, Summary,
+    Term, Uses,
 };
 use crate::surface::{IgnoreEq, MAX_PARAMS, Operator, Site};
 use crate::text::Lines;
@@ -37,6 +40,7 @@ pub struct FileContext {
     pub op_modules: Arc<[&'static str]>,
     /// The function that takes a signature as a string.
     pub signature_function: Option<&'static str>,
+    pub op_builder: Option<OpBuilder>,
 }
 
 pub fn summarize(context: &FileContext, text: &str) -> Result<Summary> {
@@ -73,6 +77,7 @@ pub fn summarize(context: &FileContext, text: &str) -> Result<Summary> {
         looks_like_tests: block.scope.bindings.iter().any(belongs_in_a_test),
         scope: block.scope,
         patches: block.patches,
+        registrations: IgnoreEq(block.registrations),
         op_calls: reader.op_calls,
         has_lazy_table,
         deprecated,
@@ -121,6 +126,7 @@ struct Reader<'a> {
 struct Block<'t> {
     pub scope: Scope,
     pub patches: Vec<Patch>,
+    pub registrations: Vec<Registration>,
     /// Only a class has them.
     pub attributes: Option<Attributes>,
     pub reach: Reach,
@@ -141,6 +147,7 @@ impl Default for Block<'_> {
             loops: Vec::new(),
             loop_tests: Vec::new(),
             patches: Vec::new(),
+            registrations: Vec::new(),
             condition: None,
         }
     }

@@ -155,13 +155,20 @@ impl Converter<'_> {
             Expr::Lambda(lambda) => self.lambda(lambda)?,
             Expr::FString(string) => self.format(string)?,
             Expr::Named(named) => self.convert(&named.value),
-            Expr::ListComp(list) => self.comprehension(&list.elt, &list.generators)?,
-            Expr::Generator(generator) => self.comprehension(&generator.elt, &generator.generators)?,
+            Expr::ListComp(list) => self.comprehension(&[&list.elt], &list.generators)?,
+            Expr::Generator(generator) => self.comprehension(&[&generator.elt], &generator.generators)?,
             Expr::SetComp(set) => {
-                let items =
-                    Term::Operation(Operator::Unpack, vec![self.comprehension(&set.elt, &set.generators)?]);
+                let items = Term::Operation(
+                    Operator::Unpack,
+                    vec![self.comprehension(&[&set.elt], &set.generators)?],
+                );
                 Term::Operation(Operator::Set, vec![items])
             }
+            Expr::DictComp(dict) => Term::Call {
+                callee: Box::new(Term::Literal(Value::Atom("dict".to_owned()))),
+                args: vec![self.comprehension(&[dict.key.as_ref()?, &dict.value], &dict.generators)?],
+                keywords: Vec::new(),
+            },
             _ => Term::Literal(literal(expr)?),
         })
     }
@@ -259,9 +266,11 @@ impl Converter<'_> {
         Some(Term::Operation(Operator::Format, pieces))
     }
 
-    fn comprehension(self, element: &Expr, loops: &[ast::Comprehension]) -> Option<Term> {
+    /// `element` is an item, or a key and its value.
+    fn comprehension(self, element: &[&Expr], loops: &[ast::Comprehension]) -> Option<Term> {
         let Some((first, rest)) = loops.split_first() else {
-            return Some(Term::List(vec![self.convert(element)]));
+            let parts: Vec<_> = element.iter().map(|part| self.convert(part)).collect();
+            return Some(Term::List(if parts.len() == 1 { parts } else { vec![Term::List(parts)] }));
         };
         if loops.len() > MAX_DEPTH / 8 || first.is_async {
             return None;

@@ -1,0 +1,121 @@
+//! What a function's first statements do with its defaults, and whether it does anything but raise.
+
+use ruff_python_ast::{self as ast, BoolOp, CmpOp, Expr, Stmt, UnaryOp};
+
+use super::Reader;
+use super::body::{Mentions, is_name, last_name};
+use crate::surface::python::summary::{Replacement, Term};
+
+/// Each match looks through the rest of the body, so only this many statements are tried.
+const MAX_STATEMENTS: usize = 64;
+
+/// A parameter gets `value` where it is `sentinel`, or with no sentinel, where it is false.
+struct Pattern<'t> {
+    param: &'t str,
+    sentinel: Option<&'t Expr>,
+    value: &'t Expr,
+}
+
+impl Reader<'_> {
+    pub fn replacements(&self, def: &ast::StmtFunctionDef) -> Vec<Replacement> {
+        let has_default = |name: &str| def.parameters.find(name).is_some_and(|param| param.default.is_some());
+        let mut found = Vec::new();
+        for (at, statement) in def.body.iter().enumerate().take(MAX_STATEMENTS) {
+            let Some((target, pattern)) = replacement(statement) else { continue };
+            let is_used_in = |statements: &[Stmt]| Mentions::of(statements).names.contains(pattern.param);
+            // After `self.size = size or 3`, the parameter itself is as it was.
+            let keeps_old_value = !is_name(target, pattern.param);
+            if !has_default(pattern.param)
+                || is_used_in(&def.body[..at])
+                || (keeps_old_value && is_used_in(&def.body[at + 1..]))
+            {
+                continue;
+            }
+            let (value, mut uses_a_parameter) = (self.term(pattern.value), false);
+            value.walk(&mut |part| {
+                uses_a_parameter |= matches!(part, Term::Name(name) if def.parameters.includes(name))
+            });
+            if !uses_a_parameter {
+                let sentinel = pattern.sentinel.map(|sentinel| self.term(sentinel));
+                found.push(Replacement { param: pattern.param.to_owned(), sentinel, value });
+            }
+        }
+        found
+    }
+}
+
+/// The statement's target, and what it does.
+fn replacement(statement: &Stmt) -> Option<(&Expr, Pattern<'_>)> {
+    if let Stmt::If(choice) = statement {
+        let (param, sentinel, true) = test(&choice.test)? else { return None };
+        let mut effects = choice.body.iter().filter(|statement| !is_warning(statement));
+        let (Some(only), None) = (effects.next(), effects.next()) else { return None };
+        let (target, value) = assignment(only)?;
+        return if is_name(target, param) {
+            Some((target, Pattern { param, sentinel, value }))
+        } else {
+            None
+        };
+    }
+    let (target, value) = assignment(statement)?;
+    let pattern = match value {
+        Expr::BoolOp(ast::ExprBoolOp { op: BoolOp::Or, values, .. })
+            if let [Expr::Name(param), value] = &values[..] =>
+        {
+            Pattern { param: &param.id, sentinel: None, value }
+        }
+        Expr::If(choice) => {
+            let (param, sentinel, means_default) = test(&choice.test)?;
+            let (value, other) =
+                if means_default { (&choice.body, &choice.orelse) } else { (&choice.orelse, &choice.body) };
+            if !is_name(other, param) {
+                return None;
+            }
+            Pattern { param, sentinel, value }
+        }
+        _ => return None,
+    };
+    Some((target, pattern))
+}
+
+/// The parameter that a test is about, its sentinel, and whether the test holds for that or for all else.
+fn test(expr: &Expr) -> Option<(&str, Option<&Expr>, bool)> {
+    match expr {
+        Expr::Name(param) => Some((&param.id, None, false)),
+        Expr::UnaryOp(ast::ExprUnaryOp { op: UnaryOp::Not, operand, .. }) => {
+            Some((&operand.as_name_expr()?.id, None, true))
+        }
+        Expr::Compare(compare) if let [operator] = &*compare.ops => {
+            let holds = match operator {
+                CmpOp::Is | CmpOp::Eq => true,
+                CmpOp::IsNot | CmpOp::NotEq => false,
+                _ => return None,
+            };
+            Some((&compare.left.as_name_expr()?.id, compare.comparators.first(), holds))
+        }
+        _ => None,
+    }
+}
+
+fn assignment(statement: &Stmt) -> Option<(&Expr, &Expr)> {
+    match statement {
+        Stmt::Assign(assign) if let [target] = &assign.targets[..] => Some((target, &assign.value)),
+        Stmt::AnnAssign(assign) => Some((&assign.target, assign.value.as_deref()?)),
+        _ => None,
+    }
+}
+
+fn is_warning(statement: &Stmt) -> bool {
+    let call = statement.as_expr_stmt().and_then(|statement| statement.value.as_call_expr());
+    call.is_some_and(|call| last_name(&call.func) == Some("warn"))
+}
+
+/// Whether nothing comes before a `raise` but a docstring, and the text of its message.
+pub fn only_raises(body: &[Stmt]) -> bool {
+    let is_text = |expr: &Expr| matches!(expr, Expr::StringLiteral(_) | Expr::FString(_));
+    let does_nothing = |statement: &&Stmt| match statement {
+        Stmt::Expr(statement) => is_text(&statement.value),
+        other => assignment(other).is_some_and(|(target, value)| target.is_name_expr() && is_text(value)),
+    };
+    body.iter().find(|statement| !does_nothing(statement)).is_some_and(Stmt::is_raise_stmt)
+}
