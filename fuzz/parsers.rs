@@ -31,7 +31,7 @@ const CLASS: &str = "#if A \\\n B\ntemplate <class T> class X(1) CLA final : B {
                      * Valid data type configurations:\n * |a |b |\n * |:--|:--|\n * |F32|é|\n */ f(\"}\", 1'0); };";
 
 /// Each with a text that it accepts.
-const PARSERS: [(Parser, &str); 13] = [
+const PARSERS: [(Parser, &str); 18] = [
     (
         |text| read_ops("paddle", &format!("- op : f\n  args : {text}")),
         "(Tensor x, int[] é = {1, 2},\n    str s = \"a,\", float f = 1e-5f)\n  output : Tensor(out), Tensor[](b){x.size()}\n  inplace : (x -> out)",
@@ -67,6 +67,23 @@ const PARSERS: [(Parser, &str); 13] = [
     (read_values, "[1.5e3 kB, 2_0MiB)"),
     (read_comment, "> a\n\n`b`\n/opgate tensors --size >1MB\n/opgate pt \"é.npz:k[0, :]\" -n 0"),
     (read_owners, "# a\n^[B c][2] @d\n/src/**/é\\ f/ @g/h i@j # k\n!*.py\n"),
+    (
+        |text| read_page("a.rst", text),
+        ".. module:: é\n\n- .. autoclass:: B(x,\n\ty)\n   :members: c,\n     d\n\n   .. method:: e\n\nf::\n\n  g\n.. include:: a.rst",
+    ),
+    (
+        |text| read_page("a.md", text),
+        ":::{autoclass} é\n---\nmembers: [a]\n---\n```{eval-rst}\n.. data:: b\n```\n:::\n<!-- c -->\n::: d\n  options:\n    filters: ['!^e$']\n[[autodoc]] F\n  - g",
+    ),
+    (
+        |text| read_page("conf.py", text),
+        "autodoc_default_options = {'members': True}\nautoapi_dirs = [str(ROOT / 'src' / 'é')]",
+    ),
+    (
+        |text| read_page("mkdocs.yml", text),
+        "nav: [$api/é.***]\nplugins:\n- mkapi\n- api-autonav: {modules: [src/a]}",
+    ),
+    (|text| read_page("Makefile", text), "a:\n\tsphinx-apidoc -fo api ../src/é # b"),
 ];
 
 fn parse(input: &[u8]) -> Option<()> {
@@ -169,6 +186,15 @@ fn read_owners(text: &str) -> Option<()> {
     let mut names = std::collections::BTreeSet::new();
     assert!(owners.groups().into_iter().all(|group| names.insert(group.name)));
     owners.owners_of(vec!["src/a/__init__.py".into()]).first().map(drop)
+}
+
+fn read_page(name: &str, text: &str) -> Option<()> {
+    // Each kind of file has a folder, so that an input meets nothing that another left.
+    let file = scratch(&format!("pages/{name}/{name}"), text);
+    let read = || opgate::pages::Pages::read(&git::Revision::folder(file.parent().unwrap()));
+    let pages = opgate::threads::run(read).unwrap();
+    assert!(pages.mentions.iter().all(|mention| !mention.names.is_empty() && mention.line > 0));
+    pages.mentions.first().map(drop)
 }
 
 /// Checks that each parser accepts its text, and saves those as inputs.

@@ -1,10 +1,11 @@
 //! An approval gate for the public interface of operator libraries and Python packages.
 //!
 //! A module imports only from those listed after it: `cli`, `adopt`, `bot`, `forge`, `generate`, `report`,
-//! `evaluate`, `verdict`, `policy`, `findings`, `sources`, `presets`, `surface`, `config`, `git`, `tensor`, `syntax`, `net`, `files`, `suggest`, `yaml`, `python`, `text`, `threads`, `error`.
+//! `evaluate`, `verdict`, `policy`, `findings`, `sources`, `presets`, `surface`, `pages`, `config`, `git`, `tensor`, `syntax`, `net`, `files`, `suggest`, `yaml`, `python`, `text`, `cache`, `threads`, `error`.
 
 pub mod adopt;
 pub mod bot;
+pub mod cache;
 pub mod cli;
 pub mod config;
 pub mod error;
@@ -15,6 +16,7 @@ pub mod forge;
 pub mod generate;
 pub mod git;
 pub mod net;
+pub mod pages;
 pub mod policy;
 pub mod presets;
 pub mod python;

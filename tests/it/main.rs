@@ -11,6 +11,7 @@ mod git;
 mod interface;
 #[cfg(target_os = "linux")]
 mod limits;
+mod pages;
 mod policy;
 mod project;
 mod report;
