@@ -39,19 +39,19 @@ impl Parser {
     /// Reads lines whose text starts at the column `margin`.
     fn blocks(&mut self, mut rest: &[Line<'_>], margin: usize, depth: usize) -> Vec<Directive> {
         let mut directives = Vec::new();
-        let mut is_in_container = false;
+        let (mut is_in_container, mut is_in_paragraph) = (false, false);
         while let Some((&whole, following)) = rest.split_first() {
             rest = following;
-            if whole.is_blank() {
+            // A list item's paragraph may go on without indentation, so only a new paragraph ends the item.
+            if !is_in_paragraph && !whole.is_blank() && whole.indent <= margin {
+                is_in_container = false;
+            }
+            is_in_paragraph = !whole.is_blank();
+            let is_code = !is_in_container && whole.indent >= margin + CODE_INDENT;
+            if whole.is_blank() || is_code {
                 continue;
             }
-            if whole.indent <= margin {
-                is_in_container = opens_container(whole);
-            } else if whole.indent < margin + CODE_INDENT {
-                is_in_container |= opens_container(whole);
-            } else if !is_in_container {
-                continue;
-            }
+            is_in_container |= opens_container(whole);
             let line = whole.without_bullets();
             if line.text.starts_with("<!--") {
                 if !line.text.contains("-->") {

@@ -116,6 +116,7 @@ fn comments_and_examples_name_nothing() {
         ("<!--\n::: a.B\n-->\n<!-- ::: a.C -->\n% ```{autoclass} a.D\n::: a.E", "a.E"),
         ("Write:\n\n    ::: a.B\n\n!!! note\n\n    ::: a.C", "a.C"),
         ("```{code-block} md\n::: a.B\n```\n::: tip\nText\n:::\n::: {.note}\n:::", ""),
+        ("- An item\nthat goes on\n\n    ::: a.B\n\nWrite:\n\n    ::: a.C", "a.B"),
         ("```inline```\n::: a.B", "a.B"),
     ];
     check("api.md", &[], &markdown);
