@@ -11,7 +11,7 @@ use crate::config::file::Status;
 use crate::config::{GlobIndex, GlobKind, Globs};
 use crate::error::Result;
 use crate::findings::{Finding, Fingerprint};
-use crate::git::{self, Entry, FileChange, FileDiff, Repo, Revision};
+use crate::git::{self, CommitId, Entry, FileChange, FileDiff, Repo, Revision};
 
 /// The most bytes of hunks that are kept. Those of further files are worked out again for each rule.
 const MAX_HELD: usize = 64 << 20;
@@ -20,8 +20,10 @@ pub struct Change<'a> {
     repo: &'a Repo,
     pub(super) base: &'a Revision<'a>,
     pub(super) head: &'a Revision<'a>,
+    /// The tip of the target branch, if it is known.
+    target: Option<CommitId>,
     /// With a rename as a deletion and an addition.
-    changes: &'a [FileChange],
+    pub(super) changes: &'a [FileChange],
     pub(super) findings: &'a [Finding],
     pub(super) metadata: &'a Metadata,
     by_path: OnceLock<GlobIndex>,
@@ -56,6 +58,7 @@ impl<'a> Change<'a> {
             repo,
             base,
             head,
+            target: None,
             changes,
             findings,
             metadata,
@@ -64,6 +67,21 @@ impl<'a> Change<'a> {
             files: OnceLock::new(),
             held: AtomicUsize::new(0),
             messages: OnceLock::new(),
+        }
+    }
+
+    /// Names the tip of the target branch. A workflow may have become the gate's there since the branch left it.
+    pub fn merging_into(self, target: CommitId) -> Self {
+        Self { target: Some(target), ..self }
+    }
+
+    /// The tip of the target branch, unless that is base.
+    pub(super) fn target(&self) -> Result<Option<Revision<'a>>> {
+        match self.target {
+            Some(target) if self.base.commit_id() != Some(target) => {
+                Revision::commit(self.repo, target).map(Some)
+            }
+            _ => Ok(None),
         }
     }
 

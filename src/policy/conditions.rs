@@ -7,6 +7,7 @@ use regex::Regex;
 use super::change::Change;
 use super::evidence::{self, Evidence, Item};
 use super::rules::{Condition, FindingTest};
+use super::workflows;
 use crate::config::Globs;
 use crate::error::Result;
 use crate::findings::Finding;
@@ -54,6 +55,7 @@ impl View<'_> {
                 self.findings(test.subjects.as_ref(), |finding| self.fits(test, finding))
             }
             Condition::Uncovered => self.findings(None, |finding| finding.class().needs_approval()),
+            Condition::GateWorkflows => holds_if_any(workflows::edits(self.change)?),
             Condition::Without { globs, written } => {
                 let is_missing = self.change.paths_in(globs).next().is_none();
                 fact(is_missing.then(|| format!("no change to `{written}`")))
@@ -138,8 +140,7 @@ impl View<'_> {
         let mut found =
             subjects.map_or_else(|| (0..all.len()).collect(), |globs| self.change.findings_like(globs));
         found.retain(|at| test(&all[*at]) && !self.hidden.findings.contains(at));
-        let evidence = Evidence::of(found.into_iter().map(Item::Finding));
-        if evidence.items.is_empty() { Answer::Fails } else { Answer::Holds(evidence) }
+        holds_if_any(Evidence::of(found.into_iter().map(Item::Finding)))
     }
 
     fn fits(self, test: &FindingTest, finding: &Finding) -> bool {
@@ -150,6 +151,10 @@ impl View<'_> {
                 finding.max_abs_diff.is_some_and(|difference| interval.contains(difference))
             })
     }
+}
+
+fn holds_if_any(evidence: Evidence) -> Answer {
+    if evidence.items.is_empty() { Answer::Fails } else { Answer::Holds(evidence) }
 }
 
 fn fact(found: Option<String>) -> Answer {

@@ -17,6 +17,7 @@ pub(crate) mod results;
 mod rules;
 mod sources;
 mod tree_checks;
+mod workflows;
 
 pub use active::{ActivePolicy, Needs, POLICY_PATHS};
 pub use approvals::{Approvals, Approved};
@@ -27,5 +28,5 @@ pub use firing::{Firing, fire};
 pub use metadata::Metadata;
 pub use people::{Directory, Login, Permission, Review, ReviewState, Reviewed, Team};
 pub use release::{Released, Scheme, Source, SourceTags, Version, by_scheme};
-pub use rules::{Effect, Rule};
+pub use rules::{Effect, INTERFACE, Rule};
 pub use sources::ChangeSources;

@@ -10,12 +10,11 @@ use crate::error::Result;
 use crate::findings::catalogue;
 use crate::syntax::{CountInterval, RealInterval, SizeInterval};
 
-pub(super) const INTERFACE: &str = "interface";
+pub const INTERFACE: &str = "interface";
 pub(super) const GATE: &str = "gate";
 
-/// What the supported CI systems run. A change to one of these could switch the gate off.
-const CI_PATHS: [&str; 8] = [
-    ".{github,gitea,forgejo}/{workflows,actions}",
+/// The CI systems in which one file controls a whole pipeline, so that any edit could switch the gate off.
+const CI_PATHS: [&str; 7] = [
     "{,**/}*.gitlab-ci.{yml,yaml}",
     ".gitlab/ci",
     "{,**/}Jenkinsfile*",
@@ -57,6 +56,8 @@ pub(super) enum Condition {
     Findings(FindingTest),
     /// The findings that need approval and that no other rule has taken.
     Uncovered,
+    /// The edits to workflows and actions that could switch the gate off.
+    GateWorkflows,
     Without {
         globs: Globs,
         written: String,
@@ -139,6 +140,7 @@ pub(super) fn built_in(policy_path: Option<&str>) -> Result<[Rule; 2]> {
     let policy_path = policy_path.map(|path| globset::escape(path).replace('!', "\\!"));
     let paths = POLICY_PATHS.into_iter().chain(CI_PATHS).chain(policy_path.as_deref());
     let edits = FileTest { paths: Some(Globs::new(paths, GlobKind::Paths)?), ..FileTest::default() };
+    let edits = Condition::Any(vec![Condition::Files(Box::new(edits)), Condition::GateWorkflows]);
     let rule = |name: &str, why: &str, when| {
         let anyone = Part {
             needed: 1,
@@ -151,6 +153,6 @@ pub(super) fn built_in(policy_path: Option<&str>) -> Result<[Rule; 2]> {
     };
     Ok([
         rule(INTERFACE, "This may break code that uses the public interface.", Condition::Uncovered),
-        rule(GATE, "These files decide how changes are checked.", Condition::Files(Box::new(edits))),
+        rule(GATE, "These files decide how changes are checked.", edits),
     ])
 }

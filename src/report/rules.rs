@@ -14,8 +14,9 @@ const BUILT_IN: [(&str, &str); 2] = [
     ),
     (
         "gate",
-        "Takes edits to the policy file and to the files that configure CI, since those could switch the gate \
-         off. One person with write access must approve.",
+        "Takes edits to the policy file, and to the CI files that could switch the gate off. Of the workflows and \
+         actions of GitHub, Gitea and Forgejo, those are the ones that mention opgate, that may write a status or a \
+         check, or that cannot be read, and all that they call. One person with write access must approve.",
     ),
 ];
 
