@@ -1,18 +1,16 @@
 //! Writing a first policy and the workflows, and saying what is left to do.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
-use serde_json::json;
-
-use super::codeowners::{CodeOwners, Group};
+use super::application::{self, ProjectKind};
+use super::codeowners::CodeOwners;
+use super::draft::Draft;
 use super::releases::{Choice, Releases};
 use crate::config::sources::SourceSettings;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::git::Repo;
-use crate::policy::{Login, POLICY_PATHS};
-use crate::report::escape;
+use crate::policy::POLICY_PATHS;
 use crate::sources::Sources;
 
 const WORKFLOW: &str = ".github/workflows/opgate.yml";
@@ -22,9 +20,6 @@ const FOR_FORKS: &[(&str, &str)] = &[
 ];
 const FOR_PRIVATE: &[(&str, &str)] =
     &[(WORKFLOW, include_str!("../../examples/workflows/opgate-private.yml"))];
-
-/// A first policy should fit on a screen or two.
-const MAX_GROUPS: usize = 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Workflows {
@@ -36,8 +31,17 @@ pub enum Workflows {
     None,
 }
 
-/// Writes the files that do not exist yet, and returns the report.
-pub fn init(repo: &Repo, workflows: Option<Workflows>) -> Result<String> {
+/// What `init` has to say, in lines that are not escaped yet.
+pub struct Adopted {
+    /// What it found, and what it wrote.
+    pub done: Vec<String>,
+    pub left_to_do: Vec<String>,
+    /// Whether the policy cannot judge any change until someone names its sources.
+    pub lacks_sources: bool,
+}
+
+/// Writes the files that do not exist yet.
+pub fn init(repo: &Repo, workflows: Option<Workflows>) -> Result<Adopted> {
     let bare = || Error::new("a bare repository has nowhere to put a policy").help("run this in a clone");
     let root = repo.work_dir().ok_or_else(bare)?;
     let exists = |path: &str| root.join(path).symlink_metadata().is_ok();
@@ -48,11 +52,18 @@ pub fn init(repo: &Repo, workflows: Option<Workflows>) -> Result<String> {
     let tree = super::work_tree(repo, root)?;
     let sources = Sources::of(&tree, &SourceSettings::default())?;
     let owners = CodeOwners::find(&tree)?;
-    let draft = Draft::new(&sources, &owners, Releases::find(repo, &tree, &sources)?);
+    let existing = POLICY_PATHS.into_iter().find(|path| exists(path));
+    // A policy that exists has settled what the project is.
+    let kind =
+        if existing.is_some() { ProjectKind::Library } else { application::recognise(&tree, &sources)? };
+    let is_application = matches!(kind, ProjectKind::Application(_));
+    let sources = if is_application { Sources::default() } else { sources };
+    let releases = if is_application { Releases::None } else { Releases::find(repo, &tree, &sources)? };
+    let draft = Draft::new(&sources, &owners, releases, is_application);
 
     let mut lines: Vec<_> = sources.describe().iter().map(|source| format!("Found {source}")).collect();
     let usual = POLICY_PATHS[usize::from(workflows == Workflows::None && !exists(".github"))];
-    let existing = POLICY_PATHS.into_iter().find(|path| exists(path));
+    lines.extend(kind.describe());
     match &draft.releases {
         Releases::Shared(Choice { newest, .. }) if existing.is_none() => {
             lines
@@ -85,10 +96,11 @@ pub fn init(repo: &Repo, workflows: Option<Workflows>) -> Result<String> {
     for (path, text) in files {
         lines.push(write_new(root, path, text)?);
     }
-    lines.extend([String::new(), "Left to do:".to_owned()]);
-    let steps = draft.steps(repo, policy_path, workflows);
-    lines.extend(steps.iter().zip(1..).map(|(step, number)| format!("  {number}. {step}")));
-    Ok(lines.iter().map(|line| format!("{}\n", escape::line(line))).collect())
+    Ok(Adopted {
+        done: lines,
+        left_to_do: left_to_do(&draft, repo, policy_path, workflows),
+        lacks_sources: draft.lacks_sources() && existing.is_none(),
+    })
 }
 
 /// Behind a link the file may land outside the repository, and git would not have it at this path.
@@ -108,122 +120,33 @@ fn write_new(root: &Path, path: &str, text: &str) -> Result<String> {
     files::replace(&root.join(path), text).map(|_| format!("Wrote {path}"))
 }
 
-struct Draft<'a> {
-    sources: &'a Sources,
-    owners: &'a CodeOwners,
-    releases: Releases,
-    groups: Vec<Group<'a>>,
-    /// How many of the first groups own a source.
-    owning: usize,
-}
-
-impl<'a> Draft<'a> {
-    fn new(sources: &'a Sources, owners: &'a CodeOwners, releases: Releases) -> Self {
-        let file_in =
-            |path: &str| if path.ends_with(".py") { path.to_owned() } else { format!("{path}/__init__.py") };
-        let packages = sources.packages.iter().map(|package| file_in(&package.path));
-        let files = packages.chain(sources.op_files.iter().map(|file| file.path.clone()));
-        let owning = owners.owners_of(files.collect());
-        let mut groups = owners.groups();
-        groups.sort_by_key(|group| !owning.contains(group.owners));
-        let owning = groups.iter().take(MAX_GROUPS).filter(|group| owning.contains(group.owners)).count();
-        Self { sources, owners, releases, groups, owning }
+fn left_to_do(draft: &Draft<'_>, repo: &Repo, policy_path: &str, workflows: Workflows) -> Vec<String> {
+    let branch = repo.default_branch().ok().and_then(|name| repo.branch_name(&name));
+    let branch = branch.as_deref().unwrap_or("<default branch>");
+    let mut steps = Vec::new();
+    if draft.is_application {
+        steps.push(format!(
+            "In {policy_path}, add rules for the files that need approval, such as migrations."
+        ));
     }
-
-    fn text(&self) -> String {
-        let mut text = String::from(
-            "# Who must approve which changes. `opgate validate` checks this file, and `opgate replay` tries it on history.\n\
-             version: 1\n\n",
+    if draft.lacks_sources() {
+        steps.push(format!(
+            "No Python package or operator file was found: name yours under `sources` in {policy_path}, \
+             or write `python: []` there if there is none."
+        ));
+    }
+    steps.push(match workflows {
+        Workflows::None => "Add a job that runs `opgate review` to your CI.".to_owned(),
+        _ => format!("In {WORKFLOW}, pin the action to the full commit id of a release."),
+    });
+    steps.push(format!("Merge these files into {branch}: the policy is read from the target branch."));
+    steps.push(format!(
+        "In the repository's settings, protect {branch} and require the status `opgate/{branch}`."
+    ));
+    if draft.has_teams() {
+        steps.push(
+            "If a rule asks for a team, give opgate a token that can read the team's members.".to_owned(),
         );
-        text += match self.sources.is_empty() {
-            true => "# No source was found. Name yours:\n",
-            false => "# Sources are detected on each run. To name them yourself:\n",
-        };
-        text += "# sources:\n#   python: [path/to/package]\n";
-        text +=
-            "\n# The tags of your releases. A break of something that no release had needs no approval.\n";
-        let globs =
-            |Choice { globs, .. }: &Choice| if let [one] = &globs[..] { json!(one) } else { json!(globs) };
-        text += &match &self.releases {
-            Releases::Shared(choice) => format!("released: {}\n", globs(choice)),
-            Releases::BySource(choices) => {
-                let lines =
-                    choices.iter().map(|(path, choice)| format!("  {}: {}\n", json!(path), globs(choice)));
-                format!("released:\n{}", lines.collect::<String>())
-            }
-            _ => "# released: \"v*\"\n".to_owned(),
-        };
-        text += "\n# For a sole maintainer, whose changes nobody else can approve:\n# self-approve: [your-login]\n\n";
-        text + &self.groups_text() + "\n" + &self.rules_text()
     }
-
-    fn groups_text(&self) -> String {
-        if self.groups.is_empty() {
-            return "# groups:\n#   api: { users: [ada, bo], teams: [acme/api-owners] }\n".to_owned();
-        }
-        let line = |group: &Group<'_>| {
-            let (teams, users): (Vec<_>, Vec<_>) =
-                group.owners.iter().map(Login::as_str).partition(|name| name.contains('/'));
-            let lists =
-                [("users", users), ("teams", teams)].into_iter().filter(|(_, names)| !names.is_empty());
-            let lists: Vec<_> = lists.map(|(key, names)| format!("{key}: {}", list(names))).collect();
-            format!("  {}: {{ {} }}\n", scalar(&group.name), lists.join(", "))
-        };
-        let lines: String = self.groups.iter().take(MAX_GROUPS).map(line).collect();
-        let which = if self.groups.len() > MAX_GROUPS {
-            format!("The {MAX_GROUPS} most used in")
-        } else {
-            "From".to_owned()
-        };
-        format!("# {which} {}.\ngroups:\n{lines}", self.owners.path)
-    }
-
-    fn rules_text(&self) -> String {
-        let owning = &self.groups[..self.owning];
-        let people: BTreeSet<_> = owning.iter().flat_map(|group| group.owners).collect();
-        // A team needs a token of its own, and a lone owner could never merge their own change.
-        let is_ready = people.len() > 1 && !people.iter().any(|name| name.as_str().contains('/'));
-        let names = if owning.is_empty() { &self.groups[..self.groups.len().min(1)] } else { owning };
-        let names =
-            if names.is_empty() { "[api]".to_owned() } else { list(names.iter().map(|group| &*group.name)) };
-        let off = if is_ready { "" } else { "# " };
-        format!(
-            "# Two rules are built in, and each needs one person with write access. `interface` takes breaks, drift and\n\
-             # what cannot be verified; `gate` takes edits to this file and to CI. A rule of the same name replaces it.\n\
-             rules:\n  {off}- name: interface\n  {off}  require: {{ groups: {names} }}\n  \
-             # - name: experimental\n  #   when: {{ subjects: [\"*.experimental.*\"] }}\n  #   allow: true\n"
-        )
-    }
-
-    fn steps(&self, repo: &Repo, policy_path: &str, workflows: Workflows) -> Vec<String> {
-        let branch = repo.default_branch().ok().and_then(|name| repo.branch_name(&name));
-        let branch = branch.as_deref().unwrap_or("<default branch>");
-        let on_github = workflows != Workflows::None;
-        let has_teams =
-            self.groups.iter().flat_map(|group| group.owners).any(|name| name.as_str().contains('/'));
-        [
-            self.sources.is_empty().then(|| format!("No Python package or operator file was found: name yours under `sources` in {policy_path}, or write `python: []` there if there is none.")),
-            Some("See what the policy would have asked of past changes: opgate replay -n 200".to_owned()),
-            Some(match on_github {
-                true => format!("In {WORKFLOW}, pin the action to the full commit id of a release."),
-                false => "Add a job that runs `opgate review` to your CI.".to_owned(),
-            }),
-            Some(format!("Merge these files into {branch}: the policy is read from the target branch.")),
-            Some(format!("In the repository's settings, protect {branch} and require the status `opgate/{branch}`.")),
-            has_teams.then(|| "If a rule asks for a team, give opgate a token that can read the team's members.".to_owned()),
-        ]
-        .into_iter()
-        .flatten()
-        .collect()
-    }
-}
-
-fn list<'n>(names: impl IntoIterator<Item = &'n str>) -> String {
-    format!("[{}]", names.into_iter().map(scalar).collect::<Vec<_>>().join(", "))
-}
-
-/// Quoted where YAML would read it as something else.
-fn scalar(name: &str) -> String {
-    let is_word = ["null", "true", "false"].iter().any(|word| name.eq_ignore_ascii_case(word));
-    if is_word || !name.starts_with(char::is_alphabetic) { format!("\"{name}\"") } else { name.to_owned() }
+    steps
 }

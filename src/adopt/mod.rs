@@ -1,6 +1,8 @@
 //! Adopting a policy: writing a first one, checking it, and trying it on history.
 
+mod application;
 mod codeowners;
+mod draft;
 mod init;
 mod releases;
 mod replay;
@@ -8,8 +10,8 @@ mod validate;
 
 use std::path::Path;
 
-pub use init::{Workflows, init};
-pub use replay::Replay;
+pub use init::{Adopted, Workflows, init};
+pub use replay::{Replay, Trial};
 pub use validate::{Validation, validate};
 
 use crate::error::Result;

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{Exit, Output};
-use crate::adopt::{self, Replay};
+use crate::adopt::{self, Replay, Trial};
 use crate::error::{Context, Error, Result};
-use crate::git::Repo;
+use crate::git::{Repo, Step};
 use crate::policy::Metadata;
 
 /// Show what the policy would have asked of past commits
@@ -60,17 +60,23 @@ impl Args {
         let metadata = Metadata { branch: self.branch, ..Metadata::default() };
 
         // A policy that is being worked on describes what is checked out.
-        let home = repo.work_dir().and_then(|_| repo.resolve("HEAD").ok()).unwrap_or(newest.commit);
+        let policy_home = repo.work_dir().and_then(|_| repo.resolve("HEAD").ok()).unwrap_or(newest.commit);
 
-        // It draws only on a terminal.
-        let style = ProgressStyle::with_template("{bar:40} {pos}/{len} commits, {eta} left");
-        let bar = ProgressBar::new(steps.len() as u64).with_style(style.context(|| "cannot show progress")?);
-        let replay = Replay::run(&repo, &policy, home, &metadata, steps, || bar.inc(1));
-        bar.finish_and_clear();
+        let trial = Trial { repo: &repo, policy: &policy, policy_home, metadata: &metadata, deadline: None };
+        let replay = with_progress(trial, steps)?;
         out.write(match self.format {
             Format::Text => replay.text(),
             Format::Json => replay.json(),
         })?;
         Ok(if replay.errors() == 0 { Exit::Passed } else { Exit::Undecided })
     }
+}
+
+/// The bar is drawn only if stderr is a terminal.
+pub(super) fn with_progress(trial: Trial<'_>, steps: Vec<Step>) -> Result<Replay<'_>> {
+    let style = ProgressStyle::with_template("Replaying {bar:40} {pos}/{len} commits, {eta} left");
+    let bar = ProgressBar::new(steps.len() as u64).with_style(style.context(|| "cannot show progress")?);
+    let replay = Replay::run(trial, steps, || bar.inc(1));
+    bar.finish_and_clear();
+    Ok(replay)
 }

@@ -28,5 +28,5 @@ pub use firing::{Firing, fire};
 pub use metadata::Metadata;
 pub use people::{Directory, Login, Permission, Review, ReviewState, Reviewed, Team};
 pub use release::{Released, Scheme, Source, SourceTags, Version, by_scheme};
-pub use rules::{Effect, INTERFACE, Rule};
+pub use rules::{Effect, Rule};
 pub use sources::ChangeSources;

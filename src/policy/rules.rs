@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::findings::catalogue;
 use crate::syntax::{CountInterval, RealInterval, SizeInterval};
 
-pub const INTERFACE: &str = "interface";
+pub(super) const INTERFACE: &str = "interface";
 pub(super) const GATE: &str = "gate";
 
 /// The CI systems in which one file controls a whole pipeline, so that any edit could switch the gate off.
@@ -30,6 +30,13 @@ pub struct Rule {
     pub why: Option<String>,
     pub(super) when: Condition,
     pub effect: Effect,
+}
+
+impl Rule {
+    /// Whether it can fire only where there is a finding.
+    pub fn needs_a_finding(&self) -> bool {
+        self.when.needs_a_finding()
+    }
 }
 
 #[derive(Debug, Clone)]

@@ -37,6 +37,8 @@ pub struct BuildSettings {
     pub members: Vec<String>,
     /// Whether it says that it is never built as a package.
     pub is_virtual: bool,
+    /// Whether `pyproject.toml` says how it is built.
+    pub has_build_system: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]

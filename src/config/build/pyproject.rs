@@ -131,6 +131,7 @@ impl Pyproject {
             excluded_paths: wheel.excluded_paths,
             members: self.get("tool.uv.workspace.members").texts(),
             is_virtual: opt_outs.iter().any(|key| self.get(key).flag() == Some(false)),
+            has_build_system: self.get("build-system").exists(),
         }
     }
 }

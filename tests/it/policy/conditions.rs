@@ -253,7 +253,7 @@ fn the_gate_takes_every_ci_file_whatever_is_allowed() {
         ".woodpecker/a.yml",
     ];
     let head: Vec<_> =
-        gated.iter().chain(&[".github/README.md", "a.yml"]).map(|path| (*path, *path)).collect();
+        gated.iter().chain(&[".github/README.md", "a.yml"]).map(|path| (*path, "run: opgate")).collect();
     let project = project("rules: [{ name: all, when: { paths: '**' }, allow: true }]", &[], &head);
     let gate = &check(&project, &[]).exits(1).json()["requirements"][0];
     assert_eq!(gate["triggers"].as_array().unwrap().len(), gated.len(), "{gate}");

@@ -19,8 +19,12 @@ fn every_policy_in_the_manual_fires_the_rules_that_it_should() {
         pages.into_iter().flat_map(|page| blocks(page, "yaml")).filter(|text| !text.contains("jobs:"));
     let library = "python/mylib/__init__.py";
     let base = [WHOLE, (library, WHOLE.1), ("ops/all.yaml", ""), ("test/golden/a.npy", "")];
-    let head =
-        [BROKEN, (library, BROKEN.1), ("src/a.cc", "const_cast // TODO"), (".github/workflows/a.yml", "")];
+    let head = [
+        BROKEN,
+        (library, BROKEN.1),
+        ("src/a.cc", "const_cast // TODO"),
+        (".github/workflows/opgate.yml", ""),
+    ];
     let rules_of = |policy| {
         let project = project(policy, &base, &head);
         project.opgate(&["validate"]).exits(0);

@@ -53,20 +53,76 @@ fn it_works_before_the_first_commit_and_says_when_there_is_no_source() {
 }
 
 #[test]
-fn groups_come_from_codeowners() {
+fn only_the_owners_of_the_sources_become_groups() {
     let owners = "# Owners\r\n*  @acme/Core\r\n/src/pkg/ @ada @123 a@example.invalid # and not @zed\r\n\
                   docs/ @null\r\n/other/docs/** @cy\r\n/free\r\n[Section] @di\r\n*.md\r\n";
     let project = Project::new();
     project.commit(&[WHOLE, (".github/CODEOWNERS", owners)]);
-    project.opgate(&["init", "--workflows", "private"]).exits(0).says("token");
-    let groups = "groups:\n  pkg: { users: [\"123\", ada] }\n  core: { teams: [acme/Core] }\n  \
-                  docs: { users: [\"null\"] }\n  docs-4: { users: [cy] }\n  md: { users: [di] }\n";
+    project.opgate(&["init", "--workflows", "private"]).exits(0);
+    let groups = "\ngroups:\n  pkg: { users: [\"123\", ada] }\n\n";
     assert!(project.read(WRITTEN).contains(groups), "{}", project.read(WRITTEN));
 
     project.commit(&[]);
     project.write(BROKEN.0, BROKEN.1);
     check(&project, &["--approved-by", "cy"]).exits(1);
     check(&project, &["--approved-by", "123"]).exits(0);
+}
+
+#[test]
+fn a_group_is_a_comment_while_the_rule_that_uses_it_is() {
+    for (owners, group) in [("* @acme/Core", "teams: [acme/Core]"), ("* @null", "users: [\"null\"]")] {
+        let project = Project::new();
+        project.commit(&[WHOLE, ("CODEOWNERS", owners)]);
+        let said = project.opgate(&["init"]).exits(0).stdout;
+        assert_eq!(said.contains("token"), owners.contains('/'));
+        let policy = project.read(WRITTEN);
+        assert!(policy.contains(group), "{policy}");
+        assert_eq!(serde_yaml::from_str::<Value>(&policy).unwrap().get("groups"), None);
+    }
+}
+
+#[test]
+fn it_says_how_many_recent_commits_would_have_been_asked_for_approval() {
+    let project = Project::new();
+    for file in [WHOLE, BROKEN, ("Jenkinsfile", "x"), ("a", "1")] {
+        project.commit(&[file]);
+    }
+    project
+        .opgate(&["init"])
+        .exits(0)
+        .says("Replayed the last 3 commits: 2 would have been asked for approval.")
+        .says("1  by the rule `gate`")
+        .says("1  by the rule `interface`")
+        .says("To see them: opgate replay -n 3\n");
+    project.opgate(&["init", "--replay", "1"]).exits(0).says("Replayed the last 1 commit: 0 would");
+    assert!(!project.opgate(&["init", "--replay", "0"]).exits(0).stdout.contains("Replayed"));
+}
+
+#[test]
+fn it_replays_no_more_than_200_commits_unless_asked() {
+    let project = Project::new();
+    project.commit(&[WHOLE]);
+    for _ in 0..201 {
+        project.git(&["commit", "-q", "--allow-empty", "-m", "x"]);
+    }
+    let said = project.opgate(&["init"]).exits(0).stdout;
+    assert!(said.contains("the last 200 commits") || said.contains("It stopped after"), "{said}");
+    project.opgate(&["init", "--replay", "500"]).exits(0).says("the last 201 commits");
+}
+
+#[test]
+fn a_replay_that_fails_does_not_fail_it() {
+    let project = Project::new();
+    project.commit(&[WHOLE]);
+    project.opgate(&["init"]).exits(0).says("Replayed nothing: this clone has only one commit");
+
+    let blob = project.git(&["rev-parse", &format!("HEAD:{MODULE}")]);
+    project.commit(&[BROKEN]);
+    project.remove(&format!(".git/objects/{}/{}", &blob[..2], &blob[2..]));
+    project.opgate(&["init"]).exits(0).says("1  could not be evaluated").says("Left to do:");
+
+    project.write(WRITTEN, "rules: 1");
+    project.opgate(&["init"]).exits(0).says("Replayed nothing: ").says("Left to do:");
 }
 
 #[test]

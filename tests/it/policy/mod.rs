@@ -1,5 +1,6 @@
 //! The policy language, approvals, and the commands that adopt a policy.
 
+mod applications;
 mod approvals;
 mod check;
 mod checkouts;
@@ -11,7 +12,9 @@ mod properties;
 mod releases;
 mod replay;
 mod sources;
+mod suggestions;
 mod validation;
+mod workflows;
 
 use opgate::error::Result;
 use opgate::evaluate::{Request, Unknowns, evaluate};

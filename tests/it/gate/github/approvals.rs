@@ -72,7 +72,7 @@ fn roles_are_told_apart_and_a_custom_one_counts_as_what_it_grants() {
     let policy =
         "rules: [{ name: schema, when: { paths: ['schema/**'] }, require: { permission: maintain } }]";
     let scene =
-        Scene::with_base(&[(POLICY_PATH, policy)], &[SCHEMA, (".github/workflows/ci.yml", "on: push\n")]);
+        Scene::with_base(&[(POLICY_PATH, policy)], &[SCHEMA, (".github/workflows/opgate.yml", "on: push\n")]);
     scene.state().roles.extend([("tia".to_owned(), "triage"), ("cus".to_owned(), "release-manager")]);
     scene.approve("tia");
     scene.approve("dependabot[bot]");
@@ -84,10 +84,10 @@ fn roles_are_told_apart_and_a_custom_one_counts_as_what_it_grants() {
 }
 
 #[test]
-fn an_edit_to_a_workflow_needs_approval_with_no_policy_at_all() {
+fn a_workflow_that_may_post_a_status_needs_approval_with_no_policy_at_all() {
     let base = [("pkg/__init__.py", "def f(): ...\n")];
     let scene =
-        Scene::of(Project::with_change(&base, &[(".github/workflows/fake.yml", "on: pull_request\n")]));
+        Scene::of(Project::with_change(&base, &[(".github/workflows/fake.yml", "permissions: write-all\n")]));
     assert_has(&scene.is("pending").description, "gate");
 }
 
