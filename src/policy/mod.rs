@@ -17,6 +17,7 @@ pub(crate) mod results;
 mod rules;
 mod sources;
 mod tree_checks;
+mod workflows;
 
 pub use active::{ActivePolicy, Needs, POLICY_PATHS};
 pub use approvals::{Approvals, Approved};
