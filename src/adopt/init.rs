@@ -9,9 +9,11 @@ use super::releases::{Choice, Releases};
 use crate::config::sources::SourceSettings;
 use crate::error::{Error, Result};
 use crate::files;
-use crate::git::Repo;
+use crate::git::{Repo, Revision};
+use crate::pages::Pages;
 use crate::policy::POLICY_PATHS;
 use crate::sources::Sources;
+use crate::surface::declared::{DeclaredBy, Share};
 
 const WORKFLOW: &str = ".github/workflows/opgate.yml";
 const FOR_FORKS: &[(&str, &str)] = &[
@@ -64,6 +66,8 @@ pub fn init(repo: &Repo, workflows: Option<Workflows>) -> Result<Adopted> {
     let mut lines: Vec<_> = sources.describe().iter().map(|source| format!("Found {source}")).collect();
     let usual = POLICY_PATHS[usize::from(workflows == Workflows::None && !exists(".github"))];
     lines.extend(kind.describe());
+    let unknown = |error| vec![format!("Could not tell how much of the API is declared: {error}")];
+    lines.extend(describe_declared(&tree, &sources).unwrap_or_else(unknown));
     match &draft.releases {
         Releases::Shared(Choice { newest, .. }) if existing.is_none() => {
             lines
@@ -101,6 +105,26 @@ pub fn init(repo: &Repo, workflows: Option<Workflows>) -> Result<Adopted> {
         left_to_do: left_to_do(&draft, repo, policy_path, workflows),
         lacks_sources: draft.lacks_sources() && existing.is_none(),
     })
+}
+
+/// For each package, how much of it counts under the default policy.
+fn describe_declared(tree: &Revision<'_>, sources: &Sources) -> Result<Vec<String>> {
+    let pages = Pages::read(tree)?;
+    let declared = crate::threads::run(|| sources.declared(tree, &pages))?;
+    let describe = |Share { package, importable, declared, unnarrowed }| match unnarrowed {
+        Some(DeclaredBy::UnreadPage(path)) => {
+            format!(
+                "All {importable} importable names of {package} count, because the API page {path} cannot be read"
+            )
+        }
+        Some(_) => {
+            format!("All {importable} importable names of {package} count, because it has no API pages")
+        }
+        None => format!(
+            "API pages and exports declare {declared} of the {importable} importable names of {package}: only those count"
+        ),
+    };
+    Ok(declared.shares().into_iter().map(describe).collect())
 }
 
 /// Behind a link the file may land outside the repository, and git would not have it at this path.

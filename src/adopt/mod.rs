@@ -28,7 +28,7 @@ pub fn draft_policy(repo: &Repo, commit: CommitId, file: Option<&Path>) -> Resul
 }
 
 /// The files that git would track, or before the first commit all that is on disk.
-fn work_tree<'r>(repo: &'r Repo, root: &Path) -> Result<Revision<'r>> {
+pub fn work_tree<'r>(repo: &'r Repo, root: &Path) -> Result<Revision<'r>> {
     match repo.resolve("HEAD") {
         Ok(_) => Revision::work_tree(repo, Scope::Everything),
         Err(_) => Ok(Revision::folder(root)),

@@ -3,16 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use super::{Exit, Output};
+use crate::adopt;
 use crate::config::layout;
 use crate::error::{Context, Error, Result};
 use crate::git::{Repo, Revision};
+use crate::pages::Pages;
 use crate::report::api::{self, Format};
 use crate::sources::{Folder, Sources};
+use crate::surface::declared::Declared;
 use crate::surface::python::{self, Python};
 
 /// List a package's public API, without importing it
 ///
-/// A file that it needs and cannot parse is named on stderr, and the exit status is then 2.
+/// In a repository, each name says whether it is declared, and by what. A file that it needs and cannot parse is named on stderr, and the exit status is then 2.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  opgate api src/mylib --rev v1.2.0 --format jsonl")]
 pub(super) struct Args {
@@ -28,10 +31,10 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, out: &mut Output) -> Result<Exit> {
         let (folder, repo, revision, sources, native);
-        let python = match &self.rev {
+        let (python, pages) = match &self.rev {
             None => {
                 folder = Folder::open(&self.package_dir)?;
-                folder.python()?
+                (folder.python()?, self.pages(|| pages_around(&self.package_dir))?)
             }
             Some(rev) => {
                 let path;
@@ -44,18 +47,36 @@ impl Args {
                 }
                 sources = Sources::of_packages(&revision, packages)?;
                 native = sources.native_bindings(&revision)?;
-                Python::read(
-                    &revision,
-                    sources.scope(),
-                    python::Context { settings: &sources.python, native: &native },
-                )?
+                let context = python::Context { settings: &sources.python, native: &native };
+                (
+                    Python::read(&revision, sources.scope(), context)?,
+                    self.pages(|| Pages::read(&revision).map(Some))?,
+                )
             }
         };
-        out.write(api::render(&python.api()?, self.format))?;
+        let api = python.api()?;
+        let declared = pages.map(|pages| Declared::of(&python, &api, &pages));
+        out.write(api::render(&api, declared.as_ref(), self.format))?;
         let faults = python.faults();
         faults.iter().for_each(|fault| super::output::print_error(fault));
         Ok(if faults.is_empty() { Exit::Passed } else { Exit::Undecided })
     }
+
+    /// A spec has no place for what is declared.
+    fn pages(&self, read: impl FnOnce() -> Result<Option<Pages>>) -> Result<Option<Pages>> {
+        if self.format == Format::Spec { Ok(None) } else { read() }
+    }
+}
+
+/// The pages of the checkout that tracks a package. An installed package has none, even inside some checkout.
+fn pages_around(package: &Path) -> Result<Option<Pages>> {
+    let Ok((repo, path)) = locate(package) else { return Ok(None) };
+    let Some(root) = repo.work_dir() else { return Ok(None) };
+    let tree = adopt::work_tree(&repo, root)?;
+    if tree.entry(&path)?.is_none() {
+        return Ok(None);
+    }
+    Pages::read(&tree).map(Some)
 }
 
 /// The repository that holds `path`, and the path from its top. It need not exist on disk today.

@@ -22,6 +22,8 @@ pub struct PolicyFile {
     pub version: Option<u32>,
     /// What to read, where detection is not enough.
     pub sources: Option<SourceSettings>,
+    /// Which Python names count: `declared` (the default), `importable`, or globs of dotted names.
+    pub public: Option<List<String>>,
     /// Globs of release tags, or a map from each source to its own. A break of what no release had needs no approval.
     pub released: Option<ReleaseTags>,
     /// Authors who count as approving their own changes.

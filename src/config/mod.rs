@@ -7,6 +7,7 @@ mod glob_index;
 mod globs;
 pub mod layout;
 mod outline;
+pub mod public;
 mod schema;
 pub mod sources;
 

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::public::Public;
+
 /// What to read. A key that is left out is detected from the tree.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -21,6 +23,9 @@ pub struct SourceSettings {
     /// More decorators that let a function accept other keywords, by name, with the shape of their arguments.
     #[serde(default)]
     pub alias_decorators: BTreeMap<String, AliasShape>,
+    /// From the policy's own key of that name, since globs can add to what is read.
+    #[serde(skip)]
+    pub public: Public,
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]

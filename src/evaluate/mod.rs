@@ -2,6 +2,7 @@
 
 mod hidden;
 mod merge;
+mod public;
 mod release;
 mod since;
 
@@ -96,7 +97,7 @@ fn against(request: Request<'_>, base_commit: CommitId, Compared(compared): &Com
         return Err(nothing_to_check(policy));
     }
 
-    let change = Change::new(repo, [&base, head], &changes, &findings, metadata);
+    let change = Change::new(repo, [&base, head], &changes, &findings, metadata).merging_into(request.target);
     let firing = policy::fire(policy.rules(), &change, waivers)?;
     let mut verdict = Verdict {
         base: base_commit,
@@ -159,9 +160,11 @@ impl Run<'_> {
         if specs.is_some() {
             read.sources.use_specs();
         }
-        let Findings { sources, mut findings } =
-            findings::compare(Comparison { base, head, changes, sources: &read.sources, specs })?;
+        let comparison = Comparison { base, head, changes, sources: &read.sources, specs };
+        let Findings { sources, mut findings, may_narrow } = findings::compare(comparison)?;
         let waivers = release::waive(&self.request, [base, head], &read, &mut findings)?;
+        let judged = public::apply(comparison, findings.into_iter().zip(waivers).collect(), may_narrow)?;
+        let (findings, waivers) = judged.into_iter().unzip();
         Ok(Found { sources, findings, waivers })
     }
 
@@ -219,7 +222,8 @@ impl Run<'_> {
             let base = Revision::commit(repo, base)?;
             let changes = git::changes(&base, &head)?;
             let Found { findings, waivers, .. } = self.find([&base, &head], &changes)?;
-            let change = Change::new(repo, [&base, &head], &changes, &findings, metadata);
+            let change = Change::new(repo, [&base, &head], &changes, &findings, metadata)
+                .merging_into(self.request.target);
             approved.include(Approved::new(&policy::fire(policy.rules(), &change, waivers)?, &change)?);
         }
         Ok(approved)

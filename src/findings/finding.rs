@@ -28,6 +28,8 @@ pub struct Finding {
     pub witness: Option<String>,
     /// A digest of what could not be put into `before` and `after`, so that a further edit is a new finding.
     pub content: Option<String>,
+    /// Whether an `__init__.py` or an `__all__` exports one of its names at base, so that no page need be read.
+    pub is_exported: bool,
     /// For a finding about one parameter.
     pub parameter: Option<ParamChange>,
     /// For a tensor whose values changed.
@@ -88,6 +90,7 @@ impl Finding {
             by_value: None,
             witness: None,
             content: None,
+            is_exported: false,
             parameter: None,
             max_abs_diff: None,
         }

@@ -8,6 +8,7 @@ mod difference;
 mod drift;
 mod dropped;
 mod finding;
+mod narrowing;
 mod object;
 mod ops;
 pub mod pairing;
@@ -21,6 +22,7 @@ pub mod tensors;
 
 pub use catalogue::{Class, Rule};
 pub use finding::{Finding, Fingerprint, Place, Side};
+pub use narrowing::no_longer_declared;
 pub use show::{Shown, show};
 pub use signature::{Event, ParamChange};
 
@@ -50,6 +52,8 @@ pub struct Findings {
     pub sources: Vec<String>,
     /// Gravest class first, then by place.
     pub findings: Vec<Finding>,
+    /// Whether the change to the Python may leave a name undeclared, which only the API pages can settle.
+    pub may_narrow: bool,
 }
 
 /// Reads only what the change can have affected.
@@ -75,9 +79,10 @@ pub fn compare_with(comparison: Comparison<'_>, focus: Focus) -> Result<Findings
                 finding.message.clone(),
             )
         });
+        let may_narrow = surfaces.apis.iter().any(narrowing::may_narrow);
         let mut sources = surfaces.sources;
         sources.extend(comparison.sources.tensors.iter().map(|glob| format!("tensors: {glob}")));
-        Ok(Findings { sources, findings })
+        Ok(Findings { sources, findings, may_narrow })
     })
 }
 

@@ -12,6 +12,8 @@ pub enum Waiver {
     Allowed(String),
     /// It breaks nothing that was in the release of this tag.
     Unreleased(String),
+    /// Its names are importable, but are not among those that the policy's `public` counts.
+    Undeclared,
 }
 
 /// A rule of the policy that fired, and on what.

@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::escape;
 use crate::surface::api::{Api, Kind, Object};
+use crate::surface::declared::{Declared, Status};
 use crate::surface::{Param, spec};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -17,16 +18,20 @@ pub enum Format {
     Spec,
 }
 
-pub fn render(api: &Api, format: Format) -> String {
+/// `declared` is `None` outside a repository, where there are no pages to read.
+pub fn render(api: &Api, declared: Option<&Declared>, format: Format) -> String {
     let line = match format {
         Format::Text => text,
         Format::Jsonl => jsonl,
         Format::Spec => return escape::lines(&spec::write(api)),
     };
-    api.flatten().into_par_iter().map(|(name, object)| line(&name, object) + "\n").collect()
+    api.flatten()
+        .into_par_iter()
+        .map(|(name, object)| line(&name, object, declared.and_then(|declared| declared.get(&name))) + "\n")
+        .collect()
 }
 
-fn text(name: &str, object: &Object) -> String {
+fn text(name: &str, object: &Object, status: Option<&Status>) -> String {
     let is_called = matches!(object.kind, Kind::Function | Kind::Method(_) | Kind::Class(_));
     let params = object.signature.as_ref().map_or_else(
         || if is_called { "(...)" } else { "" }.to_owned(),
@@ -37,8 +42,13 @@ fn text(name: &str, object: &Object) -> String {
     let marks = [(object.is_async, "async "), (object.deprecated, "deprecated ")]
         .map(|(set, mark)| if set { mark } else { "" })
         .concat();
-    escape::line(&format!("{name}{params}{}  # {marks}{}", returns.unwrap_or_default(), object.kind.name()))
-        .into_owned()
+    let declared = match status.map(|status| &status.by) {
+        Some(Some(by)) => format!("; {by}"),
+        Some(None) => "; undeclared".to_owned(),
+        None => String::new(),
+    };
+    let (returns, kind) = (returns.unwrap_or_default(), object.kind.name());
+    escape::line(&format!("{name}{params}{returns}  # {marks}{kind}{declared}")).into_owned()
 }
 
 pub(super) fn param_json(param: &Param) -> serde_json::Value {
@@ -51,7 +61,7 @@ pub(super) fn param_json(param: &Param) -> serde_json::Value {
     })
 }
 
-fn jsonl(name: &str, object: &Object) -> String {
+fn jsonl(name: &str, object: &Object, status: Option<&Status>) -> String {
     let row = json!({
         "name": name,
         "kind": object.kind.name(),
@@ -61,6 +71,8 @@ fn jsonl(name: &str, object: &Object) -> String {
         "returns": object.returns.as_ref().map(|ty| &*ty.text),
         "async": object.is_async,
         "deprecated": object.deprecated,
+        "declared": status.map(|status| status.by.is_some()),
+        "declared_by": status.and_then(|status| status.by.as_ref()).map(|by| json!({ "kind": by.kind(), "source": by.source() })),
     });
     escape::json_text(&row.to_string())
 }

@@ -73,6 +73,7 @@ fn finding(JudgedFinding { finding, waiver }: &JudgedFinding) -> Value {
         "waiver": waiver.as_ref().map(|waiver| match waiver {
             Waiver::Allowed(rule) => json!({ "kind": "allowed", "rule": rule }),
             Waiver::Unreleased(tag) => json!({ "kind": "unreleased", "tag": tag }),
+            Waiver::Undeclared => json!({ "kind": "undeclared" }),
         }),
     });
     merged(what, place(&finding.place))

@@ -208,6 +208,7 @@ pub(super) fn waiver(waiver: &Waiver) -> String {
     match waiver {
         Waiver::Allowed(rule) => format!("allowed by rule {}", quote(rule)),
         Waiver::Unreleased(tag) => format!("breaks nothing that was released in {}", quote(tag)),
+        Waiver::Undeclared => "undeclared: it is not part of the declared API".to_owned(),
     }
 }
 

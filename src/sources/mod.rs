@@ -11,8 +11,10 @@ use crate::config::layout::{self, Package};
 use crate::config::sources::SourceSettings;
 use crate::error::Result;
 use crate::git::{FileChange, Revision};
+use crate::pages::Pages;
+use crate::surface::declared::Declared;
 use crate::surface::ops::{OpFile, OpFormat};
-use crate::surface::python::{Packages, Settings};
+use crate::surface::python::{Context, Packages, Python, Settings};
 use coverage::Coverage;
 
 pub use folder::Folder;
@@ -104,7 +106,12 @@ impl Sources {
             context: layout::disjoint([&base.context[..], &head.context].concat()),
             op_files: op_files.into_values().collect(),
             tensors: settings.tensors.clone(),
-            python: Settings { alias_decorators, oldest_pythons, ..Settings::default() },
+            python: Settings {
+                alias_decorators,
+                oldest_pythons,
+                public: settings.public.clone(),
+                ..Settings::default()
+            },
             ..Self::default()
         };
         for (package, preset) in base.presets.iter().chain(&head.presets) {
@@ -115,6 +122,14 @@ impl Sources {
 
     pub fn scope(&self) -> Packages<'_> {
         Packages { gated: &self.packages, context: &self.context }
+    }
+
+    /// Reads all of a revision's Python.
+    pub fn declared(&self, revision: &Revision<'_>, pages: &Pages) -> Result<Declared> {
+        let native = self.native_bindings(revision)?;
+        let python =
+            Python::read(revision, self.scope(), Context { settings: &self.python, native: &native })?;
+        Ok(Declared::of(&python, &python.api()?, pages))
     }
 
     pub fn is_empty(&self) -> bool {

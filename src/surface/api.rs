@@ -24,8 +24,15 @@ pub struct Api {
     /// The names that were public at base and can still be imported, but that `__all__` leaves out.
     pub left_out_of_all: BTreeSet<String>,
     /// Those of `objects` that an `__init__.py` or an `__all__` exports.
-    pub exported: BTreeSet<String>,
+    pub exported: BTreeMap<String, Export>,
     pub op_calls: Vec<OpCall>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Export {
+    /// By an `__init__.py` that has no `__all__`, or by a package that is one file.
+    Init,
+    DunderAll,
 }
 
 /// An `__all__` that cannot be worked out in full.
@@ -333,6 +340,14 @@ impl Object {
     /// Its class, if it is an instance of one that callers cannot name.
     pub fn private_class(&self) -> Option<&Arc<Object>> {
         self.instance_of.as_ref().filter(|instance| !instance.is_class_public).map(|instance| &instance.class)
+    }
+
+    /// The capitalised words in the annotations of what it gives, which are the bare names of classes.
+    pub fn annotated_classes(&self) -> impl Iterator<Item = &str> {
+        let types = self.overloads.iter().map(|(_, returns)| returns).chain([&self.returns]).flatten();
+        let words = types
+            .flat_map(|ty| ty.canonical.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
+        words.filter(|word| word.starts_with(char::is_uppercase))
     }
 
     /// What is inside a class or a namespace, each with whether it is inherited.

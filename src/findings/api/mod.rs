@@ -54,7 +54,11 @@ pub(super) fn compare(base: &Api, head: &Api, sources: &Sources) -> Vec<Finding>
         }
         found.extend(own.into_iter().map(|difference| (pair, difference)));
     }
-    merged(found).chain(doubts::uncertain_exports(base, head)).collect()
+    let with_export = |finding: Finding| Finding {
+        is_exported: finding.names.iter().any(|name| base.exported.contains_key(name)),
+        ..finding
+    };
+    merged(found).map(with_export).chain(doubts::uncertain_exports(base, head)).collect()
 }
 
 /// One finding for all the names that have the same difference at the same place.

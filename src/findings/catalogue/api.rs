@@ -140,6 +140,12 @@ rules! {
         after: "# pkg/filters.py\nfrom ._filters import blur",
         help: "list it in `__all__`, or import it as `name as name`",
     }
+    NO_LONGER_DECLARED "api-no-longer-declared" Unverified {
+        meaning: "A name can still be imported, but no API page or export declares it now, so later breaks of it will be waived.",
+        before: "# docs/api.rst\n.. autofunction:: pkg.filters.blur\n.. autofunction:: pkg.filters.glow",
+        after: "# docs/api.rst\n.. autofunction:: pkg.filters.glow",
+        help: "keep it on a page or export it, unless it was never meant for callers",
+    }
     PRESENCE_UNVERIFIED "api-presence-unverified" Unverified {
         meaning: "A public name now exists only under a condition that cannot be decided from source.",
         before: "def blur(x): ...",

@@ -10,6 +10,7 @@ use super::rules::{self, Condition, Effect, Rule};
 use super::tree_checks::{Mention, Use};
 use super::{Login, Released};
 use crate::config::file::{self, List, ReleaseTags};
+use crate::config::public::{Public, PublicGlobs};
 use crate::config::sources::SourceSettings;
 use crate::config::{self, Document, GlobKind, Globs};
 use crate::error::{Error, Result};
@@ -73,7 +74,9 @@ struct Compiler<'a> {
 
 impl Compiler<'_> {
     fn document(&mut self, Document { file, outline }: Document, built_in: &[Rule]) -> Compiled {
-        let sources = file.sources.unwrap_or_default();
+        let public = file.public.and_then(|names| self.public(&names.0, outline.key("public")));
+        let sources =
+            SourceSettings { public: public.unwrap_or_default(), ..file.sources.unwrap_or_default() };
         self.sources(&sources, outline.key("sources"));
         self.define_groups(&file.groups.unwrap_or_default(), outline.key("groups"));
         let released = file.released.and_then(|tags| self.released(&tags, outline.key("released")));
@@ -96,6 +99,22 @@ impl Compiler<'_> {
         rules.extend(built_in.iter().filter(|rule| !names.contains(&rule.name)).cloned());
         let (mentions, warnings) = (std::mem::take(&mut self.mentions), std::mem::take(&mut self.warnings));
         Compiled { sources, released, self_approve, rules, has_rule_without_findings, mentions, warnings }
+    }
+
+    fn public(&mut self, names: &[String], at: &Node) -> Option<Public> {
+        const WORDS: [&str; 2] = ["declared", "importable"];
+        match names {
+            [only] if only == WORDS[0] => return Some(Public::Declared),
+            [only] if only == WORDS[1] => return Some(Public::Importable),
+            _ => {}
+        }
+        // A misspelt word would be a glob that matches nothing, and so let every break through.
+        for (index, name) in names.iter().enumerate().filter(|(_, name)| !name.contains(['.', '*'])) {
+            let help = format!("write `declared`, `importable`, or globs with a dot, such as `{name}.*`");
+            self.error(at.item(index), format!("unknown value `{name}`"), help);
+        }
+        self.globs(names, at, None)?;
+        self.keep(PublicGlobs::new(names), at).map(|globs| Public::Matching(Box::new(globs)))
     }
 
     fn released(&mut self, tags: &ReleaseTags, at: &Node) -> Option<Released> {

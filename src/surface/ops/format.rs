@@ -17,7 +17,7 @@ pub trait OpSource: Sync {
 
     /// Cuts a file into pieces that cover it, each with whole ops. An op's piece must have its name in it.
     fn split(&self, text: &str) -> Vec<Range<usize>> {
-        Vec::from_iter([0..text.len()])
+        std::iter::once(0..text.len()).collect()
     }
 
     /// The ops of some pieces. `None` if one of them means something else without the rest of the file.

@@ -28,4 +28,4 @@ pub use modules::{Packages, gated_module, uses_that_the_prefilter_misses};
 pub use profile::{Context, Exports, OpBuilder, Profile, Settings, SignatureStrings};
 pub use revisions::{PythonRevisions, Unreadable};
 pub use syntax::{annotation_of_repr, value_of_repr};
-pub use whole::{ModuleExports, Python};
+pub use whole::{Lookup, ModuleExports, Python};

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::config::public::Public;
 use crate::config::sources::{AliasDecorator, AliasShape};
 use crate::surface::Environments;
 use crate::surface::api::{NativeBinding, root, with_owners};
@@ -68,6 +69,7 @@ pub struct Settings {
     pub profiles: BTreeMap<String, &'static Profile>,
     /// The policy's own.
     pub alias_decorators: BTreeMap<String, AliasShape>,
+    pub public: Public,
     /// The modules through which ops are called.
     pub op_modules: Vec<&'static str>,
     /// By a package's name, the oldest minor version of Python 3 that its build allows.

@@ -10,11 +10,13 @@ use super::profile::{Context, Exports};
 use super::resolve::{Resolver, Target};
 use crate::error::{Error, Result};
 use crate::git::Revision;
-use crate::surface::api::{Api, Object};
+use crate::surface::api::{Api, Object, last_part, parent};
 
 pub struct Python<'a> {
     modules: Modules<'a>,
     public: Vec<String>,
+    /// The names of the gated packages.
+    packages: Vec<String>,
     context: Context<'a>,
 }
 
@@ -60,7 +62,8 @@ impl<'a> Python<'a> {
             .collect::<Result<_>>()?;
         public.sort_unstable();
         modules.ensure_all_was_there()?;
-        Ok(Self { modules, public, context })
+        let packages = packages.gated.iter().map(|package| package.name.clone()).collect();
+        Ok(Self { modules, public, packages, context })
     }
 
     /// What is wrong with each file that the answers so far needed and could not read. Its names were of unknown kind.
@@ -100,6 +103,15 @@ impl<'a> Python<'a> {
         describer.resolver.within_limits(api)
     }
 
+    pub fn packages(&self) -> &[String] {
+        &self.packages
+    }
+
+    /// For asking what dotted names stand for, public or not.
+    pub fn lookup(&self) -> Lookup<'_> {
+        Lookup(self.describer())
+    }
+
     pub fn has_module(&self, dotted: &str) -> bool {
         module_named(&self.describer().resolver, dotted).is_some()
     }
@@ -128,6 +140,24 @@ impl<'a> Python<'a> {
 
     fn describer(&self) -> Describer<'_> {
         Describer::new(Resolver::new(&self.modules, self.context.settings, None), self.context)
+    }
+}
+
+pub struct Lookup<'a>(Describer<'a>);
+
+impl Lookup<'_> {
+    /// The module's own name, which an import may have changed.
+    pub fn module(&self, dotted: &str) -> Option<&str> {
+        module_named(&self.0.resolver, dotted).map(|module| &*module.name)
+    }
+
+    pub fn exports(&self, module: &str) -> Vec<String> {
+        self.0.resolver.module(module).map(|module| self.0.resolver.exports(module)).unwrap_or_default()
+    }
+
+    /// What a name at the top of a module stands for.
+    pub fn object(&self, dotted: &str) -> Option<Arc<Object>> {
+        self.0.export(module_named(&self.0.resolver, parent(dotted))?, last_part(dotted))
     }
 }
 

@@ -132,7 +132,8 @@ impl<'a> Describer<'a> {
         {
             return None;
         }
-        if !name.starts_with('_') {
+        let globs = self.context.settings.public.globs();
+        if !name.starts_with('_') || globs.is_some_and(|globs| globs.may_name_private_member(name)) {
             return self.member_object(member);
         }
         let protocol = name

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Describer, plain_module, unknown};
-use crate::surface::api::{Api, Object, Origin, TENSOR_CLASS, UncertainExports, last_part};
+use crate::surface::api::{Api, Export, Object, Origin, TENSOR_CLASS, UncertainExports, last_part};
 use crate::surface::python::modules::Module;
 use crate::surface::python::profile::Exports;
 use crate::surface::python::resolve::Target;
@@ -19,8 +19,13 @@ impl<'a> Describer<'a> {
     /// The wanted exports of those of `modules` that are gated.
     pub fn public_names<'n>(&self, modules: impl Iterator<Item = &'n str>, wanted: Wanted<'_>) -> Names {
         let exports = |name: &str| {
-            let mut names =
-                self.resolver.exports(self.resolver.module(name).filter(|module| module.is_gated())?);
+            let module = self.resolver.module(name).filter(|module| module.is_gated())?;
+            let mut names = self.resolver.exports(module);
+            if let Some(globs) = self.context.settings.public.globs() {
+                names.retain(|own| module.is_public() || globs.counts(&format!("{name}.{own}")));
+                let bound = self.resolver.bound_names(module).into_iter();
+                names.extend(bound.filter(|own| globs.spells(&format!("{name}.{own}"))));
+            }
             names.retain(|name| wanted(name));
             Some((name.to_owned(), names))
         };
@@ -35,6 +40,9 @@ impl<'a> Describer<'a> {
             names.iter().filter_map(|(module, names)| Some((self.resolver.module(module)?, names)))
         {
             own.iter().for_each(|name| self.add(&mut api, module, name));
+            if let Some(export) = self.exporter(module) {
+                api.exported.extend(own.iter().map(|name| (format!("{}.{name}", module.name), export)));
+            }
             self.add_former(&mut api, module, former.get(&*module.name).map_or(&[], Vec::as_slice));
             if let Some(listed) = self.resolver.dunder_all(module)
                 && let Some((site, doubt)) = listed.uncertain.clone()
@@ -65,6 +73,15 @@ impl<'a> Describer<'a> {
             }
         }
         api
+    }
+
+    /// How a module says that its names are meant for callers, if it does.
+    fn exporter(&self, module: &'a Module<'a>) -> Option<Export> {
+        if self.resolver.dunder_all(module).is_some() {
+            return Some(Export::DunderAll);
+        }
+        let is_package = !module.name.contains('.') || module.files().any(|file| file.location().is_package);
+        if is_package { Some(Export::Init) } else { None }
     }
 
     fn add(&self, api: &mut Api, module: &'a Module<'a>, name: &str) {

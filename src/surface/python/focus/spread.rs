@@ -136,6 +136,7 @@ fn parse_those<'a>(
 fn may_have_findings(file: &File<'_>, op_modules: &Words) -> Result<bool> {
     match file.profile.exports {
         _ if !file.is_gated => Ok(false),
+        _ if file.is_named_by_policy => Ok(true),
         Exports::Implicit => Ok(true),
         Exports::OnlyListed => file.may_list_or_call(op_modules),
     }

@@ -1,12 +1,9 @@
 //! Texts and summaries by blob id, so that a file is inflated and parsed once however many revisions have it.
-//!
-//! The cache is bounded, lives only in memory, and changes no answer.
 
-use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
-
-use rustc_hash::FxHashMap;
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 use super::source::Source;
+use crate::cache::Cache;
 use crate::error::Result;
 use crate::git::ObjectId;
 use crate::surface::python::summary::Summary;
@@ -41,46 +38,12 @@ impl Blob {
 /// A summary has its file's path and module in it, so those are part of the key.
 type Key = (ObjectId, FileContext);
 
-#[derive(Default)]
-struct Cache {
-    newer: FxHashMap<Key, Arc<Blob>>,
-    older: FxHashMap<Key, Arc<Blob>>,
-    /// Of `newer`.
-    weight: usize,
-}
-
-static CACHE: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);
+static CACHE: LazyLock<Cache<Key, Blob>> = LazyLock::new(|| Cache::new(MAX_WEIGHT, |blob| blob.weight));
 
 pub fn get_or_read(
     id: ObjectId,
     context: &FileContext,
     read: impl FnOnce() -> Result<Source>,
 ) -> Result<Arc<Blob>> {
-    let key = (id, context.clone());
-    let cache = || CACHE.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(blob) = cache().get(&key) {
-        return Ok(blob);
-    }
-    let blob = Arc::new(Blob::new(read()?));
-    Ok(cache().insert(key, blob))
-}
-
-impl Cache {
-    fn get(&mut self, key: &Key) -> Option<Arc<Blob>> {
-        if let Some(blob) = self.newer.get(key) {
-            return Some(blob.clone());
-        }
-        let (key, blob) = self.older.remove_entry(key)?;
-        Some(self.insert(key, blob))
-    }
-
-    /// Gives the blob that is kept. That is another thread's, if it was first.
-    fn insert(&mut self, key: Key, blob: Arc<Blob>) -> Arc<Blob> {
-        if self.weight > MAX_WEIGHT {
-            self.older = std::mem::take(&mut self.newer);
-            self.weight = 0;
-        }
-        self.weight += blob.weight;
-        self.newer.entry(key).or_insert(blob).clone()
-    }
+    CACHE.get_or_make((id, context.clone()), || Ok(Blob::new(read()?)))
 }

@@ -26,6 +26,8 @@ pub struct File<'a> {
     pub profile: &'static Profile,
     /// If not, it is read because others may import from it, and offers nothing itself.
     pub is_gated: bool,
+    /// Whether the policy's `public` asks for names in it, which it may not export.
+    pub is_named_by_policy: bool,
     /// Whether the change touches it, so that a fault in it is reported.
     pub is_changed: bool,
     pub(super) revision: &'a Revision<'a>,

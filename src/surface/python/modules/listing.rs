@@ -119,6 +119,8 @@ impl<'a> FileMaker<'a> {
         }
         let is_gated = read.gated.iter().any(|gated| location::is_shipped(gated, path, &location));
         let signature_function = profile.signature_strings.map(|strings| strings.function);
+        let is_named_by_policy =
+            self.settings.public.globs().is_some_and(|globs| globs.names_something_in(&location.module));
         self.made += 1;
         Some(Arc::new(File {
             id: FileId(self.made),
@@ -132,6 +134,7 @@ impl<'a> FileMaker<'a> {
             entry: listed.entry.clone(),
             profile,
             is_gated,
+            is_named_by_policy,
             is_changed,
             revision,
             blob: OnceLock::new(),

@@ -40,14 +40,16 @@ impl<'a> Module<'a> {
     pub fn is_public(&self) -> bool {
         // `t_test.py` is statistics as often as it is a test.
         let is_a_test = |file: &File<'_>| file.summary().is_ok_and(|summary| summary.looks_like_tests);
-        !is_private(&self.name)
-            && !is_for_developers(&self.name)
-            && !(self.name.ends_with("_test") && self.files().any(is_a_test))
+        if is_private(&self.name) || is_for_developers(&self.name) {
+            return false;
+        }
+        !(self.name.ends_with("_test") && self.files().any(is_a_test))
     }
 
     /// Whether its names are under the gate.
     pub fn is_gated(&self) -> bool {
-        self.files().any(|file| file.is_gated) && self.is_public()
+        self.files().any(|file| file.is_gated)
+            && (self.is_public() || self.files().any(|file| file.is_named_by_policy))
     }
 }
 

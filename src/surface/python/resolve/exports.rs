@@ -124,8 +124,7 @@ impl<'a> Resolver<'a> {
             (BTreeSet::new(), FxHashSet::from_iter([&start.name]), vec![start]);
         while let Some(module) = pending.pop() {
             let is_lazy = self.is_lazy(module);
-            for end in module.files().take(if is_lazy { 2 } else { 1 }).filter_map(|file| Point::end_of(file))
-            {
+            for end in module.files().take(if is_lazy { 2 } else { 1 }).filter_map(Point::end_of) {
                 let is_package = end.file.location().is_package;
                 let found = (0..end.summary.scope.bindings.len()).map(|at| end.found(at));
                 for found @ Found { binding, .. } in

@@ -104,7 +104,7 @@ impl Reached<'_> {
     /// Whether a caller can get to a file. A private one that nothing imports, such as a template, is only data.
     fn can_be_reached(&self, file: &File<'_>) -> Result<bool> {
         let module = &*file.location().module;
-        if !is_private(module) || file.needed_fault().is_some() {
+        if !is_private(module) || file.is_named_by_policy || file.needed_fault().is_some() {
             return Ok(true);
         }
         let imports_it = |other: &File<'_>| match other.summary() {

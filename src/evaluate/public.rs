@@ -1,0 +1,80 @@
+//! Waiving the breaks of names that do not count, and finding those that stop counting.
+
+use super::since::is_about_a_file;
+use crate::config::public::Public;
+use crate::error::Result;
+use crate::findings::catalogue::{Family, api};
+use crate::findings::{self, Comparison, Finding};
+use crate::git::Revision;
+use crate::pages::{self, Pages};
+use crate::sources::Sources;
+use crate::surface::api::root;
+use crate::surface::declared::Declared;
+use crate::verdict::Waiver;
+
+/// Gives each finding with its waiver. `may_narrow` is that of the comparison's own findings.
+pub(super) fn apply(
+    comparison: Comparison<'_>,
+    mut judged: Vec<(Finding, Option<Waiver>)>,
+    may_narrow: bool,
+) -> Result<Vec<(Finding, Option<Waiver>)>> {
+    let Comparison { base, head, changes, sources, .. } = comparison;
+    match &sources.python.public {
+        Public::Importable => {}
+        Public::Matching(globs) => {
+            // A misspelt glob must not switch the gate off for the package that it was meant for.
+            let tops: Vec<_> = sources.packages.iter().map(|package| root(&package.name)).collect();
+            if !globs.has_stray(&tops) {
+                waive(&mut judged, |name| !globs.counts(name));
+            }
+        }
+        Public::Declared if sources.packages.is_empty() => {}
+        Public::Declared => {
+            let may_narrow = may_narrow || pages::differ(base, head, changes)?;
+            let is_open = |(finding, waiver): &(Finding, Option<Waiver>)| {
+                waiver.is_none() && can_be_waived(finding) && !finding.is_exported
+            };
+            if !may_narrow && !judged.iter().any(is_open) {
+                return Ok(judged);
+            }
+            let at_base = Pages::read(base)?;
+            let at_head = if may_narrow { Pages::read(head)? } else { Pages::default() };
+            if !narrows(&at_base) && !narrows(&at_head) {
+                return Ok(judged);
+            }
+            let before = declared(base, sources, &at_base)?;
+            waive(&mut judged, |name| before.is_undeclared(name));
+            if narrows(&at_head) {
+                let lost = findings::no_longer_declared(&before, &declared(head, sources, &at_head)?);
+                judged.extend(lost.into_iter().map(|finding| (finding, None)));
+                judged.sort_by_key(|(finding, _)| finding.class());
+            }
+        }
+    }
+    Ok(judged)
+}
+
+/// If not, every name counts, and the rest of the Python need not be read.
+fn narrows(pages: &Pages) -> bool {
+    !pages.mentions.is_empty() && pages.faults.is_empty()
+}
+
+fn declared(revision: &Revision<'_>, sources: &Sources, pages: &Pages) -> Result<Declared> {
+    crate::threads::run(|| sources.declared(revision, pages))
+}
+
+/// What hides a whole file or a whole `__all__` may hide names that count.
+fn can_be_waived(finding: &Finding) -> bool {
+    finding.class().needs_approval()
+        && finding.rule.family == Family::Api
+        && finding.rule != api::EXPORTS_UNVERIFIED
+        && !is_about_a_file(finding)
+}
+
+fn waive(judged: &mut [(Finding, Option<Waiver>)], is_undeclared: impl Fn(&str) -> bool) {
+    for (finding, waiver) in judged {
+        if can_be_waived(finding) && finding.names.iter().all(|name| is_undeclared(name)) {
+            waiver.get_or_insert(Waiver::Undeclared);
+        }
+    }
+}

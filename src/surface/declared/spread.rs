@@ -1,0 +1,75 @@
+//! What comes along with a declared name: its members, and the classes that it hands out.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use super::DeclaredBy;
+use super::index::Index;
+use super::mentions::Named;
+use crate::surface::api::{Class, Kind, Object, parent};
+
+pub struct Spread<'s> {
+    index: &'s Index<'s>,
+    named: &'s Named,
+    declared: BTreeMap<String, DeclaredBy>,
+    /// The classes that are declared under some name, by identity.
+    classes: BTreeSet<&'s str>,
+    /// The declared names whose results have not been looked at yet.
+    pending: VecDeque<(String, &'s Object)>,
+}
+
+impl<'s> Spread<'s> {
+    pub fn new(index: &'s Index<'s>, named: &'s Named) -> Self {
+        Self { index, named, declared: BTreeMap::new(), classes: BTreeSet::new(), pending: VecDeque::new() }
+    }
+
+    pub fn declare(&mut self, name: &str, by: &DeclaredBy) {
+        let Some(object) = self.index.get(name).filter(|_| !self.declared.contains_key(name)) else { return };
+        self.declared.insert(name.to_owned(), by.clone());
+        self.classes.extend(object.class().map(|class| class.identity.as_str()));
+        self.pending.push_back((name.to_owned(), object));
+        let owner = object.private_class().map_or(object, |class| class);
+        for (member, ..) in owner.members() {
+            if owner.class().is_none_or(|class| self.is_shown(class, member)) {
+                self.declare(&format!("{name}.{member}"), by);
+            }
+        }
+    }
+
+    /// Pages seldom list special methods. An override is what the page of a base describes.
+    fn is_shown(&self, class: &Class, member: &str) -> bool {
+        let is_shown_by_base = |identity: &str| {
+            self.index.class(identity).is_some_and(|base| base.members.contains_key(member))
+                && self.named.shows(identity, member)
+        };
+        member.starts_with("__")
+            || self.named.shows(&class.identity, member)
+            || class.ancestors.keys().any(|identity| is_shown_by_base(identity))
+    }
+
+    /// Adds what the declared names hand out. A class is told by its bare name, which may take in a namesake too.
+    pub fn finish(mut self) -> BTreeMap<String, DeclaredBy> {
+        while let Some((name, object)) = self.pending.pop_front() {
+            let instance = object.instance_of.iter().map(|instance| instance.class.name.as_str());
+            let returned = object.returns_instances_of.iter().map(String::as_str);
+            for bare in object.annotated_classes().chain(returned).chain(instance) {
+                let is_new = |name: &&str| {
+                    let class = self.index.get(name).and_then(Object::class);
+                    class.is_some_and(|class| !self.classes.contains(class.identity.as_str()))
+                };
+                let classes: Vec<&str> = self.index.defined_as(bare).filter(is_new).collect();
+                classes
+                    .into_iter()
+                    .for_each(|class| self.declare(class, &DeclaredBy::HandedOutBy(name.clone())));
+            }
+        }
+        // A member cannot stay if its class goes.
+        let is_class =
+            |name: &str| self.index.get(name).is_some_and(|owner| matches!(owner.kind, Kind::Class(_)));
+        for (member, by) in &self.named.objects {
+            if is_class(parent(member)) {
+                self.declared.entry(parent(member).to_owned()).or_insert_with(|| by.clone());
+            }
+        }
+        self.declared
+    }
+}
