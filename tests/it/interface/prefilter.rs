@@ -43,6 +43,5 @@ fn every_use_in_a_corpus_is_found() {
     let count_all =
         || std::env::split_paths(&std::env::var_os("CORPUS").unwrap()).map(|top| check(&top)).sum();
     let count: usize = opgate::threads::run(|| Ok(count_all())).unwrap();
-    println!("{count} files");
     assert!(count > 0);
 }

@@ -90,6 +90,9 @@ impl<'a> NamesAt<'_, 'a> {
             Target::Unreadable(site) => return Value::Unknown(format!("a name in {}", site.path)),
             Target::Binding(found) | Target::BoundMethod(found) => *found,
         };
+        if let Some(class) = self.enum_of(found) {
+            return self.of_definition(class).attribute(&found.binding.name);
+        }
         match found.binding.value() {
             Some(term) => {
                 let there = NamesAt { resolver: self.resolver, point: found.point };
@@ -99,6 +102,16 @@ impl<'a> NamesAt<'_, 'a> {
             None if target.is_definition() => self.of_definition(found),
             None => Value::Unknown(found.qualified_name().to_string()),
         }
+    }
+
+    /// The enum that a binding is a member of. In the enum's own body, the name is still the plain value.
+    fn enum_of(&self, member: Found<'a>) -> Option<Found<'a>> {
+        let (class, _) = member.point.class?;
+        if self.point.class.is_some_and(|(own, _)| own.name == class.name) || member.binding.value().is_none() {
+            return None;
+        }
+        let class = self.resolver.class_of(&Term::Name(class.name.clone()), Point::end_of(member.point.file)?)?;
+        if self.resolver.is_enum(class) { Some(class) } else { None }
     }
 
     fn of_definition(&self, found: Found<'a>) -> Value {
