@@ -25,7 +25,7 @@ pub(super) fn apply(
             // A misspelt glob must not switch the gate off for the package that it was meant for.
             let tops: Vec<_> = sources.packages.iter().map(|package| root(&package.name)).collect();
             if !globs.has_stray(&tops) {
-                waive(&mut judged, |name| !globs.counts(name));
+                waive(&mut judged, |_, name| !globs.counts(name));
             }
         }
         Public::Declared if sources.packages.is_empty() => {}
@@ -43,7 +43,10 @@ pub(super) fn apply(
                 return Ok(judged);
             }
             let before = declared(base, sources, &at_base)?;
-            waive(&mut judged, |name| before.is_undeclared(name));
+            waive(&mut judged, |finding, name| match finding.parameter {
+                Some(_) => before.is_call_undeclared(name),
+                None => before.is_undeclared(name),
+            });
             if narrows(&at_head) {
                 let lost = findings::no_longer_declared(&before, &declared(head, sources, &at_head)?);
                 judged.extend(lost.into_iter().map(|finding| (finding, None)));
@@ -71,9 +74,9 @@ fn can_be_waived(finding: &Finding) -> bool {
         && !is_about_a_file(finding)
 }
 
-fn waive(judged: &mut [(Finding, Option<Waiver>)], is_undeclared: impl Fn(&str) -> bool) {
+fn waive(judged: &mut [(Finding, Option<Waiver>)], is_undeclared: impl Fn(&Finding, &str) -> bool) {
     for (finding, waiver) in judged {
-        if can_be_waived(finding) && finding.names.iter().all(|name| is_undeclared(name)) {
+        if can_be_waived(finding) && finding.names.iter().all(|name| is_undeclared(finding, name)) {
             waiver.get_or_insert(Waiver::Undeclared);
         }
     }

@@ -29,7 +29,8 @@ pub fn no_longer_declared(base: &Declared, head: &Declared) -> Vec<Finding> {
     let lost_reason = |name: &str| {
         let (by, now) = (base.get(name)?.by.as_ref()?, head.get(name)?);
         // Callers who were handed it never needed this name for it.
-        let has_a_better_name = matches!(by, DeclaredBy::HandedOutBy(_)) && now.is_object_declared;
+        let has_a_better_name =
+            matches!(by, DeclaredBy::HandedOutBy(_) | DeclaredBy::HeldBy(_)) && now.is_object_declared;
         if now.by.is_none() && !has_a_better_name { Some(by) } else { None }
     };
     let mut groups: BTreeMap<_, Vec<(&str, &DeclaredBy, &Status)>> = BTreeMap::new();
@@ -50,7 +51,9 @@ fn finding(group: &[(&str, &DeclaredBy, &Status)]) -> Finding {
         DeclaredBy::Page { .. } | DeclaredBy::DunderAll(_) | DeclaredBy::Init(_) => {
             format!("`{source}` declared it and nothing does now")
         }
-        DeclaredBy::HandedOutBy(_) => format!("`{source}` handed it out and nothing declares it now"),
+        DeclaredBy::HandedOutBy(_) | DeclaredBy::HeldBy(_) => {
+            format!("`{source}` handed it out and nothing declares it now")
+        }
         DeclaredBy::NoPages(_) => {
             format!("`{source}` gets its first API page, and no page or export declares it")
         }

@@ -203,7 +203,7 @@ pub enum Callable {
 pub struct Class {
     /// The public members, inherited ones included.
     pub members: BTreeMap<String, Member>,
-    /// Attributes that exist without being public members, since only some other method assigns them.
+    /// Attributes that exist without being public members, since a standard base or some other method assigns them.
     pub late_attributes: BTreeSet<String>,
     /// What it is known by in both revisions, wherever it is defined or exported.
     pub identity: String,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Environments;
+use super::{Environments, IgnoreEq};
 
 /// What the `if` and `try` statements around a definition say about it.
 #[derive(Debug, Clone, PartialEq)]
@@ -10,6 +10,8 @@ pub struct Guard {
     pub environments: Environments,
     /// The tests that source alone cannot decide, from the outermost inwards.
     pub assumptions: Vec<Assumption>,
+    /// Where one of those matters. On Windows, `WINDOWS or other` needs no assumption.
+    pub undecided: IgnoreEq<Environments>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -30,7 +32,7 @@ impl Guard {
     pub const ALWAYS: Self = Self::within(Environments::ALL);
 
     pub const fn within(environments: Environments) -> Self {
-        Self { environments, assumptions: Vec::new() }
+        Self { environments, assumptions: Vec::new(), undecided: IgnoreEq(Environments::NONE) }
     }
 
     /// Both at once. `None` if that cannot be.
@@ -42,7 +44,12 @@ impl Guard {
             return None;
         }
         let further = inner.assumptions.iter().filter(|one| !self.assumptions.contains(one));
-        Some(Self { environments, assumptions: self.assumptions.iter().chain(further).cloned().collect() })
+        let undecided = IgnoreEq(*self.undecided | *inner.undecided);
+        Some(Self {
+            environments,
+            undecided,
+            assumptions: self.assumptions.iter().chain(further).cloned().collect(),
+        })
     }
 
     /// Whether it assumes the opposite, and only that.

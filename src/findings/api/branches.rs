@@ -104,10 +104,7 @@ pub fn lost_somewhere(old: &Arc<Object>, new: &Arc<Object>, supported: Environme
         return None;
     }
     let condition = after.iter().flat_map(|new| tests(new.guard)).next()?;
-    difference(
-        api::PRESENCE_UNVERIFIED,
-        format!("whether this {} exists now depends on whether {condition}", noun(old)),
-    )
+    difference(api::PRESENCE_UNVERIFIED, format!("whether it exists now depends on whether {condition}"))
 }
 
 fn environments(definitions: &[Definition<'_>]) -> Environments {
@@ -121,7 +118,10 @@ fn tests(guard: &Guard) -> impl Iterator<Item = &Assumption> {
 
 fn always_exists(definitions: &[Definition<'_>], there: Environments) -> bool {
     let relevant = definitions.iter().filter(|one| !(one.guard.environments & there).is_empty());
-    let branches: Vec<Vec<&Assumption>> = relevant.map(|one| tests(one.guard).collect()).collect();
+    let is_decided = |guard: &Guard| (*guard.undecided & there).is_empty();
+    let branches: Vec<Vec<&Assumption>> = relevant
+        .map(|one| if is_decided(one.guard) { Vec::new() } else { tests(one.guard).collect() })
+        .collect();
     is_exhaustive(&branches, &mut { MAX_SPLITS })
 }
 

@@ -12,12 +12,14 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(super) use bases::{PublicClasses, names_to_read};
 pub(super) use doubts::unreadable;
 
-use super::Finding;
+use super::catalogue::api;
 use super::difference::Difference;
 use super::object::Pair;
 use super::signature::{Convention, ParamChange};
+use super::{Finding, Place};
 use crate::sources::Sources;
-use crate::surface::api::{Api, Object, root};
+use crate::surface::api::{Api, Object, parent, root};
+use crate::text::Span;
 use names::NamePair;
 
 pub(super) fn compare(base: &Api, head: &Api, sources: &Sources) -> Vec<Finding> {
@@ -65,11 +67,7 @@ pub(super) fn compare(base: &Api, head: &Api, sources: &Sources) -> Vec<Finding>
 fn merged(found: Vec<(&NamePair<'_>, Difference)>) -> impl Iterator<Item = Finding> {
     let mut groups: BTreeMap<_, (Vec<&NamePair<'_>>, Difference)> = BTreeMap::new();
     for (pair, difference) in found {
-        // Several names can be written at one place, such as the top of a module that makes them up.
-        let object =
-            pair.old.or(pair.new).filter(|object| object.signature.is_none() || object.site.span.width == 0);
-        let place = (difference.place.path.clone(), difference.place.span);
-        let key = (place, difference.rule.id, difference.message.clone(), object.map(|object| &object.name));
+        let key = (cause(pair, &difference), difference.rule.id, difference.message.clone());
         let (names, best) = groups.entry(key).or_insert_with(|| (Vec::new(), difference.clone()));
         names.push(pair);
         if pair.rank() < names[0].rank() {
@@ -79,6 +77,25 @@ fn merged(found: Vec<(&NamePair<'_>, Difference)>) -> impl Iterator<Item = Findi
         }
     }
     groups.into_values().map(|(pairs, difference)| finding(pairs, difference))
+}
+
+/// Where a difference comes from.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Cause<'a> {
+    /// Several objects can be written at one place, such as the top of a module that makes them up.
+    Definition { path: String, span: Span, object: Option<&'a str> },
+    /// One `if` can stand around all the names of a module.
+    Condition { owner: &'a str },
+}
+
+fn cause<'a>(pair: &'a NamePair<'_>, difference: &Difference) -> Cause<'a> {
+    if difference.rule == api::PRESENCE_UNVERIFIED {
+        return Cause::Condition { owner: parent(&pair.name) };
+    }
+    let object =
+        pair.old.or(pair.new).filter(|object| object.signature.is_none() || object.site.span.width == 0);
+    let Place { path, span, .. } = difference.place.clone();
+    Cause::Definition { path, span, object: object.map(|object| object.name.as_str()) }
 }
 
 fn finding(pairs: Vec<&NamePair<'_>>, difference: Difference) -> Finding {

@@ -48,7 +48,10 @@ pub fn find(revision: &Revision<'_>, folders: &[&str], target: &Target) -> Resul
         }
         return unknown("has directives but is not named like a page", "give it the ending `.rst.inc`");
     }
-    if is_outside {
+    // Read on its own, a file that is meant to be included may point above the repository for a README.
+    let is_readme =
+        target.text.rsplit('/').next().is_some_and(|name| name.to_uppercase().starts_with("README"));
+    if is_outside && !is_readme {
         return unknown("is outside the repository", "commit it");
     }
     // Builds also write changelogs and tables to include, and those name nothing.

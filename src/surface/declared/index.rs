@@ -64,7 +64,7 @@ impl<'a> Index<'a> {
         self.defined_as(last_part(name)).filter(move |other| root(other) == root(name))
     }
 
-    pub fn names_of<'s>(&'s self, object: &'s Object) -> impl Iterator<Item = &'a str> + 's {
+    pub fn names_of<'s>(&'s self, object: &'s Object) -> impl Iterator<Item = &'a str> + use<'s, 'a> {
         let is_it =
             move |name: &&str| self.get(name).is_some_and(|other| definition(other) == definition(object));
         self.defined_as(&object.name).filter(is_it)

@@ -6,7 +6,7 @@ use super::DeclaredBy;
 use super::index::Index;
 use crate::pages::{Covers, Mention};
 use crate::surface::api::{Kind, last_part, parent};
-use crate::surface::python::{Lookup, Python};
+use crate::surface::python::Lookup;
 
 /// What the pages name.
 #[derive(Default)]
@@ -18,9 +18,13 @@ pub struct Named {
 }
 
 impl Named {
-    pub fn resolve(mentions: &[Mention], python: &Python<'_>, index: &Index<'_>) -> Self {
-        let mut finder =
-            Finder { index, lookup: python.lookup(), packages: python.packages(), named: Self::default() };
+    pub fn resolve(
+        mentions: &[Mention],
+        packages: &[String],
+        lookup: &Lookup<'_>,
+        index: &Index<'_>,
+    ) -> Self {
+        let mut finder = Finder { index, lookup, packages, named: Self::default() };
         for mention in mentions {
             finder.add(mention);
         }
@@ -41,14 +45,14 @@ fn has(covers: &Covers, member: &str) -> bool {
     }
 }
 
-struct Finder<'f> {
+struct Finder<'f, 'l> {
     index: &'f Index<'f>,
-    lookup: Lookup<'f>,
+    lookup: &'f Lookup<'l>,
     packages: &'f [String],
     named: Named,
 }
 
-impl Finder<'_> {
+impl Finder<'_, '_> {
     /// Takes the first of its names that stands for anything. Some formats leave the package out of a name.
     fn add(&mut self, mention: &Mention) {
         let by = DeclaredBy::Page { path: mention.path.clone(), line: mention.line };

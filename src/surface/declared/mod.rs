@@ -32,6 +32,8 @@ pub enum DeclaredBy {
     },
     /// The declared name that gives instances of it.
     HandedOutBy(String),
+    /// The declared attribute that holds an instance of it. That declares its members, and not its constructor.
+    HeldBy(String),
     /// Its package, which has no API pages.
     NoPages(String),
     /// A page that cannot be read, and so might name anything.
@@ -71,7 +73,8 @@ impl Declared {
     pub fn of(python: &Python<'_>, api: &Api, pages: &Pages) -> Self {
         let _stage = tracing::info_span!("declared").entered();
         let index = Index::new(api);
-        let named = Named::resolve(&pages.mentions, python, &index);
+        let lookup = python.lookup();
+        let named = Named::resolve(&pages.mentions, python.packages(), &lookup, &index);
         let mut spread = Spread::new(&index, &named);
         for (name, export) in &api.exported {
             let module = parent(name).to_owned();
@@ -93,7 +96,7 @@ impl Declared {
         for (name, by) in &named.objects {
             spread.declare(name, by);
         }
-        let mut declared = spread.finish();
+        let mut declared = spread.finish(&lookup);
 
         let packages = python.packages().to_vec();
         let documented: BTreeSet<_> =
@@ -138,6 +141,13 @@ impl Declared {
         self.get(name).is_some_and(|status| status.by.is_none())
     }
 
+    /// The same for calling it.
+    pub fn is_call_undeclared(&self, name: &str) -> bool {
+        let is_only_held =
+            |status: &Status| matches!(status.by, Some(DeclaredBy::HeldBy(_))) && !status.is_member;
+        self.is_undeclared(name) || self.get(name).is_some_and(is_only_held)
+    }
+
     pub fn shares(&self) -> Vec<Share> {
         let mut shares: BTreeMap<&str, Share> = BTreeMap::new();
         for (name, status) in self.iter().filter(|(_, status)| !status.is_module) {
@@ -167,6 +177,7 @@ impl DeclaredBy {
             Self::Init(_) => "init",
             Self::Page { .. } => "page",
             Self::HandedOutBy(_) => "handed-out",
+            Self::HeldBy(_) => "held",
             Self::NoPages(_) => "no-pages",
             Self::UnreadPage(_) => "unread-page",
         }
@@ -179,6 +190,7 @@ impl DeclaredBy {
             | Self::Init(source)
             | Self::Page { path: source, .. }
             | Self::HandedOutBy(source)
+            | Self::HeldBy(source)
             | Self::NoPages(source)
             | Self::UnreadPage(source) => source,
         }
@@ -192,6 +204,7 @@ impl fmt::Display for DeclaredBy {
             Self::Init(package) => write!(f, "declared by {package}.__init__"),
             Self::Page { path, line } => write!(f, "declared by {path}:{line}"),
             Self::HandedOutBy(name) => write!(f, "declared as a result of {name}"),
+            Self::HeldBy(name) => write!(f, "declared as the value of {name}"),
             Self::NoPages(package) => write!(f, "counts, as {package} has no API pages"),
             Self::UnreadPage(path) => write!(f, "counts, as {path} cannot be read"),
         }

@@ -6,6 +6,7 @@ use super::DeclaredBy;
 use super::index::Index;
 use super::mentions::Named;
 use crate::surface::api::{Class, Kind, Object, parent};
+use crate::surface::python::Lookup;
 
 pub struct Spread<'s> {
     index: &'s Index<'s>,
@@ -15,18 +16,28 @@ pub struct Spread<'s> {
     classes: BTreeSet<&'s str>,
     /// The declared names whose results have not been looked at yet.
     pending: VecDeque<(String, &'s Object)>,
+    /// The same of attributes.
+    attributes: VecDeque<(String, &'s Object)>,
 }
 
 impl<'s> Spread<'s> {
     pub fn new(index: &'s Index<'s>, named: &'s Named) -> Self {
-        Self { index, named, declared: BTreeMap::new(), classes: BTreeSet::new(), pending: VecDeque::new() }
+        Self {
+            index,
+            named,
+            declared: BTreeMap::new(),
+            classes: BTreeSet::new(),
+            pending: VecDeque::new(),
+            attributes: VecDeque::new(),
+        }
     }
 
     pub fn declare(&mut self, name: &str, by: &DeclaredBy) {
         let Some(object) = self.index.get(name).filter(|_| !self.declared.contains_key(name)) else { return };
         self.declared.insert(name.to_owned(), by.clone());
         self.classes.extend(object.class().map(|class| class.identity.as_str()));
-        self.pending.push_back((name.to_owned(), object));
+        let queue = if is_attribute(object) { &mut self.attributes } else { &mut self.pending };
+        queue.push_back((name.to_owned(), object));
         let owner = object.private_class().map_or(object, |class| class);
         for (member, ..) in owner.members() {
             if owner.class().is_none_or(|class| self.is_shown(class, member)) {
@@ -46,21 +57,36 @@ impl<'s> Spread<'s> {
             || class.ancestors.keys().any(|identity| is_shown_by_base(identity))
     }
 
-    /// Adds what the declared names hand out. A class is told by its bare name, which may take in a namesake too.
-    pub fn finish(mut self) -> BTreeMap<String, DeclaredBy> {
-        while let Some((name, object)) = self.pending.pop_front() {
-            let instance = object.instance_of.iter().map(|instance| instance.class.name.as_str());
-            let returned = object.returns_instances_of.iter().map(String::as_str);
-            for bare in object.annotated_classes().chain(returned).chain(instance) {
-                let is_new = |name: &&str| {
-                    let class = self.index.get(name).and_then(Object::class);
-                    class.is_some_and(|class| !self.classes.contains(class.identity.as_str()))
-                };
-                let classes: Vec<&str> = self.index.defined_as(bare).filter(is_new).collect();
-                classes
-                    .into_iter()
-                    .for_each(|class| self.declare(class, &DeclaredBy::HandedOutBy(name.clone())));
+    /// The public names of the classes that an object gives instances of.
+    fn handed_out(&self, object: &Object, lookup: &Lookup<'_>) -> Vec<&'s str> {
+        let mut names: Vec<&str> =
+            object.instance_of.iter().flat_map(|instance| self.index.names_of(&instance.class)).collect();
+        for bare in object.annotated_classes().chain(object.returns_instances_of.iter().map(String::as_str)) {
+            if self.index.defined_as(bare).next().is_none() {
+                continue;
             }
+            // Of `other.Class`, only the last part is known. That may take in a namesake too.
+            let is_dotted = object.returns.as_ref().is_some_and(|ty| ty.text.contains(&format!(".{bare}")));
+            match lookup.in_file(&object.site.path, bare).filter(|_| !is_dotted) {
+                Some(class) => names.extend(self.index.names_of(&class)),
+                None => names.extend(self.index.defined_as(bare)),
+            }
+        }
+        names
+    }
+
+    /// Adds what the declared names hand out, unless it is declared under some name already.
+    pub fn finish(mut self, lookup: &Lookup<'_>) -> BTreeMap<String, DeclaredBy> {
+        // What a function gives comes first, since that declares more than an attribute does.
+        while let Some((name, object)) = self.pending.pop_front().or_else(|| self.attributes.pop_front()) {
+            let is_new = |name: &&str| {
+                let class = self.index.get(name).and_then(Object::class);
+                class.is_some_and(|class| !self.classes.contains(class.identity.as_str()))
+            };
+            let classes: Vec<&str> = self.handed_out(object, lookup).into_iter().filter(is_new).collect();
+            let by =
+                if is_attribute(object) { DeclaredBy::HeldBy(name) } else { DeclaredBy::HandedOutBy(name) };
+            classes.into_iter().for_each(|class| self.declare(class, &by));
         }
         // A member cannot stay if its class goes.
         let is_class =
@@ -72,4 +98,8 @@ impl<'s> Spread<'s> {
         }
         self.declared
     }
+}
+
+fn is_attribute(object: &Object) -> bool {
+    matches!(object.kind, Kind::Attribute { .. })
 }

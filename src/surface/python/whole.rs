@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::describe::{Describer, Names};
-use super::modules::{FileMaker, Module, Modules, Packages, Words};
+use super::modules::{File, FileMaker, Module, Modules, Packages, Words};
 use super::profile::{Context, Exports};
-use super::resolve::{Resolver, Target};
+use super::resolve::{Point, Resolver, Target};
+use super::summary::Term;
 use crate::error::{Error, Result};
 use crate::git::Revision;
 use crate::surface::api::{Api, Object, last_part, parent};
@@ -109,7 +111,8 @@ impl<'a> Python<'a> {
 
     /// For asking what dotted names stand for, public or not.
     pub fn lookup(&self) -> Lookup<'_> {
-        Lookup(self.describer())
+        let files = self.modules.files().map(|file| (&*file.context.path, file)).collect();
+        Lookup { describer: self.describer(), files }
     }
 
     pub fn has_module(&self, dotted: &str) -> bool {
@@ -143,21 +146,37 @@ impl<'a> Python<'a> {
     }
 }
 
-pub struct Lookup<'a>(Describer<'a>);
+pub struct Lookup<'a> {
+    describer: Describer<'a>,
+    /// By path.
+    files: FxHashMap<&'a str, &'a File<'a>>,
+}
 
 impl Lookup<'_> {
     /// The module's own name, which an import may have changed.
     pub fn module(&self, dotted: &str) -> Option<&str> {
-        module_named(&self.0.resolver, dotted).map(|module| &*module.name)
+        module_named(&self.describer.resolver, dotted).map(|module| &*module.name)
     }
 
     pub fn exports(&self, module: &str) -> Vec<String> {
-        self.0.resolver.module(module).map(|module| self.0.resolver.exports(module)).unwrap_or_default()
+        self.describer
+            .resolver
+            .module(module)
+            .map(|module| self.describer.resolver.exports(module))
+            .unwrap_or_default()
+    }
+
+    /// What a bare name stands for in a file, for type checkers too. `None` if nothing there is seen to bind it.
+    pub fn in_file(&self, path: &str, name: &str) -> Option<Arc<Object>> {
+        let end = Point::end_of(self.files.get(path)?)?;
+        let branches = self.describer.resolver.branches_of(&Term::Name(name.to_owned()), end);
+        let is_unbound = matches!(&branches.first()?.target, Target::Outside(dotted, _) if dotted.starts_with("builtins."));
+        if is_unbound { None } else { self.describer.object(name, branches) }
     }
 
     /// What a name at the top of a module stands for.
     pub fn object(&self, dotted: &str) -> Option<Arc<Object>> {
-        self.0.export(module_named(&self.0.resolver, parent(dotted))?, last_part(dotted))
+        self.describer.export(module_named(&self.describer.resolver, parent(dotted))?, last_part(dotted))
     }
 }
 

@@ -32,6 +32,9 @@ impl<'a> Describer<'a> {
             }
             let Ancestor::Class(owner) = ancestor else {
                 class.unknown_bases.extend(ancestor.may_have_members().then(|| self.outside_class(ancestor)));
+                class
+                    .late_attributes
+                    .extend(ancestor.standard_attributes().iter().map(|name| (*name).to_owned()));
                 enforces_abstract |=
                     ancestor.may_have_members() || matches!(ancestor.name(), "ABC" | "Protocol");
                 continue;
@@ -188,13 +191,15 @@ impl<'a> Describer<'a> {
                 Some(Term::Name(alias)) if let Some(value) = values.get(alias.as_str()) => {
                     Value::clone(value)
                 }
-                Some(call @ Term::Call { .. }) if call.last_name() == Some("auto") => match () {
-                    () if is_named => Value::Text(name.to_lowercase()),
-                    () if derives_from("Flag") && highest > 0.0 => {
+                Some(call @ Term::Call { .. }) if call.last_name() == Some("auto") => {
+                    if is_named {
+                        Value::Text(name.to_lowercase())
+                    } else if derives_from("Flag") && highest > 0.0 {
                         Value::Number((highest.log2().floor() + 1.0).exp2())
+                    } else {
+                        Value::Number(highest + 1.0)
                     }
-                    () => Value::Number(highest + 1.0),
-                },
+                }
                 Some(term) => self.resolver.evaluate(term, member.point),
             };
             if let Value::Number(number) = value {

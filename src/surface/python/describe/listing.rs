@@ -134,7 +134,12 @@ impl<'a> Describer<'a> {
         let site = || plain_module(module).site;
         let object = self.object(name, self.resolver.branches(module, name));
         let object = object.or_else(|| self.patched_in(&format!("{}.{name}", module.name), site))?;
-        Some(self.with_members_of_alias(module, name, object))
+        let mut object = self.with_members_of_alias(module, name, object);
+        let summary = module.files().next().and_then(|file| file.summary().ok());
+        if summary.is_some_and(|summary| summary.deprecated_names.contains(name)) {
+            Arc::make_mut(&mut object).deprecated = true;
+        }
+        Some(object)
     }
 
     /// As `export`, but a name that `__all__` promises and nothing binds is still shown.

@@ -49,7 +49,7 @@ impl<'a> Describer<'a> {
     }
 
     /// `None` where there are no branches, so that the name does not exist.
-    pub(super) fn object(&self, name: &str, branches: Vec<Branch<'a>>) -> Option<Arc<Object>> {
+    pub fn object(&self, name: &str, branches: Vec<Branch<'a>>) -> Option<Arc<Object>> {
         let first = branches.first()?.target.clone();
         let describe = |Branch { target, guard }| {
             // The package's own native part is taken to be what the definition to fall back on is.

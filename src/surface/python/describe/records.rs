@@ -136,7 +136,8 @@ impl<'a> Describer<'a> {
                 _ => None,
             }
         });
-        let is_named_tuple = class.bases.iter().any(|base| base.is_reference() && base.last_name() == Some("NamedTuple"));
+        let is_named_tuple =
+            class.bases.iter().any(|base| base.is_reference() && base.last_name() == Some("NamedTuple"));
         by_decorator.or(is_named_tuple.then_some((Style::Dataclass, None)))
     }
 

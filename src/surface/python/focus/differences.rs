@@ -32,6 +32,7 @@ impl Affected {
         self.is_everything |= is_same_module && is_or_was_a_test;
         self.add_bindings(file, [&before.scope, &after.scope], is_same_module);
         self.add_op_calls(before, after);
+        self.names.extend(before.deprecated_names.symmetric_difference(&after.deprecated_names).cloned());
         for (summary, other) in [(before, after), (after, before)] {
             let own = summary.patches.iter().filter(|patch| !other.patches.contains(patch));
             self.names.extend(own.map(|patch| patch.class.clone()));

@@ -3,8 +3,9 @@
 use std::cell::Cell;
 
 use super::{Found, Point, Resolver, Target};
+use crate::surface::api::root;
 use crate::surface::python::summary::{Bound, Condition, Reach, Term, fold};
-use crate::surface::{Assumption, Environments, Guard, Operator, Platform, Test, Value};
+use crate::surface::{Assumption, Environments, Guard, IgnoreEq, Operator, Platform, Test, Value};
 
 /// How many flags are followed for one binding. Past that, a test may go either way.
 const MAX_STEPS: usize = 256;
@@ -85,12 +86,13 @@ struct Decider<'r, 'a> {
 impl<'a> Decider<'_, 'a> {
     fn runs(&self, found: Found<'a>) -> Runs {
         let supported = self.resolver.supported(found.point);
-        let (mut whole, mut assumptions) = (Outcome::TRUE, Vec::new());
+        let (mut whole, mut assumptions, mut assumed_in) = (Outcome::TRUE, Vec::new(), Environments::NONE);
         for condition in Condition::chain(&found.binding.condition) {
             let outcome = self.test(&condition.test, found.point).negated_if(!condition.holds);
             let undecided = outcome.holds & outcome.fails & supported & !Environments::on(Platform::Other);
             if !undecided.is_empty() {
                 assumptions.push(assumption(&condition.test, condition.holds));
+                assumed_in = assumed_in | undecided;
             }
             whole = whole.and(outcome);
             if condition.is_deepest() {
@@ -98,7 +100,9 @@ impl<'a> Decider<'_, 'a> {
             }
         }
         assumptions.reverse();
-        Runs { guard: Guard { environments: whole.holds & supported, assumptions }, surely: !whole.fails }
+        let guard =
+            Guard { environments: whole.holds & supported, assumptions, undecided: IgnoreEq(assumed_in) };
+        Runs { guard, surely: !whole.fails }
     }
 
     fn test(&self, test: &Term, point: Point<'a>) -> Outcome {
@@ -110,6 +114,12 @@ impl<'a> Decider<'_, 'a> {
             Term::Operation(Operator::And, tests) => each(tests).reduce(Outcome::and),
             Term::Operation(Operator::Or, tests) => {
                 each(tests).map(Outcome::negated).reduce(Outcome::and).map(Outcome::negated)
+            }
+            // A branch for the build of the documentation runs for no caller.
+            Term::Operation(operator @ (Operator::In | Operator::NotIn), operands)
+                if self.is_about_sphinx(operands, point) =>
+            {
+                Some(Outcome::TRUE.negated_if(*operator == Operator::In))
             }
             Term::Operation(operator, operands) if let [left, right] = &operands[..] => {
                 self.comparison(*operator, left, right, point)
@@ -128,6 +138,12 @@ impl<'a> Decider<'_, 'a> {
             _ => None,
         };
         outcome.unwrap_or(Outcome::EITHER)
+    }
+
+    /// As in `"sphinx" in sys.modules`.
+    fn is_about_sphinx(&self, operands: &[Term], point: Point<'a>) -> bool {
+        let [Term::Literal(Value::Text(module)), loaded] = operands else { return false };
+        root(module) == "sphinx" && self.outside_name(loaded, point).as_deref() == Some("sys.modules")
     }
 
     /// As in `WINDOWS = sys.platform == "win32"`. A flag that is a plain `False` may be set by a function.

@@ -107,10 +107,12 @@ impl<'a> NamesAt<'_, 'a> {
     /// The enum that a binding is a member of. In the enum's own body, the name is still the plain value.
     fn enum_of(&self, member: Found<'a>) -> Option<Found<'a>> {
         let (class, _) = member.point.class?;
-        if self.point.class.is_some_and(|(own, _)| own.name == class.name) || member.binding.value().is_none() {
+        if self.point.class.is_some_and(|(own, _)| own.name == class.name) || member.binding.value().is_none()
+        {
             return None;
         }
-        let class = self.resolver.class_of(&Term::Name(class.name.clone()), Point::end_of(member.point.file)?)?;
+        let class =
+            self.resolver.class_of(&Term::Name(class.name.clone()), Point::end_of(member.point.file)?)?;
         if self.resolver.is_enum(class) { Some(class) } else { None }
     }
 

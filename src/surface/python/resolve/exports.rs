@@ -131,7 +131,7 @@ impl<'a> Resolver<'a> {
                     found.filter(|found| is_lazy || found.binding.reach != Reach::Never)
                 {
                     match &binding.bound {
-                        _ if self.runs(found).guard.environments.is_empty() => {}
+                        _ if self.runs(found).guard.environments.is_empty() || self.is_stand_in(found) => {}
                         Bound::Star { module: from }
                             if is_own(from)
                                 && (is_package || is_private(from) || module.name != start.name) =>
@@ -169,6 +169,21 @@ impl<'a> Resolver<'a> {
         }
         names.retain(|name| !name.starts_with('_'));
         names
+    }
+
+    /// Whether it only takes the place of another package's object where that cannot be imported. The import would
+    /// not be an export, so neither is this.
+    fn is_stand_in(&self, found: Found<'a>) -> bool {
+        let is_foreign_import = |other: &Binding| match &other.bound {
+            Bound::From { module, purpose, .. } => {
+                *purpose != Purpose::Reexport && self.is_foreign_module(module)
+            }
+            Bound::Import { module, reexport, .. } => !reexport && self.is_foreign_module(module),
+            _ => false,
+        };
+        let mut others = found.point.summary.scope.named(&found.binding.name);
+        found.binding.condition.is_some()
+            && others.any(|other| other.condition.is_some() && is_foreign_import(other))
     }
 
     /// Whether the module makes up names when asked, so that its stub and its `TYPE_CHECKING` imports tell which.

@@ -175,7 +175,10 @@ impl<'a> Resolver<'a> {
 
     /// Whether it is another package's. A module whose name starts with `_` may be this one's native part.
     pub fn is_foreign(&self, target: &Target<'a>) -> bool {
-        let Target::Outside(dotted, _) = target else { return false };
+        matches!(target, Target::Outside(dotted, _) if self.is_foreign_module(dotted))
+    }
+
+    fn is_foreign_module(&self, dotted: &str) -> bool {
         !dotted.starts_with('_') && self.modules.get(root(dotted)).is_none()
     }
 

@@ -66,6 +66,17 @@ impl Ancestor<'_> {
             && !(self.is_empty_base() || self.is_builtin_exception() || self.is_enum_base() || is_record)
     }
 
+    /// What it gives instances, where [`Self::may_have_members`] says that it gives nothing else.
+    pub fn standard_attributes(&self) -> &'static [&'static str] {
+        if self.is_builtin_exception() {
+            &["args"]
+        } else if self.is_enum_base() {
+            &["name", "value"]
+        } else {
+            &[]
+        }
+    }
+
     /// Those of a class of the standard library.
     pub fn standard_ancestors(&self) -> Vec<Self> {
         let Self::Outside(dotted) = self else { return Vec::new() };

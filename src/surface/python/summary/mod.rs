@@ -5,7 +5,7 @@ pub mod operations;
 mod term;
 mod uses;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -42,6 +42,8 @@ pub struct Summary {
     /// Whether its `__getattr__` looks names up in a table.
     pub has_lazy_table: bool,
     pub deprecated: bool,
+    /// The names that it still serves, with a warning.
+    pub deprecated_names: BTreeSet<String>,
     pub looks_like_tests: bool,
     pub uses: IgnoreEq<Uses>,
 }

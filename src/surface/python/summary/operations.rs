@@ -172,6 +172,10 @@ pub fn call(callee: Value, mut args: Vec<Value>, mut keywords: Vec<(&str, Value)
             [Computed(Form::Operator(Operator::Index), parts)],
             true,
         ) => choices_of_literal(parts),
+        // Like `object()`, it is only unlike all else.
+        ("typing_extensions.Sentinel" | "typing_extensions.sentinel" | "sentinel", [Text(_)], _) => {
+            Some(call(Atom("object".to_owned()), Vec::new(), Vec::new()))
+        }
         ("float", [Text(text)], true) => text.trim().parse().ok().map(Value::number),
         ("float", [Number(number)], true) => Some(Number(*number)),
         ("int", [Number(number)], true) => Some(Number(number.trunc())),

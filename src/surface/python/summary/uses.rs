@@ -90,6 +90,7 @@ impl Summary {
             op_calls,
             has_lazy_table,
             deprecated: _,
+            deprecated_names: _,
             looks_like_tests: _,
             registrations: _,
             uses: _,

@@ -111,6 +111,7 @@ impl Reader<'_> {
     /// it gives. Tells whether it has such a table.
     pub fn lazy_imports(&self, getter: &ast::StmtFunctionDef, block: &mut Block<'_>) -> bool {
         let (outer, uses) = (std::mem::replace(&mut block.reach, Reach::Never), Mentions::of(&getter.body));
+        self.served_by_branches(getter, block);
         let mentioned = |name: &str| uses.texts.contains(name);
         for import in
             uses.imports.iter().filter(|import| import.names.iter().any(|alias| mentioned(local_name(alias))))
@@ -149,6 +150,7 @@ impl Reader<'_> {
 
     /// A call that is a statement of its own.
     pub fn call(&self, call: &ast::ExprCall, block: &mut Block<'_>) {
+        self.served_by_table(call, block);
         let owner = call.func.as_attribute_expr().map(|method| &*method.value);
         let one = |item: &Expr| Term::List(vec![self.term(item)]);
         match (owner, last_name(&call.func).unwrap_or_default(), &*call.arguments.args) {

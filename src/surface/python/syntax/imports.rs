@@ -22,22 +22,29 @@ impl Reader<'_> {
         }
     }
 
-    pub fn import_from(&self, import: &ast::StmtImportFrom, block: &mut Block<'_>) {
+    /// Its absolute name.
+    pub fn imported_module(&self, import: &ast::StmtImportFrom) -> String {
         let climbs = (import.level as usize)
             .checked_sub(usize::from(self.location.is_package))
             .filter(|_| import.level > 0);
         let start = climbs.map(|climbs| (0..climbs).fold(&*self.location.module, |module, _| parent(module)));
-        let module = start.into_iter().chain(import.module.as_deref()).collect::<Vec<_>>().join(".");
+        start.into_iter().chain(import.module.as_deref()).collect::<Vec<_>>().join(".")
+    }
+
+    pub fn import_from(&self, import: &ast::StmtImportFrom, block: &mut Block<'_>) {
+        let module = self.imported_module(import);
         for alias in &import.names {
             let (module, name) = (ModulePath::new(module.clone(), self.location), alias.name.to_string());
             let local = local_name(alias);
             let is_below = module
                 .strip_prefix(&*self.location.module)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
-            let purpose = match () {
-                () if alias.asname.as_deref() == Some(&name) => Purpose::Reexport,
-                () if !is_below && self.used.contains(local) => Purpose::OwnUse,
-                () => Purpose::Plain,
+            let purpose = if alias.asname.as_deref() == Some(&name) {
+                Purpose::Reexport
+            } else if !is_below && self.used.contains(local) {
+                Purpose::OwnUse
+            } else {
+                Purpose::Plain
             };
             let bound =
                 if name == WILDCARD { Bound::Star { module } } else { Bound::From { module, name, purpose } };

@@ -7,9 +7,11 @@ mod branches;
 mod definitions;
 mod effects;
 mod imports;
+mod served;
 mod terms;
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use ruff_python_ast::{self as ast, Expr, Stmt};
@@ -81,6 +83,7 @@ pub fn summarize(context: &FileContext, text: &str) -> Result<Summary> {
         op_calls: reader.op_calls,
         has_lazy_table,
         deprecated,
+        deprecated_names: block.deprecated_names,
         uses: IgnoreEq::default(),
     };
     Ok(Summary { uses: IgnoreEq(Uses::of(&summary)), ..summary })
@@ -127,6 +130,7 @@ struct Block<'t> {
     pub scope: Scope,
     pub patches: Vec<Patch>,
     pub registrations: Vec<Registration>,
+    pub deprecated_names: BTreeSet<String>,
     /// Only a class has them.
     pub attributes: Option<Attributes>,
     pub reach: Reach,
@@ -148,6 +152,7 @@ impl Default for Block<'_> {
             loop_tests: Vec::new(),
             patches: Vec::new(),
             registrations: Vec::new(),
+            deprecated_names: BTreeSet::new(),
             condition: None,
         }
     }
