@@ -76,7 +76,9 @@ fn can_be_waived(finding: &Finding) -> bool {
 
 fn waive(judged: &mut [(Finding, Option<Waiver>)], is_undeclared: impl Fn(&Finding, &str) -> bool) {
     for (finding, waiver) in judged {
-        if can_be_waived(finding) && finding.names.iter().all(|name| is_undeclared(finding, name)) {
+        let are_undeclared =
+            |names: &[String]| !names.is_empty() && names.iter().all(|name| is_undeclared(finding, name));
+        if can_be_waived(finding) && (are_undeclared(&finding.names) || are_undeclared(&finding.lost_base)) {
             waiver.get_or_insert(Waiver::Undeclared);
         }
     }

@@ -1,7 +1,7 @@
 //! A finding before it has its names, and how it shows an object.
 
 use super::catalogue::{Class, Rule};
-use super::signature::{self, ParamChange};
+use super::signature::{Call, ParamChange};
 use super::{Place, Side};
 use crate::surface::api::{Kind, Object, Receiver};
 use crate::surface::{Param, Signature, Site};
@@ -17,9 +17,11 @@ pub(super) struct Difference {
     /// The same with its defaults by value and no annotations, for the fingerprint.
     pub by_value: [Option<String>; 2],
     pub usage: Option<Usage>,
+    pub may_still_run: bool,
     /// What differs, where `by_value` does not show it.
     pub content: String,
     pub parameter: Option<ParamChange>,
+    pub lost_base: Vec<String>,
 }
 
 /// A use of the name that breaks.
@@ -52,8 +54,10 @@ impl Difference {
             written,
             by_value,
             usage: old.filter(|_| rule.class == Class::Breaking).map(plain_usage),
+            may_still_run: false,
             content: String::new(),
             parameter: None,
+            lost_base: Vec::new(),
         }
     }
 
@@ -103,6 +107,6 @@ fn with_origin(object: &Object, header: String) -> String {
 
 fn plain_usage(object: &Object) -> Usage {
     Usage::Suffix(
-        object.signature.as_ref().map(|signature| signature::arguments(signature, None)).unwrap_or_default(),
+        object.signature.as_ref().map(|signature| Call::plain(signature).to_string()).unwrap_or_default(),
     )
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use sha2::{Digest, Sha256};
 
-use super::catalogue::{Class, Rule};
+use super::catalogue::{Class, Rule, Witness};
 use super::signature::ParamChange;
 use crate::error::Error;
 use crate::surface::Site;
@@ -26,12 +26,16 @@ pub struct Finding {
     pub by_value: Option<[Option<String>; 2]>,
     /// A call that worked at base and now fails or behaves differently.
     pub witness: Option<String>,
+    /// Whether the new parameters still take the witness, as `**kwargs` takes a keyword that was renamed.
+    pub witness_may_run: bool,
     /// A digest of what could not be put into `before` and `after`, so that a further edit is a new finding.
     pub content: Option<String>,
     /// Whether an `__init__.py` or an `__all__` exports one of its names at base, so that no page need be read.
     pub is_exported: bool,
     /// For a finding about one parameter.
     pub parameter: Option<ParamChange>,
+    /// For a finding about a base that a class has lost: the public names of that base.
+    pub lost_base: Vec<String>,
     /// For a tensor whose values changed.
     pub max_abs_diff: Option<f64>,
 }
@@ -89,15 +93,21 @@ impl Finding {
             after: None,
             by_value: None,
             witness: None,
+            witness_may_run: false,
             content: None,
             is_exported: false,
             parameter: None,
+            lost_base: Vec::new(),
             max_abs_diff: None,
         }
     }
 
     pub fn class(&self) -> Class {
         self.rule.class
+    }
+
+    pub fn witness_fails(&self) -> bool {
+        self.rule.witness == Witness::Fails && !self.witness_may_run
     }
 
     /// The meaning of the finding: no line, file or commit goes into it.

@@ -5,7 +5,7 @@ use super::api::PublicClasses;
 use super::catalogue::{Rule, api};
 use super::difference::Difference;
 use super::passing;
-use super::signature::{self, Convention, Event, ParamChange};
+use super::signature::{self, Call, Convention, Event, ParamChange};
 use crate::surface::api::{Callable, Calls, Class, Kind, Object, Origin, Receiver, root};
 use crate::surface::{Param, Signature, Type, Value};
 
@@ -151,7 +151,7 @@ impl Pair<'_> {
                     || passing::takes_the_same_operands(old, new);
                 let changes = signature::compare(&before, &after, self.convention).into_iter();
                 let changes = changes.filter(|change| !only_types_count || change.event == Event::Retyped);
-                found.extend(changes.map(|change| self.of_param(change, &before)));
+                found.extend(changes.map(|change| self.of_param(change, [&before, &after])));
             }
             (None, None) if old.origin == new.origin && old.overloads.is_empty() => {}
             _ if old.origin == new.origin && self.keeps_every_form() => {}
@@ -183,7 +183,7 @@ impl Pair<'_> {
         !old.is_empty() && old.iter().all(|old| new.iter().any(|new| accepts(old, new)))
     }
 
-    fn of_param(&self, mut change: ParamChange, before: &Signature) -> Difference {
+    fn of_param(&self, mut change: ParamChange, signatures: [&Signature; 2]) -> Difference {
         // Two names in the package's own native part may be one value, as when an enum's member is renamed.
         let is_native = |param: Option<&Param>| {
             let value = param.and_then(|param| Some(&param.default.as_ref()?.value));
@@ -221,32 +221,30 @@ impl Pair<'_> {
             .or(self.new.constructor.as_ref())
             .unwrap_or(&self.new.site);
         let difference = Difference::new(rule, change.message(), Some(self.old), Some(self.new), site);
-        let difference = if difference.usage.is_some() {
-            difference.used_with(change.witness(before))
-        } else {
-            difference
-        };
-        Difference { parameter: Some(change), ..difference }
+        let call = Call::broken_by(&change, signatures);
+        let may_still_run = call.fits(signatures[1]);
+        let difference =
+            if difference.usage.is_some() { difference.used_with(call.to_string()) } else { difference };
+        Difference { parameter: Some(change), may_still_run, ..difference }
     }
 
     fn ancestry(&self, old: &Class, new: &Class) -> Vec<Difference> {
-        let lost = self.public_classes.lost(old, new).into_iter();
-        let has_namesake = |label: &str| new.ancestors.values().any(|kept| kept.label == label);
-        let lost =
-            lost.map(
-                |(identity, base)| {
-                    if has_namesake(&base.label) { identity.replace(':', ".") } else { base.label.clone() }
-                },
-            );
         let unseen = new.unknown_bases.iter().find(|base| !old.unknown_bases.contains(base));
-        let lost = lost.map(|name| match unseen {
-            Some(base) => self.difference(
-                api::SIGNATURE_UNVERIFIED,
-                format!("it derives from `{name}` only if `{}` does", *base.label),
-            ),
-            None => self
-                .difference(api::BASE_REMOVED, format!("it no longer derives from `{name}`"))
-                .used_with(format!(".__mro__.index({name})")),
+        let lost = self.public_classes.lost(old, new).into_iter().map(|(identity, base)| {
+            let names = self.public_classes.names(identity);
+            let public = names.iter().min_by_key(|name| name.len()).unwrap_or(&base.label);
+            let has_namesake = new.ancestors.values().any(|kept| kept.label == base.label);
+            let shown = if has_namesake { identity.replace(':', ".") } else { base.label.clone() };
+            let difference = match unseen {
+                Some(unseen) => {
+                    let message = format!("it derives from `{shown}` only if `{}` does", *unseen.label);
+                    self.difference(api::SIGNATURE_UNVERIFIED, message)
+                }
+                None => self
+                    .difference(api::BASE_REMOVED, format!("it no longer derives from `{shown}`"))
+                    .used_with(format!(".__mro__.index({public})")),
+            };
+            Difference { lost_base: names.to_vec(), ..difference }
         });
         let added =
             new.abstract_methods.iter().filter(|(name, _)| !old.abstract_methods.contains_key(*name)).map(

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::catalogue::{Class, Rule, op};
-use super::signature::{self, Convention, Event, ParamChange};
+use super::signature::{self, Call, Convention, Event, ParamChange};
 use super::succession::Fate;
 use super::{Comparison, Finding, Place, Side};
 use crate::error::{Error, Result};
@@ -65,7 +65,7 @@ pub fn describe(op: &Op) -> String {
 }
 
 fn finding(rule: Rule, message: String, old: Option<&Op>, new: Option<&Op>, place: Place) -> Finding {
-    let call = |op: &Op| format!("{}{}", op.name(), signature::arguments(op.signature(), None));
+    let call = |op: &Op| format!("{}{}", op.name(), Call::plain(op.signature()));
     Finding {
         before: old.map(describe),
         after: new.map(describe),
@@ -170,11 +170,15 @@ impl Pair<'_> {
         };
         let site = change.new.as_ref().map_or_else(|| self.new.site_of("args"), |param| &param.site);
         let finding = self.finding(rule, change.message_by_value(), site);
-        let witness = finding
-            .witness
-            .as_ref()
-            .map(|_| format!("{}{}", self.old.name(), change.witness(self.old.signature())));
-        Finding { witness, message: change.message(), parameter: Some(change.clone()), ..finding }
+        let signatures = [self.old.signature(), self.new.signature()];
+        let call = Call::broken_by(change, signatures);
+        Finding {
+            witness: finding.witness.as_ref().map(|_| format!("{}{call}", self.old.name())),
+            witness_may_run: change.event != Event::Retyped && call.fits(signatures[1]),
+            message: change.message(),
+            parameter: Some(change.clone()),
+            ..finding
+        }
     }
 
     fn outputs(&self) -> Option<Finding> {
@@ -229,10 +233,7 @@ impl Pair<'_> {
             if finding.rule != op::INPLACE_REMOVED || old.name().ends_with('_') {
                 return finding;
             }
-            Finding {
-                witness: Some(format!("{}_{}", old.name(), signature::arguments(old.signature(), None))),
-                ..finding
-            }
+            Finding { witness: Some(format!("{}_{}", old.name(), Call::plain(old.signature()))), ..finding }
         };
         each.map(finding).collect()
     }

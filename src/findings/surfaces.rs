@@ -69,11 +69,7 @@ impl Surfaces {
         apis.resize_with(apis.len().max(1), Default::default);
         ops.read_rest(head, &with_context(sources, &focus, &ops, &apis[0]))?;
 
-        let mut unreadable: Vec<Finding> = reached
-            .unreadable(head)?
-            .iter()
-            .map(|file| api::unreadable(file, comparison))
-            .collect::<Result<_>>()?;
+        let mut unreadable = api::unreadable(&reached.unreadable(head)?, &reached.changes(), comparison)?;
         for (file, error) in &ops.repaired {
             unreadable.push(ops::repaired(file, error, comparison)?);
         }

@@ -3,7 +3,6 @@
 use std::fmt::Display;
 
 use super::escape::clip;
-use crate::findings::catalogue::Witness;
 use crate::findings::{Class, Finding, Place, Side};
 use crate::policy::{Login, Permission};
 use crate::verdict::{IgnoredBecause, Outcome, Part, Requirement, Trigger, Verdict, Waiver};
@@ -218,10 +217,7 @@ pub(super) fn title(finding: &Finding) -> String {
 
 /// What introduces a finding's witness.
 pub(super) fn witness_label(finding: &Finding) -> &'static str {
-    match finding.rule.witness {
-        Witness::Fails => "this call now fails",
-        Witness::IsAffected => "this call is affected",
-    }
+    if finding.witness_fails() { "this call now fails" } else { "this call is affected" }
 }
 
 /// What introduces a finding's names after the first.

@@ -166,3 +166,8 @@ fn python() {
 fn safety() {
     run_folder("safety");
 }
+
+#[test]
+fn noise() {
+    run_folder("noise");
+}

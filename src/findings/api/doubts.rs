@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use crate::error::Result;
 use crate::findings::catalogue::api;
-use crate::findings::{Comparison, Finding, Place, Side};
+use crate::findings::{Comparison, Finding, Fingerprint, Place, Side};
+use crate::git::FileChange;
 use crate::surface::api::{Api, parent};
 use crate::surface::python::Unreadable;
 
@@ -36,19 +37,27 @@ pub fn uncertain_exports<'a>(base: &'a Api, head: &'a Api) -> impl Iterator<Item
     })
 }
 
-pub fn unreadable(file: &Unreadable, comparison: Comparison<'_>) -> Result<Finding> {
-    let side = if file.at_head { Side::Head } else { Side::Base };
+/// An approval is bound to the content of the changes that may be `hidden`.
+pub fn unreadable(
+    files: &[Unreadable],
+    hidden: &[FileChange],
+    comparison: Comparison<'_>,
+) -> Result<Vec<Finding>> {
+    if files.is_empty() {
+        return Ok(Vec::new());
+    }
     let mut ids = Vec::new();
-    for change in &file.hidden {
+    for change in hidden {
         ids.extend(change.ids(comparison.base, comparison.head)?);
     }
-    Ok(Finding {
-        content: Some(ids.join(" ")),
-        ..Finding::new(
-            api::FILE_UNVERIFIED,
-            &file.path,
-            &file.message,
-            Place::of_error(&file.path, &file.error, side),
-        )
-    })
+    let content = Fingerprint::of(&ids).to_string();
+    let finding = |file: &Unreadable| {
+        let place =
+            Place::of_error(&file.path, &file.error, if file.at_head { Side::Head } else { Side::Base });
+        Finding {
+            content: Some(content.clone()),
+            ..Finding::new(api::FILE_UNVERIFIED, &file.path, &file.message, place)
+        }
+    };
+    Ok(files.iter().map(finding).collect())
 }

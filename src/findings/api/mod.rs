@@ -56,9 +56,11 @@ pub(super) fn compare(base: &Api, head: &Api, sources: &Sources) -> Vec<Finding>
         }
         found.extend(own.into_iter().map(|difference| (pair, difference)));
     }
-    let with_export = |finding: Finding| Finding {
-        is_exported: finding.names.iter().any(|name| base.exported.contains_key(name)),
-        ..finding
+    let has_export = |names: &[String]| names.iter().any(|name| base.exported.contains_key(name));
+    let with_export = |finding: Finding| {
+        let is_exported =
+            has_export(&finding.names) && (finding.lost_base.is_empty() || has_export(&finding.lost_base));
+        Finding { is_exported, ..finding }
     };
     merged(found).map(with_export).chain(doubts::uncertain_exports(base, head)).collect()
 }
@@ -110,10 +112,12 @@ fn finding(pairs: Vec<&NamePair<'_>>, difference: Difference) -> Finding {
     Finding {
         names: std::iter::once(&best.name).chain(others).cloned().collect(),
         parameter: difference.parameter,
+        lost_base: difference.lost_base,
         before,
         after,
         by_value: Some(difference.by_value),
         witness: difference.usage.map(|usage| witness::of(best, &usage)),
+        witness_may_run: difference.may_still_run,
         content: Some(format!("{meaning}{}", difference.content)),
         ..Finding::new(difference.rule, &best.name, difference.message, difference.place)
     }

@@ -9,7 +9,10 @@ pub fn of(pair: &NamePair<'_>, usage: &Usage) -> String {
     let Usage::Suffix(suffix) = usage else { return format!("from {owner} import *; {name}") };
     let class = pair.owner.map(|(old, _)| old).filter(|old| old.class().is_some() && !pair.on_instance);
     let used = match pair.old.zip(class) {
-        Some((member, class)) if needs_an_instance(member, class) => format!("{owner}(...).{name}{suffix}"),
+        // Any attribute of a class itself can be assigned.
+        Some((member, class)) if needs_an_instance(member, class) || suffix.starts_with(" = ") => {
+            format!("{owner}(...).{name}{suffix}")
+        }
         _ => format!("{}{suffix}", pair.name),
     };
     if pair.old.is_some_and(|old| old.is_async) { format!("await {used}") } else { used }

@@ -1,10 +1,11 @@
 //! The one comparer of signatures, for operators and Python functions alike.
 
+mod call;
 mod words;
 
 use rustc_hash::FxHashMap;
 
-pub(super) use words::arguments;
+pub(super) use call::Call;
 
 use crate::surface::api::last_part;
 use crate::surface::{Kind, Param, Signature, Value};

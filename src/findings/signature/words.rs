@@ -1,9 +1,9 @@
-//! A change to a parameter in words, and a call that it breaks.
+//! A change to a parameter in words.
 
 use super::{Event, ParamChange};
 use crate::config::layout::is_identifier;
 use crate::surface::api::last_part;
-use crate::surface::{Default, Kind, Param, Signature, Value};
+use crate::surface::{Default, Param, Value};
 
 impl ParamChange {
     /// With defaults as they are written.
@@ -65,29 +65,6 @@ impl ParamChange {
             }
         }
     }
-
-    /// The arguments of a call that `old` accepted and that this change breaks.
-    pub fn witness(&self, old: &Signature) -> String {
-        match (&self.event, self.old.as_ref()) {
-            (Event::AliasRemoved(alias), Some(param)) => {
-                arguments(old, Some((param, Passing::Keyword(alias))))
-            }
-            (Event::Renamed, Some(param)) => arguments(old, Some((param, Passing::Keyword(&param.name)))),
-            (Event::Narrowed, Some(param)) if self.new.as_ref().is_some_and(|new| !new.kind.by_keyword()) => {
-                arguments(old, Some((param, Passing::Keyword(&param.name))))
-            }
-            (Event::Removed | Event::Retyped, Some(param))
-                if param.kind.by_keyword()
-                    && !(param.is_required() && param.kind.by_position() && self.event == Event::Retyped) =>
-            {
-                arguments(old, Some((param, Passing::Keyword(&param.name))))
-            }
-            (Event::Removed | Event::Moved(_) | Event::Narrowed, Some(param)) => {
-                arguments(old, Some((param, Passing::Position)))
-            }
-            _ => arguments(old, None),
-        }
-    }
 }
 
 /// A name is followed by what it stands for.
@@ -119,27 +96,4 @@ impl Event {
             Self::Retyped => "retyped",
         }
     }
-}
-
-#[derive(Clone, Copy)]
-pub enum Passing<'a> {
-    Position,
-    Keyword(&'a str),
-}
-
-/// `(x, upper=...)`: the required arguments, and one more in the given way.
-pub fn arguments(signature: &Signature, also: Option<(&Param, Passing<'_>)>) -> String {
-    let wanted =
-        also.and_then(|(wanted, _)| signature.params.iter().position(|param| param.name == wanted.name));
-    let by_position = matches!(also, Some((param, Passing::Position)) if param.kind != Kind::VarKeyword);
-    let argument = |(at, param): (usize, &Param)| match also {
-        Some((_, Passing::Keyword(keyword))) if Some(at) == wanted => Some(format!("{keyword}=...")),
-        _ if Some(at) == wanted || (by_position && Some(at) < wanted) => Some(param.starred()),
-        _ if !param.is_required() => None,
-        _ if param.kind.by_position() && (by_position || wanted.is_none_or(|wanted| at < wanted)) => {
-            Some(param.name.clone())
-        }
-        _ => Some(format!("{}=...", param.name)),
-    };
-    format!("({})", signature.params.iter().enumerate().filter_map(argument).collect::<Vec<_>>().join(", "))
 }

@@ -1,6 +1,6 @@
 //! The catalogue's examples are true.
 
-use opgate::findings::catalogue;
+use opgate::findings::catalogue::{self, Family, api};
 
 use super::Trees;
 
@@ -29,12 +29,17 @@ fn files(example: &str, has_ops: bool) -> Vec<(&'static str, String)> {
 
 #[test]
 fn each_example_gives_its_rule() {
-    let misses = catalogue::all().filter(|rule| !rule.id.starts_with("tensor-")).filter(|rule| {
+    // The tests of tensors and of the declared API run the others.
+    let is_compared =
+        |rule: &catalogue::Rule| rule.family != Family::Tensor && *rule != api::NO_LONGER_DECLARED;
+    let misses = catalogue::all().filter(is_compared).filter(|rule| {
         let sides = [rule.before, rule.after].map(|example| files(example, !rule.id.starts_with("api-")));
         let [base, head] = sides
             .each_ref()
             .map(|files| files.iter().map(|(path, text)| (*path, text.as_str())).collect::<Vec<_>>());
-        !Trees::new(&[], &base, &head).findings().iter().any(|finding| finding.rule == *rule)
+        let findings = Trees::new(&[], &base, &head).findings();
+        assert_eq!(super::witnesses::untrue(&findings, &[], [&base, &head]), "", "{}", rule.id);
+        !findings.iter().any(|finding| finding.rule == *rule)
     });
     assert_eq!(misses.map(|rule| rule.id).collect::<Vec<_>>(), [""; 0]);
 }

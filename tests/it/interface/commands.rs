@@ -14,11 +14,12 @@ fn api_lists_every_alias_and_method() {
         &[("src/pkg/__init__.py", "def other(): ...")],
     );
     let listed = project.opgate(&["api", "src/pkg", "--rev", "main"]).exits(0).stdout;
-    let method = "m(*rest, k=(1, 'a')) -> str  # method";
+    let method = "m(*rest, k=(1, 'a')) -> str  # method; declared by pkg.__init__";
+    let class = "(n: int = 2 * 3)  # class; declared by pkg.__init__";
     assert_eq!(
         listed,
         format!(
-            "pkg  # module\npkg.A(n: int = 2 * 3)  # class\npkg.A.{method}\npkg.B(n: int = 2 * 3)  # class\npkg.B.{method}\n"
+            "pkg  # module; counts, as pkg has no API pages\npkg.A{class}\npkg.A.{method}\npkg.B{class}\npkg.B.{method}\n"
         )
     );
 

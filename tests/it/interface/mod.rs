@@ -6,12 +6,14 @@ mod commands;
 mod identity;
 mod layouts;
 mod lazy;
+mod noise;
 mod ops;
 mod paddle;
 mod prefilter;
 mod python;
 mod scope;
 mod specs;
+mod witnesses;
 
 use opgate::config::sources::SourceSettings;
 use opgate::error::Result;
@@ -106,25 +108,30 @@ impl Trees {
         lazy
     }
 
-    /// Each finding as its rule and subject, sorted.
     #[track_caller]
     fn found(&self) -> String {
-        let mut found: Vec<_> = self
-            .findings()
-            .iter()
-            .map(|finding| format!("{} {}", finding.rule.id, finding.subject))
-            .collect();
-        found.sort();
-        found.join(", ")
+        listed(&self.findings())
     }
 }
 
+/// Each finding as its rule and subject, sorted.
+fn listed(findings: &[Finding]) -> String {
+    let mut found: Vec<_> =
+        findings.iter().map(|finding| format!("{} {}", finding.rule.id, finding.subject)).collect();
+    found.sort();
+    found.join(", ")
+}
+
 /// Checks rows of a file before, the file after, and what is found, and reports all that fail.
+/// Python runs each witness.
 #[track_caller]
 fn table(path: &str, shared: Files<'_>, rows: &[(&str, &str, &str)]) {
     let check = |(old, new, wanted): &(&str, &str, &str)| {
-        let found = Trees::new(shared, &[(path, old)], &[(path, new)]).found();
-        (found != *wanted).then(|| format!("{old}\n---\n{new}\nwanted: {wanted}\n found: {found}\n"))
+        let (base, head) = (&[(path, *old)], &[(path, *new)]);
+        let findings = Trees::new(shared, base, head).findings();
+        let (found, untrue) = (listed(&findings), witnesses::untrue(&findings, shared, [base, head]));
+        (found != *wanted || !untrue.is_empty())
+            .then(|| format!("{old}\n---\n{new}\nwanted: {wanted}\n found: {found}\n{untrue}"))
     };
     let failures: Vec<String> = rows.iter().filter_map(check).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));

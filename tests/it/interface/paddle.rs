@@ -146,11 +146,10 @@ fn tensor_methods_come_from_a_list() {
         findings.iter().map(|finding| finding.names.join(" ")).collect::<Vec<_>>(),
         ["paddle.blur paddle.Tensor.blur"]
     );
-    table(
-        list,
-        &[init, (math, "def blur(x): ...")],
-        &[(&tensor("'blur'"), &tensor(""), "api-removed paddle.Tensor.blur")],
-    );
+    // Only Paddle's build makes `Tensor`, so this witness cannot be run.
+    let trees =
+        Trees::new(&[init, (math, "def blur(x): ...")], &[(list, &tensor("'blur'"))], &[(list, &tensor(""))]);
+    assert_eq!(trees.found(), "api-removed paddle.Tensor.blur");
 }
 
 #[test]

@@ -24,6 +24,9 @@ const PROTOCOLS: &str = "call enter exit aenter aexit await iter next aiter anex
 impl<'a> Describer<'a> {
     pub(super) fn class(&self, found: Found<'a>) -> Object {
         let mro = self.resolver.mro(found);
+        if mro.iter().any(|ancestor| matches!(ancestor, Ancestor::Unreadable)) {
+            return Object::new(&found.binding.name, Kind::Unreadable, found.binding.site.0.clone());
+        }
         let (mut class, is_enum) = (Class::default(), self.resolver.is_enum(found));
         let (mut hidden, mut enforces_abstract) = (rustc_hash::FxHashSet::default(), false);
         for (depth, ancestor) in mro.iter().enumerate() {

@@ -13,6 +13,9 @@ impl<'a> Describer<'a> {
     /// A function as it is written, receiver and all.
     pub(super) fn function(&self, function: &Function, found: Found<'a>) -> Object {
         let mut object = Object::new(&found.binding.name, Kind::Function, found.binding.site.0.clone());
+        if self.has_unreadable_default(function, found.point) {
+            return Object { kind: Kind::Unreadable, ..object };
+        }
         let overloads = function.overloads.iter().chain(function.is_overload().then_some(function));
         object.overloads = overloads
             .map(|overload| (self.signature(overload, found.point), overload.returns.clone()))
@@ -35,6 +38,14 @@ impl<'a> Describer<'a> {
             object.calls = Calls::ComeFromCommandLine;
         }
         object
+    }
+
+    /// The file that cannot be read has a finding, which stands for all that depends on it.
+    fn has_unreadable_default(&self, function: &Function, point: Point<'a>) -> bool {
+        let mut defaults = function.params.iter().flat_map(|(_, default)| default);
+        let is_unreadable =
+            |term: &Term| matches!(self.resolver.resolve(term.callee(), point)[..], [Target::Unreadable(_)]);
+        self.resolver.has_unreadable_change() && defaults.any(|default| is_unreadable(&default.term))
     }
 
     pub(super) fn signature(&self, function: &Function, point: Point<'a>) -> Signature {
@@ -62,7 +73,7 @@ impl<'a> Describer<'a> {
         let in_body = Point::end_of(point.file)?;
         let is_replaced = match &replacement.sentinel {
             Some(sentinel) => self.resolver.evaluate(sentinel, in_body) == *default,
-            None => operations::truth(default) == Some(false),
+            None => *default == Value::None || operations::truth(default) == Some(false),
         };
         if is_replaced { Some(self.resolver.evaluate(&replacement.value, in_body)) } else { None }
     }

@@ -99,6 +99,7 @@ impl<'a> Describer<'a> {
         match &object.kind {
             Kind::Function => Arc::new(as_member(Object::clone(&object), &wrappers, settable)),
             Kind::Class(_) if found.class().is_some() => object,
+            Kind::Unreadable => object,
             Kind::Attribute { .. }
                 if value.is_none_or(|value| !value.is_reference()) && descriptor.is_none() =>
             {

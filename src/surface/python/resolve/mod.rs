@@ -49,6 +49,7 @@ pub struct Resolver<'a> {
     modules: &'a Modules<'a>,
     settings: &'a Settings,
     counterpart: Option<Counterpart<'a>>,
+    has_unreadable_change: bool,
     dunder_alls: Memo<ModuleId, Option<Arc<NameList>>>,
     star_exports: Memo<ModuleId, Arc<StarExports>>,
     generated_names: Memo<BindingId, Arc<StarExports>>,
@@ -79,6 +80,7 @@ impl<'a> Resolver<'a> {
             modules,
             settings,
             counterpart,
+            has_unreadable_change: modules.changed_files().iter().any(|file| file.summary().is_err()),
             dunder_alls: Memo::new(),
             star_exports: Memo::new(),
             generated_names: Memo::new(),
@@ -100,6 +102,10 @@ impl<'a> Resolver<'a> {
 
     pub fn files(&self) -> impl Iterator<Item = &'a File<'a>> + use<'a> {
         self.modules.files()
+    }
+
+    pub fn has_unreadable_change(&self) -> bool {
+        self.has_unreadable_change
     }
 
     /// Whether it reads the old side of a change.

@@ -14,6 +14,8 @@ pub enum Ancestor<'a> {
     Class(Found<'a>),
     /// By its dotted name, which for the standard library is the canonical one.
     Outside(String),
+    /// It is in a changed file that cannot be read.
+    Unreadable,
 }
 
 impl Ancestor<'_> {
@@ -21,19 +23,14 @@ impl Ancestor<'_> {
         match self {
             Self::Class(found) => &found.binding.name,
             Self::Outside(dotted) => last_part(dotted),
+            Self::Unreadable => "",
         }
     }
 
     /// Its name, with its path if it is another package's: `flask.Request` is not `httpx.Request`.
     pub fn label(&self) -> String {
         match self {
-            Self::Outside(dotted)
-                if dotted.contains('.')
-                    && self.may_have_members()
-                    && !standard::gives_plain_values(dotted) =>
-            {
-                dotted.clone()
-            }
+            Self::Outside(dotted) if root(dotted) != "builtins" => dotted.clone(),
             _ => self.name().to_owned(),
         }
     }
@@ -42,6 +39,7 @@ impl Ancestor<'_> {
         match self {
             Self::Class(found) => (Some(found.id()), ""),
             Self::Outside(dotted) => (None, dotted),
+            Self::Unreadable => (None, ""),
         }
     }
 
@@ -122,6 +120,7 @@ impl<'a> Resolver<'a> {
             Some(Target::Outside(dotted, _) | Target::Unseen(dotted, _)) => {
                 Ancestor::Outside(standard::canonical(&dotted))
             }
+            Some(Target::Unreadable(_)) => Ancestor::Unreadable,
             _ => unknown(),
         }
     }
@@ -131,6 +130,7 @@ impl<'a> Resolver<'a> {
         let of_outside = |dotted: &str| format!("{}:{}", root(dotted), last_part(dotted));
         match ancestor {
             Ancestor::Outside(dotted) => of_outside(dotted),
+            Ancestor::Unreadable => String::new(),
             Ancestor::Class(found) => match self.outside_at_head(*found) {
                 Some(dotted) if standard::gives_plain_values(&dotted) => {
                     of_outside(&standard::canonical(&dotted))
@@ -149,7 +149,7 @@ impl<'a> Resolver<'a> {
         class.class()?;
         self.mro(class).iter().find_map(|ancestor| match ancestor {
             Ancestor::Class(found) => self.own_member(*found, name),
-            Ancestor::Outside(_) => None,
+            Ancestor::Outside(_) | Ancestor::Unreadable => None,
         })
     }
 

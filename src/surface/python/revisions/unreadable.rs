@@ -15,28 +15,16 @@ pub struct Unreadable {
     pub at_head: bool,
     pub message: String,
     pub error: Error,
-    /// The changes that it hides. An approval is bound to their content.
-    pub hidden: Vec<FileChange>,
 }
 
 impl Reached<'_> {
     /// The files that keep the change from being understood.
     pub fn unreadable(&self, head: &Revision<'_>) -> Result<Vec<Unreadable>> {
-        let change_of = |[old, new]: &[Option<Arc<File<'_>>>; 2]| FileChange {
-            old: old.as_ref().map(|file| file.entry.clone()),
-            new: new.as_ref().map(|file| file.entry.clone()),
-        };
         let mut found = Vec::new();
         for files in &self.revisions.changed {
             if let Some((at_head, message, error)) = self.fault_of(files, head)? {
-                let change = change_of(files);
-                found.push(Unreadable {
-                    path: change.path().to_owned(),
-                    at_head,
-                    message,
-                    error,
-                    hidden: vec![change],
-                });
+                let Some(file) = files.iter().flatten().next_back() else { continue };
+                found.push(Unreadable { path: file.entry.path.clone(), at_head, message, error });
             }
         }
         for file in &self.blind {
@@ -52,10 +40,19 @@ impl Reached<'_> {
                     error.message
                 ),
                 error: error.clone(),
-                hidden: self.revisions.changed.iter().map(change_of).collect(),
             });
         }
         Ok(found)
+    }
+
+    /// The changes to Python files. One that cannot be read may hide what any of them does.
+    pub fn changes(&self) -> Vec<FileChange> {
+        let entry = |file: &Option<Arc<File<'_>>>| file.as_ref().map(|file| file.entry.clone());
+        self.revisions
+            .changed
+            .iter()
+            .map(|[old, new]| FileChange { old: entry(old), new: entry(new) })
+            .collect()
     }
 
     /// What is wrong with a changed file, and whether that is at head.

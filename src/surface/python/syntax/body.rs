@@ -96,7 +96,7 @@ impl<'a> Visitor<'a> for Body<'a> {
             Stmt::Return(ast::StmtReturn { value: Some(value), .. }) => {
                 let maker = value.as_call_expr().and_then(|call| last_name(&call.func));
                 self.makes_property |= maker.is_some_and(|maker| maker.to_lowercase().ends_with("property"));
-                let is_class = |name: &&str| name.starts_with(char::is_uppercase);
+                let is_class = |name: &&str| name.trim_start_matches('_').starts_with(char::is_uppercase);
                 self.returns_instances_of.extend(maker.filter(is_class));
                 let wrapped =
                     value.as_call_expr().map_or(std::slice::from_ref(&**value), |call| &call.arguments.args);
