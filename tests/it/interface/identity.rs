@@ -1,6 +1,6 @@
 //! When two definitions, two defaults or two bases are the same, and when a name stops being known.
 
-use super::table;
+use super::{Trees, table};
 
 const INIT: &str = "pkg/__init__.py";
 
@@ -185,4 +185,14 @@ fn a_private_file_that_is_not_python_matters_only_if_something_imports_it() {
     for import in ["from ._util import helper as _helper", "import pkg._util", "from . import _util"] {
         table("pkg/_util.py", &[(INIT, import)], &[("def helper(): ...", template, found)]);
     }
+}
+
+#[test]
+fn two_branches_that_lead_to_one_definition_both_find_it() {
+    let init = "import os\nif os.getenv('A'):\n    from ._slow import f as _slow\n    f = _slow\nelse:\n    try:\n        \
+        from ._fast import f as _fast\n        f = _fast\n    except ImportError:\n        from ._slow import f as _slow\n        f = _slow";
+    table("pkg/_slow.py", &[(INIT, init)], &[("def f(a): ...", "def f(b): ...", "api-param-renamed pkg.f")]);
+    let slow = (INIT, init);
+    let fast = [("pkg/_fast.py", "def f(a): ...")];
+    assert_eq!(Trees::new(&[slow, ("pkg/_slow.py", "def f(a): ...")], &fast, &[]).found(), "");
 }

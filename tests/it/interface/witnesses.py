@@ -17,6 +17,7 @@ import importlib.util
 import inspect
 import json
 import os
+import pathlib
 import re
 import sys
 import types
@@ -74,6 +75,13 @@ def with_aliases(*rows):
     return decorate
 
 
+def attach_stub(package, path):
+    """As lazy_loader's, it serves what the stub imports."""
+    names = {"__name__": package, "__package__": package}
+    exec(pathlib.Path(path + "i").read_text(), names)
+    return lambda name: names[name], None, []
+
+
 def deprecated(*args, **kwargs):
     return args[0] if args and callable(args[0]) else lambda function: function
 
@@ -119,6 +127,7 @@ def execute(folder, witness, world):
     vars(builtins).update(param_one_alias=with_aliases, param_two_alias=with_aliases)
     attrs = types.SimpleNamespace(define=dataclasses.dataclass, frozen=dataclasses.dataclass(frozen=True))
     vars(builtins).update(attrs=attrs, import_module=importlib.import_module, _make=Anything())
+    builtins.lazy = types.SimpleNamespace(attach_stub=attach_stub)
     sys.modules["pydantic"] = types.SimpleNamespace(BaseModel=Model)
     sys.platform, os.name = world.get("platform", sys.platform), world.get("name", os.name)
     os.environ["A"] = world.get("variable", "")

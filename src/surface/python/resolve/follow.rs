@@ -7,10 +7,6 @@ use crate::surface::python::summary::{Bound, Reach, Term};
 impl<'a> Resolver<'a> {
     /// `name` is what the binding is asked for. It is not its own if that is a wildcard.
     pub(super) fn follow(&self, found: Found<'a>, name: &str, seen: &mut Seen) -> Vec<Branch<'a>> {
-        let import = |module: &str, name: &str, seen: &mut Seen| match self.modules.get(module) {
-            Some(module) => self.in_module(module, name, seen),
-            None => outside(format!("{module}.{name}"), found),
-        };
         let step = || match &found.binding.bound {
             Bound::Import { module, .. } => match self.modules.get(module) {
                 Some(module) => Target::Module(module).alone(),
@@ -18,7 +14,22 @@ impl<'a> Resolver<'a> {
             },
             Bound::Delete => Vec::new(),
             Bound::Function(_) | Bound::Class(_) => Target::Binding(found).alone(),
-            _ if !seen.insert((found.id(), name.to_owned())) => Vec::new(),
+            _ => seen
+                .through(found.id(), name, |seen| self.follow_further(found, name, seen))
+                .unwrap_or_default(),
+        };
+        self.aliases
+            .through(found.id(), step)
+            .unwrap_or_else(|| outside(format!("{name}, through too many aliases"), found))
+    }
+
+    /// For the bindings that can lead to others, and so in a circle.
+    fn follow_further(&self, found: Found<'a>, name: &str, seen: &mut Seen) -> Vec<Branch<'a>> {
+        let import = |module: &str, name: &str, seen: &mut Seen| match self.modules.get(module) {
+            Some(module) => self.in_module(module, name, seen),
+            None => outside(format!("{module}.{name}"), found),
+        };
+        match &found.binding.bound {
             // `from . import x` in a package sees the package only as far as it has run.
             Bound::From { module, name, .. }
                 if **module == *found.point.file.location().module
@@ -31,10 +42,7 @@ impl<'a> Resolver<'a> {
             Bound::Star { module } => import(module, name, seen),
             Bound::Assign { value: Some(value), .. } => self.assigned(&value.term, found, seen),
             _ => Target::Binding(found).alone(),
-        };
-        self.aliases
-            .through(found.id(), step)
-            .unwrap_or_else(|| outside(format!("{name}, through too many aliases"), found))
+        }
     }
 
     /// An alias stands for what it names, and any other assignment for itself.

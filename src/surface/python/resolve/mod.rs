@@ -9,13 +9,14 @@ mod identity;
 mod memo;
 mod mro;
 mod scope;
+mod seen;
 mod standard;
 mod target;
 
 use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 pub use exports::NameList;
 pub use identity::Counterpart;
@@ -34,6 +35,7 @@ use crate::surface::api::root;
 use chain::Chain;
 use conditions::Runs;
 use exports::{Completeness, StarExports};
+use seen::Seen;
 
 /// How many constants or base classes one answer may go through. Each `append` to `__all__` is one.
 const MAX_DEPTH: usize = 2000;
@@ -66,9 +68,6 @@ pub struct Resolver<'a> {
     /// Set once some of a name's definitions were left out.
     overflow: OnceCell<Error>,
 }
-
-/// The bindings that one chain of aliases has been through, each with the name that it was asked for.
-type Seen = FxHashSet<(BindingId, String)>;
 
 impl<'a> Resolver<'a> {
     pub fn new(
