@@ -21,6 +21,19 @@ pub fn decode<'a>(path: &str, bytes: &'a [u8]) -> Result<&'a str> {
     Ok(text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text))
 }
 
+/// As [`decode`], without a copy. An error comes with the bytes.
+pub fn decode_owned(path: &str, bytes: Vec<u8>) -> Result<String, (Error, Vec<u8>)> {
+    if let Err(error) = check_size(path, bytes.len() as u64) {
+        return Err((error, bytes));
+    }
+    let mut text = String::from_utf8(bytes)
+        .map_err(|error| (not_utf8(path, error.as_bytes(), error.utf8_error()), error.into_bytes()))?;
+    if text.starts_with(BYTE_ORDER_MARK) {
+        text.remove(0);
+    }
+    Ok(text)
+}
+
 fn not_utf8(path: &str, bytes: &[u8], error: std::str::Utf8Error) -> Error {
     let line = memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count() + 1;
     Error::new("this line is not UTF-8").at_line(path, line as u32).help("save the file as UTF-8")

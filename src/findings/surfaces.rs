@@ -48,7 +48,9 @@ impl Surfaces {
             }
         }
 
-        let mut reached = python.reach(&mut focus)?;
+        let related =
+            |name: &str| sources.formats.iter().flat_map(|format| format.related_names(name)).collect();
+        let mut reached = python.reach(&mut focus, &related)?;
         let mut apis = Vec::new();
         while !focus.is_empty() || python.has_differences() {
             while add_op_names(sources, &native[1], &mut focus) {

@@ -10,7 +10,7 @@ mod spread;
 
 use std::collections::BTreeSet;
 
-pub use spread::Spread;
+pub use spread::{Related, Spread};
 
 use super::modules::{File, is_private};
 use super::profile::Exports;

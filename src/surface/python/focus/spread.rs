@@ -26,11 +26,19 @@ pub struct Spread<'a> {
     seen: Vec<&'a File<'a>>,
     searched: BTreeSet<String>,
     op_modules: Words,
+    related: Related<'a>,
 }
+
+/// The names that are likely to join the focus once this one has. Seeking them together saves a pass over every file.
+pub type Related<'a> = &'a (dyn Fn(&str) -> Vec<String> + Sync);
 
 impl<'a> Spread<'a> {
     /// Starts with the changed files, and with the top packages that import theirs, however indirectly.
-    pub fn new(files: impl Iterator<Item = &'a File<'a>>, op_modules: &[&str]) -> Result<Self> {
+    pub fn new(
+        files: impl Iterator<Item = &'a File<'a>>,
+        op_modules: &[&str],
+        related: Related<'a>,
+    ) -> Result<Self> {
         let mut this = Self {
             unreached: BTreeMap::new(),
             unseen: Vec::new(),
@@ -38,6 +46,7 @@ impl<'a> Spread<'a> {
             seen: Vec::new(),
             searched: BTreeSet::new(),
             op_modules: Words::new(op_modules.iter().copied()),
+            related,
         };
         let mut distinct = FxHashSet::default();
         for file in files.filter(|file| distinct.insert(file.id)) {
@@ -75,9 +84,12 @@ impl<'a> Spread<'a> {
     }
 
     /// The files within reach that have one of these words.
-    pub fn with_any(&self, words: &Words) -> Result<Vec<&'a File<'a>>> {
+    pub fn with_any(&self, names: &[&str]) -> Result<Vec<&'a File<'a>>> {
+        let words = &Words::new(names.iter().copied());
         let has_one = |&file: &&'a File<'a>| file.may_use(words).map(|has| has.then_some(file)).transpose();
-        self.seen.par_iter().chain(&self.unseen).filter_map(has_one).collect()
+        let is_searched = names.iter().all(|name| self.searched.contains(*name));
+        let unseen = if is_searched { &[] } else { &self.unseen[..] };
+        self.seen.par_iter().chain(unseen).filter_map(has_one).collect()
     }
 
     pub fn widen(&mut self, affected: &mut Affected) -> Result<()> {
@@ -90,23 +102,25 @@ impl<'a> Spread<'a> {
                     may_have_findings(file, op_modules)
                 });
             }
-            let new: Vec<&str> = affected.words().filter(|word| !self.searched.contains(*word)).collect();
-            if new.is_empty() && self.fresh.is_empty() {
-                break;
-            }
+            let unsearched = affected.words().filter(|word| !self.searched.contains(*word));
+            let with_related = |word: &str| (self.related)(word).into_iter().chain([word.to_owned()]);
+            let new: BTreeSet<String> = unsearched.flat_map(with_related).collect();
             if !self.unseen.is_empty() && !new.is_empty() {
-                let words = Words::new(new.iter().copied());
+                let words = Words::new(new.iter().map(String::as_str));
                 parse_those(&mut self.unseen, &mut self.seen, |file| file.may_use(&words))?;
             }
+            self.searched.extend(new);
             if !self.fresh.is_empty() {
-                let words = Words::new(affected.words());
+                let words = Words::new(self.searched.iter().map(String::as_str));
                 parse_those(&mut self.fresh, &mut self.seen, |file| {
-                    Ok(file.may_use(&words)? || file.may_enumerate()?)
+                    Ok(file.may_use(&words)? || file.may_enumerate()? || file.has_method_list())
                 })?;
                 self.unseen.append(&mut self.fresh);
             }
-            self.searched.extend(affected.words().map(str::to_owned));
             while !affected.is_everything && spread_once(&self.seen, affected) {}
+            if !affected.is_everything && affected.words().all(|word| self.searched.contains(word)) {
+                break;
+            }
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
-use super::source::Source;
+use super::source::{Signs, Source};
 use crate::cache::Cache;
 use crate::error::Result;
 use crate::git::ObjectId;
@@ -18,7 +18,7 @@ const ENTRY_WEIGHT: usize = 1024;
 pub struct Blob {
     /// Dropped once there is a summary, which can answer for it.
     pub source: Mutex<Option<Arc<Source>>>,
-    pub may_enumerate: OnceLock<bool>,
+    pub signs: OnceLock<Signs>,
     pub summary: OnceLock<Result<Summary>>,
     weight: usize,
 }
@@ -28,7 +28,7 @@ impl Blob {
         let weight = ENTRY_WEIGHT + source.size();
         Self {
             source: Mutex::new(Some(Arc::new(source))),
-            may_enumerate: OnceLock::new(),
+            signs: OnceLock::new(),
             summary: OnceLock::new(),
             weight,
         }

@@ -4,12 +4,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock, PoisonError};
 
 use super::cache::{self, Blob};
-use super::source::Source;
+use super::source::{Signs, Source};
 use crate::error::{Error, Result};
 use crate::git::{Entry, Revision};
 use crate::python;
 use crate::surface::python::profile::Profile;
-use crate::surface::python::summary::{Location, REGISTRATIONS, Summary, Uses};
+use crate::surface::python::summary::{Location, Summary, Uses};
 use crate::surface::python::syntax::{self, FileContext};
 use crate::surface::{Search, Site};
 use crate::text::Span;
@@ -109,12 +109,7 @@ impl File<'_> {
 
     /// Whether it may use names that it does not spell.
     pub fn may_enumerate(&self) -> Result<bool> {
-        Ok(match self.known()? {
-            Known::Summary(summary) => summary.uses.enumerates(),
-            Known::Text(source) => {
-                *self.blob().map_err(Clone::clone)?.may_enumerate.get_or_init(|| source.may_enumerate())
-            }
-        })
+        Ok(self.signs()?.enumerates)
     }
 
     /// Whether it may have an `__all__` that is not empty, or call an op.
@@ -131,10 +126,22 @@ impl File<'_> {
 
     /// Whether it may apply a decorator to another file's function.
     pub fn may_register(&self) -> Result<bool> {
+        Ok(self.signs()?.registers)
+    }
+
+    fn signs(&self) -> Result<Signs> {
         Ok(match self.known()? {
-            Known::Summary(summary) => !summary.registrations.is_empty(),
-            Known::Text(source) => REGISTRATIONS.iter().any(|spelling| source.contains(spelling)),
+            Known::Summary(summary) => {
+                Signs { enumerates: summary.uses.enumerates(), registers: !summary.registrations.is_empty() }
+            }
+            Known::Text(source) => *self.blob().map_err(Clone::clone)?.signs.get_or_init(|| source.signs()),
         })
+    }
+
+    /// Whether its profile takes a list of methods from it, so that it is needed whichever names are in focus.
+    pub fn has_method_list(&self) -> bool {
+        let inner = self.location().module.split_once('.').map(|(_, inner)| inner);
+        self.profile.method_lists.iter().any(|(module, _)| Some(*module) == inner)
     }
 
     fn known(&self) -> Result<Known<'_>> {

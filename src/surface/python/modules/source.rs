@@ -6,11 +6,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use rustc_hash::FxHashSet;
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfkc_quick};
 
 use crate::error::{Error, Result};
 use crate::surface::Search;
-use crate::surface::python::summary::{DUNDER_ALL, Enumerator, Summary, Use};
+use crate::surface::python::summary::{DUNDER_ALL, Enumerator, REGISTRATIONS, Summary, Use};
 use crate::text;
 
 /// What may stand between two tokens of one expression.
@@ -24,14 +24,21 @@ pub struct Source {
     fault: Option<Error>,
 }
 
+/// What a text may do, whichever names are sought. These are found together, while it is in the processor's cache.
+#[derive(Clone, Copy)]
+pub struct Signs {
+    pub enumerates: bool,
+    pub registers: bool,
+}
+
 impl Source {
     /// Decodes a file by its coding line, or else as UTF-8.
     pub fn new(path: &str, bytes: Vec<u8>) -> Self {
         let (text, fault) = match declared_encoding(&bytes) {
             Some(encoding) => (encoding.decode(&bytes).0.into_owned(), None),
-            None => match text::decode(path, &bytes) {
-                Ok(text) => (text.to_owned(), None),
-                Err(error) => (String::from_utf8_lossy(&bytes).into_owned(), Some(error)),
+            None => match text::decode_owned(path, bytes) {
+                Ok(text) => (text, None),
+                Err((error, bytes)) => (String::from_utf8_lossy(&bytes).into_owned(), Some(error)),
             },
         };
         Self { normalised: normalised(&text), text, fault }
@@ -58,12 +65,19 @@ impl Source {
         search.matches(self.searched())
     }
 
+    pub fn signs(&self) -> Signs {
+        Signs {
+            enumerates: self.may_enumerate(),
+            registers: REGISTRATIONS.iter().any(|spelling| self.contains(spelling)),
+        }
+    }
+
     pub fn contains(&self, text: &'static str) -> bool {
         self.around(text).next().is_some()
     }
 
     /// Whether it may get at another module's names without spelling them.
-    pub fn may_enumerate(&self) -> bool {
+    fn may_enumerate(&self) -> bool {
         use Enumerator::{Dir, LazyTable, ListOfAnother, StarImport};
         [StarImport, Dir, ListOfAnother, LazyTable].into_iter().any(|enumerator| self.may_have(enumerator))
     }
@@ -78,7 +92,8 @@ impl Source {
     fn may_have(&self, enumerator: Enumerator) -> bool {
         static STAR: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"\A[\s\\]*\*").ok());
         static CALL: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(&format!(r"\A{GAP}\(")).ok());
-        static ASSIGNED: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"\A *(?:=[^=]|: *\w)").ok());
+        static ASSIGNED: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"\A *=[^=]").ok());
+        static ANNOTATED: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"\A *: *\w").ok());
         let is_word_start =
             |before: &str| !before.ends_with(|last: char| last.is_ascii_alphanumeric() || last == '_');
         match enumerator {
@@ -88,13 +103,18 @@ impl Source {
             }
             // Any mention but an assignment at the start of a line.
             Enumerator::ListOfAnother => self.around(DUNDER_ALL).any(|(before, after)| {
-                let starts_a_line =
-                    before.is_empty() || (before.ends_with('\n') && !before.trim_end().ends_with('.'));
-                !(starts_a_line && starts_like(&ASSIGNED, after))
+                let starts_a_line = before.is_empty() || before.ends_with('\n');
+                // In brackets, `other.` may end one line, and `__all__: stop]` start the next.
+                let is_annotated = || starts_like(&ANNOTATED, after) && !before.trim_end().ends_with('.');
+                !(starts_a_line && (starts_like(&ASSIGNED, after) || is_annotated()))
             }),
             // A method of that name is indented.
             Enumerator::LazyTable => self.around("__getattr__").any(|(before, _)| {
-                !before[before.rfind('\n').map_or(0, |end| end + 1)..].starts_with("    def ")
+                let is_gap = |letter: char| letter.is_whitespace() || letter == '\\';
+                before
+                    .trim_end_matches(is_gap)
+                    .strip_suffix("def")
+                    .is_some_and(|before| !before.ends_with("    "))
             }),
             Enumerator::OwnNames => true,
         }
@@ -135,8 +155,14 @@ fn starts_like(pattern: &Option<Regex>, text: &str) -> bool {
 }
 
 fn normalised(text: &str) -> Option<String> {
-    let is_normal = |line: &str| line.is_ascii() || unicode_normalization::is_nfkc(line);
-    if text.is_ascii() || text.lines().all(is_normal) {
+    const STRETCH: usize = 256;
+    // Each stretch starts in the one before, since a mark combines with the character before it.
+    let is_normal = |start: usize| {
+        let stretch = &text
+            [text.floor_char_boundary(start.saturating_sub(8))..text.ceil_char_boundary(start + STRETCH)];
+        stretch.is_ascii() || is_nfkc_quick(stretch.chars()) == IsNormalized::Yes
+    };
+    if (0..text.len()).step_by(STRETCH).all(is_normal) {
         return None;
     }
     let lines = text.split_inclusive('\n');
@@ -151,11 +177,11 @@ fn declared_encoding(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding> {
         )
         .ok()
     });
+    let name =
+        String::from_utf8_lossy(CODING.as_ref()?.captures(bytes)?.get(1)?.as_bytes()).replace('_', "-");
     if bytes.is_ascii() {
         return None;
     }
-    let name =
-        String::from_utf8_lossy(CODING.as_ref()?.captures(bytes)?.get(1)?.as_bytes()).replace('_', "-");
     // Python has `latin-1` and `euc_jp` where the Web has `latin1` and `euc-jp`.
     let by_label = |label: &str| encoding_rs::Encoding::for_label(label.as_bytes());
     by_label(&name).or(by_label(&name.replace('-', ""))).filter(|&encoding| encoding != encoding_rs::UTF_8)

@@ -10,8 +10,8 @@ use rayon::prelude::*;
 pub use unreadable::Unreadable;
 
 use super::describe::{Describer, Names};
-use super::focus::{Affected, Spread};
-use super::modules::{File, FileMaker, Listed, Modules, Packages, ReadPackage, Words, is_for_developers};
+use super::focus::{Affected, Related, Spread};
+use super::modules::{File, FileMaker, Listed, Modules, Packages, ReadPackage, is_for_developers};
 use super::profile::{Context, Settings};
 use super::resolve::{Counterpart, Resolver};
 use crate::error::{Error, Result};
@@ -115,10 +115,10 @@ impl<'a> PythonRevisions<'a> {
     }
 
     /// Spreads what differs, which puts the names that it reaches in `focus`.
-    pub fn reach(&self, focus: &mut Focus) -> Result<Reached<'_>> {
+    pub fn reach<'s>(&'s self, focus: &mut Focus, related: Related<'s>) -> Result<Reached<'s>> {
         let _stage = tracing::info_span!("other Python").entered();
         let files = self.installations.iter().flat_map(|[base, head]| head.files().chain(base.files()));
-        let mut spread = Spread::new(files, &self.settings.op_modules)?;
+        let mut spread = Spread::new(files, &self.settings.op_modules, related)?;
         let mut affected = self.differences.clone();
         spread.widen(&mut affected)?;
         // How far the names got before everything was in focus depends on the order of the files.
@@ -126,7 +126,7 @@ impl<'a> PythonRevisions<'a> {
         let mut blind = if names.is_empty() {
             Vec::new()
         } else {
-            spread.with_any(&Words::new(names.iter().map(String::as_str)))?
+            spread.with_any(&Vec::from_iter(names.iter().map(String::as_str)))?
         };
         blind.retain(|file| {
             !file.is_changed && !is_for_developers(&file.location().module) && file.summary().is_err()

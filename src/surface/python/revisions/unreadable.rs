@@ -6,7 +6,7 @@ use super::Reached;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::{FileChange, Revision};
 use crate::surface::api::{last_part, with_owners};
-use crate::surface::python::modules::{File, Words, is_for_developers, is_private};
+use crate::surface::python::modules::{File, is_for_developers, is_private};
 
 /// A file that hides what the change does.
 #[derive(Debug)]
@@ -110,7 +110,7 @@ impl Reached<'_> {
             }
             Err(_) => !is_private(&other.location().module),
         };
-        let mentioning = self.spread.with_any(&Words::new([last_part(module)].into_iter()))?;
+        let mentioning = self.spread.with_any(&[last_part(module)])?;
         Ok(mentioning
             .into_iter()
             .any(|other| !is_for_developers(&other.location().module) && imports_it(other)))
