@@ -42,20 +42,20 @@ impl<'a> Describer<'a> {
 
     /// The file that cannot be read has a finding, which stands for all that depends on it.
     fn has_unreadable_default(&self, function: &Function, point: Point<'a>) -> bool {
-        let mut defaults = function.params.iter().flat_map(|(_, default)| default);
+        let mut defaults = function.params.iter().flat_map(|param| &param.default);
         let is_unreadable =
             |term: &Term| matches!(self.resolver.resolve(term.callee(), point)[..], [Target::Unreadable(_)]);
         self.resolver.has_unreadable_change() && defaults.any(|default| is_unreadable(&default.term))
     }
 
     pub(super) fn signature(&self, function: &Function, point: Point<'a>) -> Signature {
-        let params = function.params.iter().map(|(param, default)| {
-            let default = default.as_ref().map(|default| {
+        let params = function.params.iter().map(|param| {
+            let default = param.default.as_ref().map(|default| {
                 let value = self.resolver.evaluate(&default.term, point);
                 let replaced_by = self.replacement(function, &param.name, &value, point).map(Box::new);
                 Default { value, text: default.text.clone(), replaced_by: surface::IgnoreEq(replaced_by) }
             });
-            Param { default, ..param.clone() }
+            Param { default, ..param.bare() }
         });
         Signature { params: params.collect() }
     }
@@ -104,9 +104,9 @@ impl<'a> Describer<'a> {
             .as_deref()
             .and_then(|inner| if is_called { inner.returned.as_deref() } else { Some(inner) });
         if let Some(wrapper) =
-            wrapper.filter(|wrapper| !wrapper.params.iter().any(|(param, _)| param.kind.is_variadic()))
+            wrapper.filter(|wrapper| !wrapper.params.iter().any(|param| param.kind.is_variadic()))
         {
-            let names: Vec<String> = wrapper.params.iter().map(|(param, _)| param.name.clone()).collect();
+            let names: Vec<String> = wrapper.params.iter().map(|param| param.name.clone()).collect();
             if object.signature.as_ref().is_some_and(|own| own.params.len() != names.len()) {
                 object.origin = Some(Origin::Wrapper(names));
             }

@@ -234,9 +234,9 @@ impl<'a> Describer<'a> {
             return attribute(name, Callable::Maybe, site);
         }
         let made = factory.and_then(|factory| factory.returned.as_deref()).map(|made| {
-            let params = made.params.iter().map(|(param, default)| match default {
+            let params = made.params.iter().map(|param| match &param.default {
                 Some(default) => format!("{}={}", param.name, fold::alone(&default.term)),
-                None => param.starred(),
+                None => param.bare().starred(),
             });
             params.collect()
         });

@@ -15,7 +15,7 @@ pub use term::{LoopTarget, Term};
 pub use uses::{DUNDER_ALL, Enumerator, Use, Uses};
 
 use crate::surface::api::{Doc, OpCall};
-use crate::surface::{IgnoreEq, Param, Site, Type};
+use crate::surface::{IgnoreEq, Kind, Param, Site, Type};
 
 /// The name of the bindings that can bind any name: star imports and assignments to `globals()`.
 pub const WILDCARD: &str = "*";
@@ -166,8 +166,7 @@ pub struct Decorator {
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Function {
-    /// Each without its default, which needs resolving, and that default.
-    pub params: Vec<(Param, Option<Box<Expression>>)>,
+    pub params: Vec<Parameter>,
     pub returns: Option<Type>,
     pub is_async: bool,
     pub decorators: Vec<Decorator>,
@@ -187,6 +186,16 @@ pub struct Function {
     /// The function defined inside it that it returns, as a decorator or a factory does.
     pub returned: Option<Box<Function>>,
     pub behaviour: IgnoreEq<Behaviour>,
+}
+
+/// As it is written: its default has not been resolved.
+#[derive(Debug, PartialEq)]
+pub struct Parameter {
+    pub name: String,
+    pub kind: Kind,
+    pub ty: Option<Box<Type>>,
+    pub default: Option<Box<Expression>>,
+    pub site: IgnoreEq<Site>,
 }
 
 /// What a function's body shows. It is consulted only to judge some other difference, so it puts nothing in focus.
@@ -297,7 +306,12 @@ impl Scope {
     }
 
     pub fn push(&mut self, binding: Binding) {
-        self.positions.0.entry(binding.name.clone()).or_default().push(self.bindings.len());
+        // Nearly every name is bound once.
+        self.positions
+            .0
+            .entry(binding.name.clone())
+            .or_insert_with(|| Vec::with_capacity(1))
+            .push(self.bindings.len());
         self.has_hints |= binding.reach == Reach::Never;
         self.bindings.push(binding);
     }
@@ -328,6 +342,13 @@ impl Binding {
             Bound::Mutate(term) => Some(term),
             _ => None,
         }
+    }
+}
+
+impl Parameter {
+    /// Without its default.
+    pub fn bare(&self) -> Param {
+        Param { ty: self.ty.as_deref().cloned(), ..Param::new(&self.name, self.kind, self.site.0.clone()) }
     }
 }
 

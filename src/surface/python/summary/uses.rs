@@ -181,7 +181,7 @@ fn in_function<'a>(function: &'a Function, visit: Visit<'_, 'a>) {
         keyword_swaps: _,
         behaviour: _,
     } = function;
-    params.iter().flat_map(|(_, default)| default).for_each(|default| in_term(&default.term, visit));
+    params.iter().flat_map(|param| &param.default).for_each(|default| in_term(&default.term, visit));
     in_decorators(decorators, visit);
     op_calls.iter().for_each(|op| visit(Use::Name(op)));
     overloads.iter().chain(returned.as_deref()).for_each(|inner| in_function(inner, visit));

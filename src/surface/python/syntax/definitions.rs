@@ -8,8 +8,8 @@ use ruff_text_size::Ranged;
 use super::body::{self, Body};
 use super::{Block, Reader, behaviour};
 use crate::surface::api::{Doc, OpCall};
-use crate::surface::python::summary::{Behaviour, Class, Decorator, Expression, Function};
-use crate::surface::{IgnoreEq, Kind, Param, Site, Type};
+use crate::surface::python::summary::{Behaviour, Class, Decorator, Expression, Function, Parameter};
+use crate::surface::{IgnoreEq, Kind, Site, Type};
 
 /// A decorator's wrapper is at most two functions down.
 const MAX_INNER_FUNCTIONS: usize = 2;
@@ -96,12 +96,13 @@ impl Reader<'_> {
         }
     }
 
-    pub fn params(&self, all: &ast::Parameters) -> Vec<(Param, Option<Box<Expression>>)> {
-        let one = |parameter: &ast::Parameter, kind, default: Option<&Expr>| {
-            let ty = parameter.annotation.as_deref().map(|annotation| self.annotation(annotation));
-            let param =
-                Param { ty, ..Param::new(parameter.name.as_str(), kind, self.site(parameter.name.range())) };
-            (param, default.map(|default| Box::new(self.expression(default))))
+    pub fn params(&self, all: &ast::Parameters) -> Vec<Parameter> {
+        let one = |parameter: &ast::Parameter, kind, default: Option<&Expr>| Parameter {
+            name: parameter.name.to_string(),
+            kind,
+            ty: parameter.annotation.as_deref().map(|annotation| Box::new(self.annotation(annotation))),
+            default: default.map(|default| Box::new(self.expression(default))),
+            site: IgnoreEq(self.site(parameter.name.range())),
         };
         self.longest_header.set(self.longest_header.get().max((all.len(), all.start())));
         let mut params = Vec::with_capacity(all.len());

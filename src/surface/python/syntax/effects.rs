@@ -220,7 +220,7 @@ impl Reader<'_> {
         let start = self.site(signature.range());
         let skipped = header.len() - header.trim_start().len();
         let first_line = start.span.line + header[..skipped].matches('\n').count() as u32;
-        for (param, _) in &mut function.params {
+        for param in &mut function.params {
             if first_line > start.span.line {
                 param.site.0.span.line += first_line - 1;
             } else {
