@@ -11,6 +11,9 @@ use crate::text::Span;
 /// Whether the Python alone may declare less than it did: an export ends, or a result has another class.
 pub(super) fn may_narrow([base, head]: &[Api; 2]) -> bool {
     let hands_out_less = |old: &Object, new: &Object| {
+        if old.returns == new.returns && old.overloads == new.overloads {
+            return false;
+        }
         let kept: BTreeSet<_> = new.annotated_classes().collect();
         old.annotated_classes().any(|class| !kept.contains(class))
     };

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::surface::api::{Api, Class, Kind, Object, last_part};
+use rayon::prelude::*;
 
 use super::branches;
+use crate::surface::api::{Api, Class, Kind, Object, last_part};
 
 /// A public name with what it stands for on each side.
 #[derive(Clone)]
@@ -55,7 +56,7 @@ impl<'a> NamePair<'a> {
 }
 
 /// Whether two members of the named owner have no differences.
-type IsSame<'f> = &'f dyn Fn(&str, &Object, &Object) -> bool;
+type IsSame<'f> = &'f (dyn Fn(&str, &Object, &Object) -> bool + Sync);
 
 /// Every name of either side, with the members of what is a class or a namespace on both. Plain members that are the
 /// same are left out.
@@ -69,8 +70,11 @@ pub fn pairs<'a>(base: &'a Api, head: &'a Api, is_same: IsSame<'_>) -> Vec<NameP
         inherited: false,
         on_instance: false,
     };
-    let mut pending: Vec<NamePair<'a>> = names.into_iter().map(top).collect();
-    let mut pairs = Vec::new();
+    names.into_par_iter().flat_map_iter(|name| with_members(top(name), is_same)).collect()
+}
+
+fn with_members<'a>(top: NamePair<'a>, is_same: IsSame<'_>) -> Vec<NamePair<'a>> {
+    let (mut pending, mut pairs) = (vec![top], Vec::new());
     while let Some(pair) = pending.pop() {
         if let (Some(old), Some(new)) = (pair.old, pair.new) {
             for definitions in branches::counterparts(old, new) {

@@ -12,7 +12,7 @@ use crate::surface::api::root;
 use crate::surface::focus::MAX_NAMES;
 use crate::surface::python::modules::{File, Words, is_private};
 use crate::surface::python::profile::Exports;
-use crate::surface::python::summary::{Binding, Bound, DUNDER_ALL, Enumerator, Term, Use};
+use crate::surface::python::summary::{Binding, Bound, DUNDER_ALL, Enumerator, Summary, Term, Use, Uses};
 
 /// The files of both revisions, by how much is known of them.
 pub struct Spread<'a> {
@@ -25,6 +25,9 @@ pub struct Spread<'a> {
     /// Those that may have an affected name. They are parsed.
     seen: Vec<&'a File<'a>>,
     searched: BTreeSet<String>,
+    /// The first `examined` files of `seen` have passed on all that was affected in `spread`.
+    examined: usize,
+    spread: Affected,
     op_modules: Words,
     related: Related<'a>,
 }
@@ -45,6 +48,8 @@ impl<'a> Spread<'a> {
             fresh: Vec::new(),
             seen: Vec::new(),
             searched: BTreeSet::new(),
+            examined: 0,
+            spread: Affected::default(),
             op_modules: Words::new(op_modules.iter().copied()),
             related,
         };
@@ -117,12 +122,32 @@ impl<'a> Spread<'a> {
                 })?;
                 self.unseen.append(&mut self.fresh);
             }
-            while !affected.is_everything && spread_once(&self.seen, affected) {}
+            self.spread_among_seen(affected);
             if !affected.is_everything && affected.words().all(|word| self.searched.contains(word)) {
                 break;
             }
         }
         Ok(())
+    }
+
+    /// A file is examined once, and again only when it has a name that has become affected since.
+    fn spread_among_seen(&mut self, affected: &mut Affected) {
+        while !affected.is_everything {
+            let names = affected.names.difference(&self.spread.names);
+            let aliases = affected.module_aliases.difference(&self.spread.module_aliases);
+            let new: Vec<u64> = names.chain(aliases).map(|word| Uses::hash(word)).collect();
+            if new.is_empty() && self.examined == self.seen.len() {
+                return;
+            }
+            self.spread = affected.clone();
+            for (at, file) in self.seen.iter().enumerate() {
+                let Ok(summary) = file.summary() else { continue };
+                if at >= self.examined || new.iter().any(|&hash| summary.uses.has(hash)) {
+                    spread_in(file, summary, affected);
+                }
+            }
+            self.examined = self.seen.len();
+        }
     }
 }
 
@@ -156,36 +181,32 @@ fn may_have_findings(file: &File<'_>, op_modules: &Words) -> Result<bool> {
     }
 }
 
-/// Adds the names whose bindings use an affected one, and tells whether there were any.
-fn spread_once(files: &[&File<'_>], affected: &mut Affected) -> bool {
-    let before = affected.words().count();
-    for (file, summary) in files.iter().filter_map(|file| Some((file, file.summary().ok()?))) {
-        let mut has_affected_name = false;
-        for binding in &summary.scope.bindings {
-            if !affected.names.contains(&binding.name) && is_affected(file, binding, affected) {
-                affected.add_binding(file, &binding.name);
-            }
-            if aliased_module(binding).is_some_and(|module| affected.module_aliases.contains(module)) {
-                affected.module_aliases.insert(binding.name.clone());
-                // A private package that has a public name brings its submodules along.
-                has_affected_name |= file.location().is_package && is_private(&file.location().module);
-            }
-            has_affected_name |= binding.is_wildcard() || affected.names.contains(&binding.name);
+/// Adds the names whose bindings in one file use an affected one.
+fn spread_in(file: &File<'_>, summary: &Summary, affected: &mut Affected) {
+    let mut has_affected_name = false;
+    for binding in &summary.scope.bindings {
+        if !affected.names.contains(&binding.name) && is_affected(file, binding, affected) {
+            affected.add_binding(file, &binding.name);
         }
-        for patch in &summary.patches {
-            let mut is_affected = false;
-            patch.visit_uses(&mut |found| {
-                is_affected |= matches!(found, Use::Name(name) if affected.names.contains(name))
-            });
-            if is_affected {
-                affected.names.insert(patch.class.clone());
-            }
+        if aliased_module(binding).is_some_and(|module| affected.module_aliases.contains(module)) {
+            affected.module_aliases.insert(binding.name.clone());
+            // A private package that has a public name brings its submodules along.
+            has_affected_name |= file.location().is_package && is_private(&file.location().module);
         }
-        if has_affected_name {
-            affected.add_module_of(file);
+        has_affected_name |= binding.is_wildcard() || affected.names.contains(&binding.name);
+    }
+    for patch in &summary.patches {
+        let mut is_affected = false;
+        patch.visit_uses(&mut |found| {
+            is_affected |= matches!(found, Use::Name(name) if affected.names.contains(name))
+        });
+        if is_affected {
+            affected.names.insert(patch.class.clone());
         }
     }
-    affected.words().count() > before
+    if has_affected_name {
+        affected.add_module_of(file);
+    }
 }
 
 fn is_affected(file: &File<'_>, binding: &Binding, affected: &Affected) -> bool {

@@ -38,13 +38,20 @@ pub struct File<'a> {
 
 /// Some names, ready to be sought in a text or in a summary.
 pub struct Words {
-    search: Search,
+    words: Vec<String>,
+    /// Compiled when the first text is searched.
+    search: OnceLock<Search>,
     hashes: Vec<u64>,
 }
 
 impl Words {
     pub fn new<'w>(words: impl Iterator<Item = &'w str> + Clone) -> Self {
-        Self { hashes: words.clone().map(Uses::hash).collect(), search: Search::for_words(words) }
+        let hashes = words.clone().map(Uses::hash).collect();
+        Self { words: words.map(str::to_owned).collect(), search: OnceLock::new(), hashes }
+    }
+
+    fn search(&self) -> &Search {
+        self.search.get_or_init(|| Search::for_words(self.words.iter().map(String::as_str)))
     }
 }
 
@@ -103,7 +110,7 @@ impl File<'_> {
     pub fn may_use(&self, words: &Words) -> Result<bool> {
         Ok(match self.known()? {
             Known::Summary(summary) => words.hashes.iter().any(|&hash| summary.uses.has(hash)),
-            Known::Text(source) => source.has_word(&words.search),
+            Known::Text(source) => source.has_word(words.search()),
         })
     }
 
@@ -119,7 +126,7 @@ impl File<'_> {
             Known::Text(source) => {
                 let builds_ops =
                     || self.profile.op_builder.is_some_and(|builder| source.contains(builder.method));
-                source.may_list_names() || source.has_word(&op_modules.search) || builds_ops()
+                source.may_list_names() || source.has_word(op_modules.search()) || builds_ops()
             }
         })
     }
