@@ -16,8 +16,10 @@ pub enum Public {
 #[derive(Debug, Clone, PartialEq)]
 pub struct PublicGlobs {
     names: Globs,
-    /// Their first parts.
-    tops: Vec<Globs>,
+    /// Each glob that includes, alone.
+    each: Vec<Globs>,
+    /// What the names are inside of. They go if it does.
+    owners: Globs,
     /// The modules that the globs name something in, although they may be private.
     modules: Globs,
     /// The globs that do not end in a bare wildcard.
@@ -28,33 +30,42 @@ pub struct PublicGlobs {
 
 impl PublicGlobs {
     pub fn new(patterns: &[String]) -> Result<Self> {
-        let with_contents = |pattern: &String| [pattern.clone(), format!("{pattern}.*")];
-        let including = || patterns.iter().filter(|pattern| !pattern.starts_with('!'));
-        let private = including().filter(|pattern| pattern.split('.').any(|part| part.starts_with('_')));
-        let spelled = including()
-            .filter_map(|pattern| pattern.rsplit_once('.'))
-            .filter(|(_, last)| !last.starts_with('*'));
-        let owners = spelled.clone().map(|(owner, _)| owner.to_owned());
-        let homes = private.clone().filter_map(|pattern| Some(pattern.strip_suffix(".*")?.to_owned()));
-        let private_members = spelled.clone().map(|(_, last)| last).filter(|last| last.starts_with('_'));
+        let globs = |patterns: Vec<String>| Globs::new(patterns, GlobKind::Names);
+        let with_contents = |pattern: &str| vec![pattern.to_owned(), format!("{pattern}.*")];
+        let (mut each, mut owners, mut modules, mut spelled, mut private_members) =
+            (vec![], vec![], vec![], vec![], vec![]);
+        for pattern in patterns.iter().filter(|pattern| !pattern.starts_with('!')) {
+            each.push(globs(with_contents(pattern))?);
+            let Some((owner, last)) = pattern.rsplit_once('.') else { continue };
+            owners.push(owner.to_owned());
+            if pattern.split('.').any(|part| part.starts_with('_')) {
+                modules.extend(with_contents(pattern.trim_end_matches(".*")));
+            }
+            if !last.starts_with('*') {
+                modules.push(owner.to_owned());
+                spelled.push(pattern.clone());
+            }
+            if last.starts_with('_') {
+                private_members.push(last.to_owned());
+            }
+        }
         Ok(Self {
-            names: Globs::new(patterns.iter().flat_map(with_contents), GlobKind::Names)?,
-            tops: including()
-                .filter_map(|pattern| Globs::new(pattern.split('.').next(), GlobKind::Names).ok())
-                .collect(),
-            modules: Globs::new(private.flat_map(with_contents).chain(homes).chain(owners), GlobKind::Names)?,
-            spelled: Globs::new(spelled.map(|(owner, last)| format!("{owner}.{last}")), GlobKind::Names)?,
-            private_members: Globs::new(private_members, GlobKind::Names)?,
+            names: globs(patterns.iter().flat_map(|pattern| with_contents(pattern)).collect())?,
+            each,
+            owners: globs(owners)?,
+            modules: globs(modules)?,
+            spelled: globs(spelled)?,
+            private_members: globs(private_members)?,
         })
     }
 
     pub fn counts(&self, dotted: &str) -> bool {
-        self.names.is_match(dotted)
+        self.names.is_match(dotted) || self.owners.is_match(dotted)
     }
 
-    /// Whether some glob starts with a name other than these. It is misspelt, or out of date.
-    pub fn has_stray(&self, top_packages: &[&str]) -> bool {
-        self.tops.iter().any(|top| !top_packages.iter().any(|package| top.is_match(package)))
+    /// Whether some glob matches none of these names. It is misspelt, or out of date.
+    pub fn has_stray<'n>(&self, names: impl Iterator<Item = &'n str> + Clone) -> bool {
+        self.each.iter().any(|glob| !names.clone().any(|name| glob.is_match(name)))
     }
 
     pub fn names_something_in(&self, module: &str) -> bool {

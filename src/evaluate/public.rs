@@ -8,7 +8,6 @@ use crate::findings::{self, Comparison, Finding};
 use crate::git::Revision;
 use crate::pages::{self, Pages};
 use crate::sources::Sources;
-use crate::surface::api::root;
 use crate::surface::declared::Declared;
 use crate::verdict::Waiver;
 
@@ -22,10 +21,12 @@ pub(super) fn apply(
     match &sources.python.public {
         Public::Importable => {}
         Public::Matching(globs) => {
-            // A misspelt glob must not switch the gate off for the package that it was meant for.
-            let tops: Vec<_> = sources.packages.iter().map(|package| root(&package.name)).collect();
-            if !globs.has_stray(&tops) {
-                waive(&mut judged, |_, name| !globs.counts(name));
+            let is_outside = |_: &Finding, name: &str| !globs.counts(name);
+            // A misspelt glob must not switch the gate off for the names that it was meant for.
+            if judged.iter().any(|(finding, _)| is_waived(finding, is_outside))
+                && !globs.has_stray(declared(base, sources, &Pages::default())?.iter().map(|(name, _)| name))
+            {
+                waive(&mut judged, is_outside);
             }
         }
         Public::Declared if sources.packages.is_empty() => {}
@@ -38,7 +39,7 @@ pub(super) fn apply(
                 return Ok(judged);
             }
             let at_base = Pages::read(base)?;
-            let at_head = if may_narrow { Pages::read(head)? } else { Pages::default() };
+            let at_head = Pages::read(head)?;
             if !narrows(&at_base) && !narrows(&at_head) {
                 return Ok(judged);
             }
@@ -47,6 +48,7 @@ pub(super) fn apply(
                 Some(_) => before.is_call_undeclared(name),
                 None => before.is_undeclared(name),
             });
+            // A waived removal can take a declaration with it, as that of an override.
             if narrows(&at_head) {
                 let lost = findings::no_longer_declared(&before, &declared(head, sources, &at_head)?);
                 judged.extend(lost.into_iter().map(|finding| (finding, None)));
@@ -74,12 +76,14 @@ fn can_be_waived(finding: &Finding) -> bool {
         && !is_about_a_file(finding)
 }
 
+fn is_waived(finding: &Finding, is_undeclared: impl Fn(&Finding, &str) -> bool) -> bool {
+    let are_undeclared =
+        |names: &[String]| !names.is_empty() && names.iter().all(|name| is_undeclared(finding, name));
+    can_be_waived(finding) && (are_undeclared(&finding.names) || are_undeclared(&finding.lost_base))
+}
+
 fn waive(judged: &mut [(Finding, Option<Waiver>)], is_undeclared: impl Fn(&Finding, &str) -> bool) {
-    for (finding, waiver) in judged {
-        let are_undeclared =
-            |names: &[String]| !names.is_empty() && names.iter().all(|name| is_undeclared(finding, name));
-        if can_be_waived(finding) && (are_undeclared(&finding.names) || are_undeclared(&finding.lost_base)) {
-            waiver.get_or_insert(Waiver::Undeclared);
-        }
+    for (_, waiver) in judged.iter_mut().filter(|(finding, _)| is_waived(finding, &is_undeclared)) {
+        waiver.get_or_insert(Waiver::Undeclared);
     }
 }

@@ -1,6 +1,6 @@
 //! Names that stay importable and stop being declared, so that a later break of them would be waived.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::catalogue::api;
 use super::{Finding, Place, Side};
@@ -11,11 +11,8 @@ use crate::text::Span;
 /// Whether the Python alone may declare less than it did: an export ends, or a result has another class.
 pub(super) fn may_narrow([base, head]: &[Api; 2]) -> bool {
     let hands_out_less = |old: &Object, new: &Object| {
-        if old.returns == new.returns && old.overloads == new.overloads {
-            return false;
-        }
-        let kept: BTreeSet<_> = new.annotated_classes().collect();
-        old.annotated_classes().any(|class| !kept.contains(class))
+        !old.given_classes().eq(new.given_classes())
+            && old.given_classes().any(|class| new.given_classes().all(|kept| kept != class))
     };
     base.objects.iter().any(|(name, old)| {
         let Some(new) = head.objects.get(name) else { return false };
@@ -70,7 +67,7 @@ fn finding(group: &[(&str, &DeclaredBy, &Status)]) -> Finding {
         }
         _ => Place::at(&status.site, Side::Head),
     };
-    let message = format!("{cause}, so a later break of it would need no approval");
+    let message = format!("{cause}, so a later change could break this name without approval");
     let names = group.iter().map(|(name, ..)| (*name).to_owned()).collect();
     Finding { names, ..Finding::new(api::NO_LONGER_DECLARED, name, message, place) }
 }

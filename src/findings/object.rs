@@ -127,13 +127,17 @@ impl Pair<'_> {
         let is_called =
             |object: &Object| matches!(object.kind, Kind::Function | Kind::Method(_) | Kind::Class(_));
         let had_callers = match old.calls {
-            Calls::Work => true,
+            Calls::Work | Calls::MayWork => true,
             // Where both only raise, it is a hook that subclasses override.
             Calls::OnlyRaise => new.calls == Calls::OnlyRaise,
             Calls::AreRefused | Calls::ComeFromCommandLine => false,
         };
         if !is_called(old) || !is_called(new) || !had_callers {
             return Vec::new();
+        }
+        // Later changes to its parameters would be excused.
+        if old.calls == Calls::Work && matches!(new.calls, Calls::OnlyRaise | Calls::AreRefused) {
+            return vec![self.difference(api::NOW_RAISES, "every call now raises")];
         }
         let mut found = Vec::new();
         if old.is_async != new.is_async {

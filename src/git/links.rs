@@ -39,3 +39,16 @@ impl Revision<'_> {
         self.entry(&reached.join("/"))
     }
 }
+
+/// `a/./b` and `../c/` give `a/c`, without a look at the tree. `None` if that leads out of the repository.
+pub fn join_paths(folder: &str, relative: &str) -> Option<String> {
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(relative.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." => _ = parts.pop()?,
+            _ => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
+}

@@ -19,6 +19,7 @@ pub use changes::{FileChange, changes};
 pub use fetch::Objects;
 pub use history::{Header, Step};
 pub use hunks::{FileDiff, Hunk, Line, LineKind, diff};
+pub use links::join_paths;
 pub use renames::with_renames;
 pub use repo::{CommitId, MergeBases, Repo};
 pub use revision::{Entry, Mode, ObjectId, Revision};

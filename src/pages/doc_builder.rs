@@ -20,5 +20,8 @@ pub fn read(line: Line<'_>, following: &[Line<'_>], outline: &mut Outline) {
         !members.is_empty() && members.iter().all(|name| *name != "all" && is_dotted_name(name));
     let covers =
         if is_selection { Covers::listed(members.into_iter().map(str::to_owned)) } else { Covers::Members };
-    outline.references.push(Reference::new(vec![name.to_owned()], covers, line.number));
+    outline.references.push(Reference {
+        may_omit_package: true,
+        ..Reference::new(vec![name.to_owned()], covers, line.number)
+    });
 }

@@ -69,16 +69,3 @@ pub fn suggests_api(path: &str) -> bool {
 pub fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
-
-/// `None` if the path leads out of the repository.
-pub fn join(folder: &str, relative: &str) -> Option<String> {
-    let mut parts = Vec::new();
-    for part in folder.split('/').chain(relative.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()?),
-            _ => parts.push(part),
-        }
-    }
-    Some(parts.join("/"))
-}

@@ -41,7 +41,8 @@ fn parse(bytes: &[u8], format: Format) -> Outline {
         return Outline::default();
     }
     // An error gets its path later, since files of the same content share an outline.
-    let parsed = text::decode("", bytes).and_then(|text| match format {
+    let parsed = text::decode("", bytes).map(|text| text.replace("\r\n", "\n").replace('\r', "\n"));
+    let parsed = parsed.as_deref().map_err(Clone::clone).and_then(|text| match format {
         Format::Rst | Format::Text => Ok(sphinx::parse_rst(text)),
         Format::Markdown => Ok(markdown::parse(text)),
         Format::SphinxConf => sphinx::parse_conf(text),

@@ -37,6 +37,8 @@ pub struct Pages {
 pub struct Mention {
     /// The dotted names that it may mean, best first. There is at least one.
     pub names: Vec<String>,
+    /// Whether a name may start inside its package, as in Hugging Face's pages.
+    pub may_omit_package: bool,
     pub covers: Covers,
     pub path: String,
     pub line: u32,

@@ -24,6 +24,7 @@ pub struct Reference {
     pub line: u32,
     /// Whether a site's `show_submodules` widens it.
     pub follows_site: bool,
+    pub may_omit_package: bool,
 }
 
 /// An error that does not have its path yet.
@@ -62,7 +63,7 @@ impl Outline {
 
 impl Reference {
     pub fn new(names: Vec<String>, covers: Covers, line: u32) -> Self {
-        Self { names, covers, line, follows_site: false }
+        Self { names, covers, line, follows_site: false, may_omit_package: false }
     }
 }
 

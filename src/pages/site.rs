@@ -61,6 +61,7 @@ fn read_file(revision: &Revision<'_>, settings: &Settings, entry: &Entry, format
         let is_widened = reference.follows_site && settings.shows_submodules;
         pages.mentions.push(Mention {
             names: reference.names.clone(),
+            may_omit_package: reference.may_omit_package,
             covers: if is_widened { Covers::Tree } else { reference.covers.clone() },
             path: path.clone(),
             line: reference.line,

@@ -53,7 +53,7 @@ fn text(name: &str, object: &Object, status: Option<&Status>) -> String {
 
 pub(super) fn param_json(param: &Param) -> serde_json::Value {
     json!({
-        "name": param.name,
+        "name": param.run_time_name(),
         "kind": param.kind.name(),
         "default": param.default.as_ref().map(|default| &*default.text),
         "annotation": param.ty.as_ref().map(|ty| &*ty.text),

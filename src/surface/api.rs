@@ -60,8 +60,9 @@ pub struct Object {
     pub overloads: Vec<(Signature, Option<Type>)>,
     /// Of a function's result, or of an attribute.
     pub returns: Option<Type>,
-    /// The last names of the classes that its body returns instances of.
-    pub returns_instances_of: Vec<String>,
+    /// The bare names of the classes that a body is seen to make for it.
+    pub gives_instances_of: Vec<String>,
+    pub is_generator: bool,
     pub calls: Calls,
     pub is_async: bool,
     pub deprecated: bool,
@@ -80,6 +81,8 @@ pub struct Object {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Calls {
     Work,
+    /// Its body only raises, but a decorator may supply what runs.
+    MayWork,
     /// Its body only raises. It may be a hook, which subclasses override.
     OnlyRaise,
     /// Its metaclass raises, so callers cannot make instances.
@@ -306,7 +309,8 @@ impl Object {
             annotations_only: false,
             overloads: Vec::new(),
             returns: None,
-            returns_instances_of: Vec::new(),
+            gives_instances_of: Vec::new(),
+            is_generator: false,
             calls: Calls::Work,
             is_async: false,
             deprecated: false,
@@ -342,12 +346,13 @@ impl Object {
         self.instance_of.as_ref().filter(|instance| !instance.is_class_public).map(|instance| &instance.class)
     }
 
-    /// The capitalised words in the annotations of what it gives, which are the bare names of classes.
-    pub fn annotated_classes(&self) -> impl Iterator<Item = &str> {
+    /// The bare names of the classes that it gives or holds instances of: by its annotation, its body or its value.
+    pub fn given_classes(&self) -> impl Iterator<Item = &str> {
         let types = self.overloads.iter().map(|(_, returns)| returns).chain([&self.returns]).flatten();
-        let words = types
-            .flat_map(|ty| ty.canonical.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
-        words.filter(|word| word.starts_with(char::is_uppercase))
+        let own = self.instance_of.iter().map(|instance| &instance.class.name);
+        types
+            .flat_map(|ty| class_names_in(&ty.canonical))
+            .chain(self.gives_instances_of.iter().chain(own).map(String::as_str))
     }
 
     /// What is inside a class or a namespace, each with whether it is inherited.
@@ -412,6 +417,12 @@ impl Api {
         all.sort_by(|a, b| a.0.cmp(&b.0));
         all
     }
+}
+
+/// The capitalised words of an annotation.
+pub fn class_names_in(annotation: &str) -> impl Iterator<Item = &str> {
+    let words = annotation.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    words.filter(|word| word.trim_start_matches('_').starts_with(char::is_uppercase))
 }
 
 /// The last part of a dotted name.

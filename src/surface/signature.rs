@@ -47,6 +47,8 @@ pub struct Param {
     pub ty: Option<Type>,
     /// Other keywords that stand for it.
     pub aliases: Vec<String>,
+    /// `_Class__name`, which is what Python calls a method's `__name`.
+    pub mangled: IgnoreEq<Option<Box<str>>>,
     pub site: IgnoreEq<Site>,
 }
 
@@ -64,7 +66,7 @@ pub struct Default {
     pub value: Value,
     pub text: IgnoreEq<String>,
     /// What the body at once turns it into, if it is a sentinel.
-    pub replaced_by: IgnoreEq<Option<Box<Value>>>,
+    pub replaced_by: Option<Box<Value>>,
 }
 
 /// An operator's type or a Python annotation.
@@ -109,7 +111,7 @@ impl Kind {
 
 impl Default {
     pub fn new(value: Value, text: impl Into<String>) -> Self {
-        Self { value, text: IgnoreEq(text.into()), replaced_by: IgnoreEq(None) }
+        Self { value, text: IgnoreEq(text.into()), replaced_by: None }
     }
 
     /// For a default that is not written out, such as a factory's.
@@ -126,7 +128,20 @@ impl Default {
 
 impl Param {
     pub fn new(name: impl Into<String>, kind: Kind, site: Site) -> Self {
-        Self { name: name.into(), kind, default: None, ty: None, aliases: Vec::new(), site: IgnoreEq(site) }
+        Self {
+            name: name.into(),
+            kind,
+            default: None,
+            ty: None,
+            aliases: Vec::new(),
+            mangled: IgnoreEq(None),
+            site: IgnoreEq(site),
+        }
+    }
+
+    /// As `inspect.signature` gives it.
+    pub fn run_time_name(&self) -> &str {
+        self.mangled.as_deref().unwrap_or(&self.name)
     }
 
     pub fn is_required(&self) -> bool {

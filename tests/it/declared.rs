@@ -49,6 +49,10 @@ fn a_name_is_declared_by_an_export_or_a_page() {
     assert!(on_page(".. autofunction:: pkg.core.blur"));
     assert!(on_page(".. automodule:: pkg.core\n   :members:"));
     assert!(on_page(".. autosummary::\n   :recursive:\n\n   pkg"));
+    assert!(on_page(".. module:: pkg.core"));
+    assert!(counts(blur, &[(PAGE, OTHER), ("docs/more.md", "::: src.pkg.core")]));
+    assert!(counts(blur, &[(PAGE, OTHER), ("docs/more.md", "::: pkg\n    options:\n      members: [core]")]));
+    assert!(counts(blur, &[(PAGE, OTHER), (INIT, "from . import core")]));
     assert!(!on_page(".. automodule:: pkg\n   :members:"));
     assert!(counts(blur, &[(PAGE, OTHER), ("docs/more.md", "[[autodoc]] core.blur")]));
     assert!(counts(
@@ -65,7 +69,8 @@ fn only_pages_that_could_all_be_read_and_name_the_package_narrow_it() {
     let blur = "def blur(x, a): ...";
     assert!(counts(blur, &[(PAGE, OTHER), ("docs/more.rst", ".. autofunction:: {{ name }}")]));
     assert!(counts(blur, &[(PAGE, ".. autofunction:: elsewhere.glow")]));
-    assert!(counts(blur, &[(PAGE, ".. module:: pkg")]));
+    assert!(counts(blur, &[(PAGE, ".. module:: pkg.other")]));
+    assert!(counts(blur, &[("notes/a.md", "::: other\nText\n")]));
     assert!(counts(
         blur,
         &[(PAGE, ".. autofunction:: extra.glow"), ("extra/__init__.py", "def glow(): ...")]
@@ -79,6 +84,10 @@ fn a_class_s_members_count_unless_its_page_lists_others() {
     let only_draw = ".. autoclass:: pkg.Grid\n   :members: draw";
     assert!(exported(class, ".. autoclass:: pkg.Grid"));
     assert!(!exported(class, only_draw));
+    assert!(exported(class, ".. autoclass:: pkg.Grid\n\n   .. automethod:: __init__"));
+    let with_abstract =
+        class.replace("Grid", "Grid(abc.ABC)").replace("def hook", "@abc.abstractmethod\n    def hook");
+    assert!(exported(&format!("import abc\n{with_abstract}"), only_draw));
     assert!(exported(class, &format!("{only_draw}\n\n.. automethod:: pkg.core.Grid.hook")));
     assert!(exported(&class.replace("hook", "__call__"), only_draw));
     assert!(exported(&class.replace("hook", "__init__"), only_draw));
@@ -96,6 +105,15 @@ fn what_a_declared_name_hands_out_counts() {
     assert!(given_by(constructor, &format!("{import}def load():\n    return _Row(1)")));
     assert!(given_by(method, &format!("{import}class Table:\n    first: _Row")));
     assert!(!given_by(constructor, &format!("{import}class Table:\n    first: _Row")));
+    for body in ["row = _Row()\n    return row or None", "yield _Row.create()", "return build(_Row)"] {
+        assert!(given_by(method, &format!("{import}def load():\n    {body}")), "{body}");
+    }
+    for statement in ["self.first = _Row()", "self.first = row", "self.first: _Row = load()"] {
+        assert!(given_by(
+            method,
+            &format!("{import}class Table:\n    def __init__(self, row: _Row):\n        {statement}")
+        ));
+    }
     assert!(!given_by(method, "class Row: ...\ndef load() -> Row: ..."), "a namesake is another class");
 }
 
@@ -124,6 +142,11 @@ fn a_name_that_stops_being_declared_needs_approval() {
         judged(&[(PAGE, OTHER), (CORE, "class Row: ...")], &[(INIT, typed)], &[(INIT, untyped)]),
         "api-no-longer-declared pkg.core.Row|"
     );
+    let made = "from pkg import core as _core\ndef load():\n    return _core.Row()";
+    assert_eq!(
+        judged(&[(PAGE, OTHER), (CORE, "class Row: ...")], &[(INIT, made)], &[(INIT, untyped)]),
+        "api-no-longer-declared pkg.core.Row|"
+    );
     let filters = [("pkg/filters.py", "def blur(): ...\ndef glow(): ...")];
     let [before, after] = [NO_LONGER_DECLARED.before, NO_LONGER_DECLARED.after].map(|page| [(PAGE, page)]);
     assert_eq!(judged(&filters, &before, &after), "api-no-longer-declared pkg.filters.blur|");
@@ -148,7 +171,10 @@ fn the_policy_can_say_which_names_count() {
     assert!(under("importable", blur) && !under("declared", blur));
     assert!(under("[pkg.core]", blur) && under("['pkg.*']", blur) && !under("[pkg.other]", blur));
     assert!(!under("['pkg.*', '!pkg.core']", blur));
-    assert!(under("['pgk.core']", blur), "a misspelt glob waives nothing");
+    assert!(under("['pgk.core']", blur) && under("['pkg.coer.*']", blur), "a misspelt glob waives nothing");
+    let only_draw = [(POLICY, "public: [pkg.core.Grid.draw]")];
+    let class = [(CORE, "class Grid:\n    def draw(self): ...")];
+    assert_eq!(judged(&only_draw, &class, &[(CORE, "")]), "api-removed pkg.core.Grid|");
     assert!(under("[pkg.core._blur]", "def _blur(x, a): ..."));
     assert!(under("[pkg.core.blur]", &format!("__all__ = []\n{blur}")));
     assert!(under("[pkg.core.Grid._hook]", "class Grid:\n    def _hook(self, a): ..."));

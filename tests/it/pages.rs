@@ -32,12 +32,14 @@ fn show(pages: &Pages) -> String {
     pages.mentions.iter().map(mention).chain(faults).collect::<Vec<_>>().join(" ")
 }
 
-/// Each row is also read as an editor on Windows would save it.
+/// Each row is also read with other line ends, and a byte-order mark.
 #[track_caller]
 fn check(path: &str, others: Files<'_>, rows: &[(&str, &str)]) {
     let mut wrong = Vec::new();
     for (text, expected) in rows {
-        for text in [text.to_string(), format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
+        for text in
+            [text.to_string(), format!("\u{feff}{}", text.replace('\n', "\r\n")), text.replace('\n', "\r")]
+        {
             let found = show(&read(&[others, &[(path, &text)]].concat()));
             if found != *expected {
                 wrong.push(format!("{text:?}\n  expected {expected}\n     found {found}"));

@@ -15,7 +15,7 @@ pub fn of(pair: &NamePair<'_>, usage: &Usage) -> String {
         }
         _ => format!("{}{suffix}", pair.name),
     };
-    if pair.old.is_some_and(|old| old.is_async) { format!("await {used}") } else { used }
+    if pair.old.is_some_and(|old| old.is_async && !old.is_generator) { format!("await {used}") } else { used }
 }
 
 fn needs_an_instance(member: &Object, class: &Object) -> bool {

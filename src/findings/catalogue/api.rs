@@ -44,6 +44,12 @@ rules! {
         after: "async def blur(x): ...",
         help: "add the new form under another name",
     }
+    NOW_RAISES "api-now-raises" Breaking(Fails) {
+        meaning: "A function or a constructor now does nothing but raise.",
+        before: "def blur(x):\n    return x",
+        after: "def blur(x):\n    raise NotImplementedError",
+        help: "keep it working, and deprecate it for a release first",
+    }
     ABSTRACT_ADDED "api-abstract-added" Breaking {
         meaning: "Subclasses must now implement a method.",
         before: "from abc import ABC\nclass Filter(ABC): ...",

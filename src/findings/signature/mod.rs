@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 pub(super) use call::Call;
 
 use crate::surface::api::last_part;
-use crate::surface::{Kind, Param, Signature, Value};
+use crate::surface::{Default, Form, Kind, Param, Signature, Value};
 
 /// Each finding holds both whole signatures, so those past this many add nothing but size.
 const MAX_OF_A_KIND: usize = 64;
@@ -157,21 +157,34 @@ fn events(old: &Param, new: &Param) -> Vec<Event> {
     events.extend(match (&old.default, &new.default) {
         (Some(_), None) => Some(Event::MadeRequired),
         (None, Some(_)) => Some(Event::MadeOptional),
-        (Some(old), Some(new)) if old != new && old.in_effect() != new.in_effect() => {
-            Some(default_event(&old.value, &new.value))
-        }
+        (Some(old), Some(new)) => default_event(old, new),
         _ => None,
     });
     events.extend((old.ty != new.ty).then_some(Event::Retyped));
     events
 }
 
-fn default_event(old: &Value, new: &Value) -> Event {
-    match new {
-        Value::None => Event::DefaultMadeNone,
-        _ if may_be_equal(old, new) => Event::DefaultUnknown,
-        _ => Event::DefaultChanged,
+fn default_event(old: &Default, new: &Default) -> Option<Event> {
+    if old.value == new.value {
+        // The body's own default counts where it is a plain value on both sides. Any other is a matter for the body.
+        let (before, after) = old.replaced_by.as_ref().zip(new.replaced_by.as_ref())?;
+        return if before != after && before.is_literal() && after.is_literal() {
+            Some(Event::DefaultChanged)
+        } else {
+            None
+        };
     }
+    // What moves from the body into the header is made once for all calls, and no longer for each.
+    let is_made_once = new.replaced_by.is_none()
+        && matches!(new.value, Value::List(_) | Value::Map(_) | Value::Computed(Form::Call(_), _));
+    if old.in_effect() == new.in_effect() && !is_made_once {
+        return None;
+    }
+    Some(match &new.value {
+        Value::None => Event::DefaultMadeNone,
+        _ if may_be_equal(&old.value, &new.value) => Event::DefaultUnknown,
+        _ => Event::DefaultChanged,
+    })
 }
 
 /// Whether two values differ only where one of them is out of sight.

@@ -17,7 +17,11 @@ impl ParamChange {
 
     /// The same however the defaults are spelled, so that an approval outlasts a respelling.
     pub fn message_by_value(&self) -> String {
-        let values = [&self.old, &self.new].map(|param| Some(&param.as_ref()?.default.as_ref()?.value));
+        let defaults = [&self.old, &self.new].map(|param| param.as_ref()?.default.as_ref());
+        let mut values = defaults.map(|default| Some(&default?.value));
+        if values[0] == values[1] {
+            values = defaults.map(|default| Some(default?.in_effect()));
+        }
         let [mut was, mut is] = values.map(|value| value.map(Value::to_string).unwrap_or_default());
         if was == is {
             [was, is] = values.map(|value| value.map(|value| format!("{value:#}")).unwrap_or_default());

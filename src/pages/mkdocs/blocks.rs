@@ -58,7 +58,7 @@ impl Blocks {
         let shows_submodules = submodules.is_some_and(|shown| !is_false(shown));
         let mut add = |name: String, covers: Covers| {
             let follows_site = submodules.is_none() && !matches!(covers, Covers::Listed(_));
-            self.references.push(Reference { names: vec![name], covers, line, follows_site });
+            self.references.push(Reference { follows_site, ..Reference::new(vec![name], covers, line) });
         };
         let covers = match members(settings) {
             Covers::Members | Covers::AllBut(_) if shows_submodules => Covers::Tree,

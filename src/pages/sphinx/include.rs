@@ -28,7 +28,8 @@ pub fn find(revision: &Revision<'_>, folders: &[&str], target: &Target) -> Resul
     if is_templated(&target.text) {
         return Ok(Included::Unknown(Fault::Templated { line: target.line, name: target.text.clone() }));
     }
-    let paths: Vec<String> = folders.iter().filter_map(|folder| files::join(folder, &target.text)).collect();
+    let paths: Vec<String> =
+        folders.iter().filter_map(|folder| crate::git::join_paths(folder, &target.text)).collect();
     let mut is_outside = paths.is_empty();
     for path in &paths {
         let Some(file) = revision.entry_behind_links(path)? else {

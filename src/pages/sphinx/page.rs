@@ -165,7 +165,7 @@ impl Page<'_> {
             self.narrow_open_module(&names[0]);
         }
         let path = self.path().to_owned();
-        self.found.push((role, Mention { names, covers, path, line: target.line }));
+        self.found.push((role, Mention { names, may_omit_package: false, covers, path, line: target.line }));
         Some(self.found.len() - 1)
     }
 

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::ACTION_FILES;
+use crate::git;
 use crate::text;
 use crate::yaml::{self, Content, Dialect, Node};
 
@@ -98,7 +99,7 @@ impl CiFile {
             self.power = Power::RunsTheGate;
         }
         for found in USUAL_PATH.find_iter(text) {
-            self.calls.extend(normalise(&String::from_utf8_lossy(found.as_bytes())));
+            self.calls.extend(git::join_paths("", &String::from_utf8_lossy(found.as_bytes())));
         }
     }
 
@@ -129,7 +130,7 @@ impl CiFile {
     fn add_entry_points(&mut self, action: &Node<'_>) {
         for runs in values(action, "runs") {
             let files = ["main", "pre", "post", "image"].into_iter().flat_map(|key| values(runs, key));
-            self.calls.extend(files.filter_map(Node::scalar).filter_map(normalise));
+            self.calls.extend(files.filter_map(Node::scalar).filter_map(|path| git::join_paths("", path)));
         }
     }
 
@@ -190,20 +191,5 @@ fn values<'n, 'a>(map: &'n Node<'a>, key: &'static str) -> impl Iterator<Item = 
 /// The path of `uses: ./ci/setup`, or of `uses: $/ci/setup`. `None` for another repository's action.
 fn local_path(uses: &str) -> Option<String> {
     let uses = uses.trim().replace('\\', "/");
-    normalise(uses.strip_prefix("./").or(uses.strip_prefix("$/"))?)
-}
-
-/// `a/./b/../c/` as `a/c`. `None` if it leaves the repository.
-fn normalise(path: &str) -> Option<String> {
-    let mut parts = Vec::new();
-    for part in path.split('/') {
-        match part {
-            "" | "." => {}
-            ".." => {
-                parts.pop()?;
-            }
-            _ => parts.push(part),
-        }
-    }
-    Some(parts.join("/"))
+    git::join_paths("", uses.strip_prefix("./").or(uses.strip_prefix("$/"))?)
 }

@@ -10,25 +10,27 @@ use crate::surface::python::Lookup;
 
 /// What the pages name.
 #[derive(Default)]
-pub struct Named {
+pub struct Mentioned {
     /// Public names, of modules' contents and of members.
     pub objects: Vec<(String, DeclaredBy)>,
+    /// A name of each thing that a page shows. A package with none of these has no API pages.
+    pub documented: Vec<String>,
     /// By a class's identity, how much each of its mentions shows of it.
     listings: BTreeMap<String, Vec<Covers>>,
 }
 
-impl Named {
+impl Mentioned {
     pub fn resolve(
         mentions: &[Mention],
         packages: &[String],
         lookup: &Lookup<'_>,
         index: &Index<'_>,
     ) -> Self {
-        let mut finder = Finder { index, lookup, packages, named: Self::default() };
+        let mut finder = Finder { index, lookup, packages, mentioned: Self::default() };
         for mention in mentions {
             finder.add(mention);
         }
-        finder.named
+        finder.mentioned
     }
 
     /// Whether a class's pages show a member. They all do, unless each lists other members by name.
@@ -40,6 +42,8 @@ impl Named {
 fn has(covers: &Covers, member: &str) -> bool {
     match covers {
         Covers::Members | Covers::Tree => true,
+        // `automethod:: __init__` adds to a page, and leaves nothing out.
+        Covers::Listed(names) if !names.is_empty() && names.iter().all(|name| name.starts_with("__")) => true,
         Covers::Listed(names) => names.iter().any(|name| name == member),
         Covers::AllBut(names) => names.iter().all(|name| name != member),
     }
@@ -49,24 +53,28 @@ struct Finder<'f, 'l> {
     index: &'f Index<'f>,
     lookup: &'f Lookup<'l>,
     packages: &'f [String],
-    named: Named,
+    mentioned: Mentioned,
 }
 
 impl Finder<'_, '_> {
-    /// Takes the first of its names that stands for anything. Some formats leave the package out of a name.
+    /// Takes the first of its names that stands for anything.
     fn add(&mut self, mention: &Mention) {
         let by = DeclaredBy::Page { path: mention.path.clone(), line: mention.line };
+        let (packages, covers) = (self.packages, &mention.covers);
         let written = || mention.names.iter().filter(|name| !name.is_empty());
-        if written().any(|name| self.add_name(name, &mention.covers, &by)) {
+        // mkdocstrings also finds `src.pkg.name`, from the top of the repository.
+        let without_folder = || written().filter_map(|name| name.strip_prefix("src."));
+        if written().map(String::as_str).chain(without_folder()).any(|name| self.add_name(name, covers, &by))
+        {
             return;
         }
-        let mut is_found = false;
-        for package in self.packages {
-            is_found |=
-                written().any(|name| self.add_name(&format!("{package}.{name}"), &mention.covers, &by));
-        }
-        if !is_found && mention.names.contains(&String::new()) {
-            self.packages.iter().for_each(|package| _ = self.add_name(package, &Covers::Tree, &by));
+        let is_every_package = mention.names.contains(&String::new());
+        for package in packages {
+            if is_every_package {
+                self.add_name(package, &Covers::Tree, &by);
+            } else if mention.may_omit_package {
+                written().any(|name| self.add_name(&format!("{package}.{name}"), covers, &by));
+            }
         }
     }
 
@@ -78,11 +86,15 @@ impl Finder<'_, '_> {
         }
         let objects = self.public_names(dotted);
         objects.iter().for_each(|name| self.add_object(name, covers, by));
+        self.mentioned.documented.extend(objects.first().cloned());
         module.is_some() || !objects.is_empty()
     }
 
     /// `names` are the one on the page, and the module's own.
     fn add_module(&mut self, names @ [_, own]: [&str; 2], covers: &Covers, by: &DeclaredBy) {
+        // `.. module:: name` shows nothing itself, and says that the module is meant for callers.
+        let only_opens_it = *covers == Covers::Listed(Vec::new());
+        let covers = if only_opens_it { &Covers::Members } else { covers };
         let mut contents: Vec<String> = Vec::new();
         for module in names {
             let is_shown = |name: &&str| {
@@ -98,14 +110,23 @@ impl Finder<'_, '_> {
         contents.extend(shown.iter().flat_map(|name| self.public_names(&format!("{own}.{name}"))));
         contents.sort();
         contents.dedup();
+        if only_opens_it {
+            self.mentioned.objects.extend(contents.into_iter().map(|name| (name, by.clone())));
+            return;
+        }
+        self.mentioned.documented.extend(contents.first().cloned());
         contents.iter().for_each(|name| self.add_object(name, &Covers::Members, by));
+        if let Covers::Listed(listed) = covers {
+            let inner = listed.iter().filter_map(|name| self.lookup.module(&format!("{own}.{name}")));
+            inner.for_each(|inner| self.add_module([inner, inner], &Covers::Members, by));
+        }
     }
 
     fn add_object(&mut self, name: &str, covers: &Covers, by: &DeclaredBy) {
         if let Some(class) = self.index.get(name).and_then(|object| object.class()) {
-            self.named.listings.entry(class.identity.clone()).or_default().push(covers.clone());
+            self.mentioned.listings.entry(class.identity.clone()).or_default().push(covers.clone());
         }
-        self.named.objects.push((name.to_owned(), by.clone()));
+        self.mentioned.objects.push((name.to_owned(), by.clone()));
     }
 
     /// The name itself if it is public, and else those of the object that it stands for.

@@ -4,9 +4,9 @@
 //! So are a declared class's members, unless its page lists others, and so is what a declared function hands out.
 //! A package without pages declares every name, and so does each package where some page cannot be read.
 
+mod closure;
 mod index;
 mod mentions;
-mod spread;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -15,9 +15,9 @@ use super::Site;
 use super::api::{Api, Export, Kind, parent, with_owners};
 use super::python::Python;
 use crate::pages::Pages;
+use closure::Closure;
 use index::Index;
-use mentions::Named;
-use spread::Spread;
+use mentions::Mentioned;
 
 /// What makes a name declared. A member has the reason of its class.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -74,33 +74,17 @@ impl Declared {
         let _stage = tracing::info_span!("declared").entered();
         let index = Index::new(api);
         let lookup = python.lookup();
-        let named = Named::resolve(&pages.mentions, python.packages(), &lookup, &index);
-        let mut spread = Spread::new(&index, &named);
-        for (name, export) in &api.exported {
-            let module = parent(name).to_owned();
-            let by = if *export == Export::Init {
-                DeclaredBy::Init(module)
-            } else {
-                DeclaredBy::DunderAll(module)
-            };
-            spread.declare(name, &by);
-            match index.get(name).map(|object| &object.kind) {
-                Some(Kind::Module) if *export == Export::DunderAll => {
-                    index.inside(name).for_each(|inner| spread.declare(inner, &by))
-                }
-                // What it stands for cannot be seen, so it may be any of its namesakes.
-                Some(Kind::Unknown) => index.namesakes(name).for_each(|other| spread.declare(other, &by)),
-                _ => {}
-            }
+        let mentioned = Mentioned::resolve(&pages.mentions, python.packages(), &lookup, &index);
+        let mut closure = Closure::new(&index, &mentioned);
+        declare_exports(api, &index, &mut closure);
+        for (name, by) in &mentioned.objects {
+            closure.declare(name, by);
         }
-        for (name, by) in &named.objects {
-            spread.declare(name, by);
-        }
-        let mut declared = spread.finish(&lookup);
+        let mut declared = closure.finish(&lookup);
 
         let packages = python.packages().to_vec();
         let documented: BTreeSet<_> =
-            named.objects.iter().filter_map(|(name, _)| package_of(name, &packages)).collect();
+            mentioned.documented.iter().filter_map(|name| package_of(name, &packages)).collect();
         let unread =
             pages.faults.first().map(|fault| fault.location.as_ref().map_or("", |place| &place.path));
         let unnarrowed = |name: &str| match (unread, package_of(name, &packages)) {
@@ -132,7 +116,7 @@ impl Declared {
         self.names.get(name)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&str, &Status)> {
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Status)> + Clone {
         self.names.iter().map(|(name, status)| (name.as_str(), status))
     }
 
@@ -162,6 +146,21 @@ impl Declared {
             }
         }
         shares.into_values().collect()
+    }
+}
+
+fn declare_exports(api: &Api, index: &Index<'_>, closure: &mut Closure<'_>) {
+    for (name, export) in &api.exported {
+        let module = parent(name).to_owned();
+        let by =
+            if *export == Export::Init { DeclaredBy::Init(module) } else { DeclaredBy::DunderAll(module) };
+        closure.declare(name, &by);
+        match index.get(name).map(|object| &object.kind) {
+            Some(Kind::Module) => index.inside(name).for_each(|inner| closure.declare(inner, &by)),
+            // What it stands for cannot be seen, so it may be any of its namesakes.
+            Some(Kind::Unknown) => index.namesakes(name).for_each(|other| closure.declare(other, &by)),
+            _ => {}
+        }
     }
 }
 

@@ -35,7 +35,7 @@ fn fields(object: &Object) -> String {
             .params
             .iter()
             .find(|param| param.kind == kind)
-            .map_or_else(|| "None".to_owned(), |param| param.name.clone())
+            .map_or_else(|| "None".to_owned(), |param| param.run_time_name().to_owned())
     };
     // What is no literal goes in quotes, so that its text cannot unbalance the line.
     let default = |param: &Param| {
@@ -53,11 +53,10 @@ fn fields(object: &Object) -> String {
         Kind::Method(Receiver::Class) => Some("cls"),
         _ => None,
     };
-    let args =
-        receiver.into_iter().chain(positional.clone().map(|param| param.name.as_str())).map(quote).collect();
+    let args = receiver.into_iter().chain(positional.clone().map(Param::run_time_name)).map(quote).collect();
     let returns = object.returns.iter().map(|ty| ("return", ty));
     let annotations = returns
-        .chain(signature.params.iter().filter_map(|param| Some((param.name.as_str(), param.ty.as_ref()?))));
+        .chain(signature.params.iter().filter_map(|param| Some((param.run_time_name(), param.ty.as_ref()?))));
     format!(
         "args=[{}], varargs={}, varkw={}, defaults={}, kwonlyargs=[{}], kwonlydefaults={}, annotations={{{}}}",
         join(args),
@@ -68,10 +67,10 @@ fn fields(object: &Object) -> String {
             items.join(", "),
             if items.len() == 1 { "," } else { "" }
         )),
-        join(keyword_only.clone().map(|param| quote(&param.name)).collect()),
+        join(keyword_only.clone().map(|param| quote(param.run_time_name())).collect()),
         or_none(
             keyword_only
-                .filter_map(|param| Some(format!("{}: {}", quote(&param.name), default(param)?)))
+                .filter_map(|param| Some(format!("{}: {}", quote(param.run_time_name()), default(param)?)))
                 .collect(),
             &|items| format!("{{{}}}", join(items))
         ),

@@ -22,6 +22,18 @@ fn a_sentinel_that_the_body_turns_back_is_no_change() {
             (old, &with("if size is _UNSET:\n        size = 3").replace("size=None", "size=_UNSET"), ""),
             (&with("size = size or 3"), old, ""),
             (&method("3", "self.size = size"), &method("None", "self.size = size or 3"), ""),
+            (
+                &method("3", "self.size = size"),
+                &method(
+                    "None",
+                    "if size is None:\n            self.size = 3\n        else:\n            self.size = size",
+                ),
+                "",
+            ),
+            (&with("size = size or 3"), &with("size = size or 4"), "api-default-changed pkg.f"),
+            (&with("size = size or int()"), &with("size = size or 4"), ""),
+            (&with("size = size or []"), "def f(size=[]): ...", "api-default-changed pkg.f"),
+            (old, &format!("_N = 3\n{}", with("_N = 10\n    size = size or _N")), changed),
             (old, &with("if size is None:\n        size = 4"), changed),
             (old, &with("if size is _UNSET:\n        size = 3"), changed),
             (old, &with("print(size)\n    size = size or 3"), changed),
@@ -43,13 +55,28 @@ fn a_call_that_never_worked_cannot_break() {
         let meta = "class _Sealed(type):\n    def __call__(cls, *args):\n        raise TypeError\n";
         format!("{meta}class C(metaclass=_Sealed):\n    def __init__(self, {params}): ...")
     };
+    let dispatched = |params: &str| {
+        let registered = format!("@f.register(int)\ndef _({params}): ...");
+        format!(
+            "import functools\n@functools.singledispatch\ndef f({params}):\n    raise NotImplementedError\n{registered}"
+        )
+    };
+    let abort = [(INIT, "def abort(code, text):\n    raise SystemExit(code, text)")];
+    let quiet = [(INIT, "def abort(code):\n    print()\n    raise SystemExit(code)")];
+    assert_eq!(Trees::new(&[], &abort, &quiet).found(), "api-param-removed pkg.abort");
     let raises = "message = 'no'\n        raise NotImplementedError(message)";
     table(
         INIT,
         &[],
         &[
             (&method("a", raises), &method("b", "pass"), ""),
+            (&method("a", "pass"), &method("a", raises), "api-now-raises pkg.C.m"),
             (&sealed("a"), &sealed("a, b"), ""),
+            (
+                &dispatched("a, b"),
+                &dispatched("a").replace("raise NotImplementedError", "pass"),
+                "api-param-removed pkg.f",
+            ),
             (
                 &method("a", "if a is None:\n            raise TypeError"),
                 &method("b", "pass"),
@@ -105,6 +132,7 @@ fn syntax_and_conventions_decide_how_arguments_are_passed() {
             (&method("m(self, __a)"), &method("m(self, a, /)"), ""),
             (&method("m(self, __a)"), &method("m(self, __b)"), ""),
             ("def f(a=1, **k): ...", "def f(b=1, **k): ...", "api-param-renamed pkg.f"),
+            ("async def f(a):\n    yield", "async def f(b):\n    yield", "api-param-renamed pkg.f"),
             ("def f(a): ...", "def f(__a): ...", "api-param-narrowed pkg.f"),
         ],
     );
@@ -137,6 +165,11 @@ fn stand_ins_loggers_and_branches_for_the_docs_are_no_interface() {
         &[
             (stand_in, "", ""),
             (&stand_in.replace("sys", "_speedups"), "", "api-removed pkg.util.is_finalizing"),
+            (
+                "import os\nif os.name == 'nt':\n    from win import f\nelse:\n    def f(): ...",
+                "",
+                "api-removed pkg.util.f",
+            ),
             ("from logs import make_logger\nlogger = make_logger('a')", "", ""),
             ("from logs import child\nlog = child(__name__)", "", ""),
             (&on_windows(""), &on_windows(" or 'sphinx' in sys.modules"), ""),

@@ -49,7 +49,7 @@ fn patching_a_class_puts_it_in_focus() {
             &it.sources.python,
             false,
         )?;
-        python.reach(&mut focus).map(drop)
+        python.reach(&mut focus, &|_| Vec::new()).map(drop)
     };
     trees.with([0, 1], reach).unwrap();
     assert!(focus.has("Grid") && !focus.has("Other"), "{focus:?}");

@@ -127,9 +127,7 @@ impl<'a> Describer<'a> {
             Some(self.resolver.class_of(term, owner.point))
         });
         let call = metaclass.flatten().and_then(|metaclass| self.resolver.member(metaclass, "__call__"));
-        call.is_some_and(
-            |call| matches!(&call.binding.bound, Bound::Function(call) if call.behaviour.only_raises),
-        )
+        call.is_some_and(|call| matches!(&call.binding.bound, Bound::Function(call) if call.only_raises))
     }
 
     fn public_member(&self, member: Found<'a>) -> Option<Arc<Object>> {
@@ -297,17 +295,14 @@ fn add_instance_attributes(class: &mut Class, mro: &[Ancestor<'_>]) {
             .map(fold::alone)
             .flat_map(Value::into_items);
         class.late_attributes.extend(slots.filter_map(|slot| slot.as_text().map(str::to_owned)));
-        for (name, site) in &body.attributes {
-            match site.as_ref().filter(|_| owner.point.file.profile.has_instance_attributes) {
+        for (name, attribute) in &body.attributes {
+            match attribute.site.as_ref().filter(|_| owner.point.file.profile.has_instance_attributes) {
                 Some(site) if !class.members.contains_key(name) => {
                     let kind = Kind::Attribute { storage: Storage::Instance, callable: Callable::Maybe };
-                    class.members.insert(
-                        name.clone(),
-                        Member {
-                            inherited: depth > 0,
-                            ..Member::own(Arc::new(Object::new(name, kind, site.0.clone())))
-                        },
-                    );
+                    let gives_instances_of = attribute.classes.iter().cloned().collect();
+                    let object =
+                        Arc::new(Object { gives_instances_of, ..Object::new(name, kind, site.0.clone()) });
+                    class.members.insert(name.clone(), Member { object, inherited: depth > 0 });
                 }
                 _ => _ = class.late_attributes.insert(name.clone()),
             }

@@ -23,9 +23,14 @@ impl<'a> Describer<'a> {
     fn makes_a_command(&self, decorator: &Term, point: Point<'a>) -> bool {
         let callee = decorator.callee();
         if let Term::Attribute(owner, method) = callee
-            && matches!(method.as_str(), "command" | "group" | "callback")
+            && matches!(method.as_str(), "command" | "group" | "callback" | "result_callback")
         {
-            return imports_a_framework(point) || self.comes_from_a_framework(owner, point);
+            if !imports_a_framework(point) {
+                return self.comes_from_a_framework(owner, point);
+            }
+            // Much else has a `callback`, and click has none.
+            return method != "callback"
+                || point.summary.imported_modules().any(|module| root(&module) == "typer");
         }
         match self.resolver.resolve(callee, point).first() {
             Some(Target::Outside(dotted, _)) => {

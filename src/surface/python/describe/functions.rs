@@ -5,7 +5,7 @@ use super::{Describer, attribute};
 use crate::config::sources::{AliasShape, DEFAULT_ALIAS_DECORATORS};
 use crate::surface::api::{Callable, Calls, Kind, Object, Origin};
 use crate::surface::python::resolve::{Found, Point, Target};
-use crate::surface::python::summary::{Bound, Decorator, Function, Term, operations};
+use crate::surface::python::summary::{Bound, Decorator, Function, Parameter, Term};
 use crate::surface::python::syntax::says_deprecated;
 use crate::surface::{self, Default, Param, Signature, Value};
 
@@ -28,10 +28,15 @@ impl<'a> Describer<'a> {
         object.deprecated = function.warns || says_deprecated(function.doc.as_ref());
         object.doc = function.doc.clone();
         object.op_calls = function.op_calls.clone();
-        object.returns_instances_of = function.behaviour.returns_instances_of.clone();
-        let is_abstract = function.decorators.iter().any(|decorator| decorator.name.starts_with("abstract"));
-        if function.behaviour.only_raises && !is_abstract {
-            object.calls = Calls::OnlyRaise;
+        object.gives_instances_of = function.gives_instances_of.clone();
+        object.is_generator = *function.yields;
+        // Any other decorator may supply what runs, as `singledispatch` does, or mark a hook, as `abstractmethod` does.
+        let is_plain = |decorator: &Decorator| {
+            matches!(decorator.name.as_str(), "staticmethod" | "classmethod" | "override")
+        };
+        if function.only_raises {
+            object.calls =
+                if function.decorators.iter().all(is_plain) { Calls::OnlyRaise } else { Calls::MayWork };
         }
         function.decorators.iter().for_each(|decorator| self.decorate(&mut object, decorator, found.point));
         if self.is_command(function, found) {
@@ -52,10 +57,15 @@ impl<'a> Describer<'a> {
         let params = function.params.iter().map(|param| {
             let default = param.default.as_ref().map(|default| {
                 let value = self.resolver.evaluate(&default.term, point);
-                let replaced_by = self.replacement(function, &param.name, &value, point).map(Box::new);
-                Default { value, text: default.text.clone(), replaced_by: surface::IgnoreEq(replaced_by) }
+                let replaced_by = self.replacement(function, param, &value, point).map(Box::new);
+                Default { value, text: default.text.clone(), replaced_by }
             });
-            Param { default, ..param.bare() }
+            // In a class, Python puts the class's name before a `__private` one.
+            let is_mangled = param.name.starts_with("__") && !param.name.ends_with("__");
+            let class =
+                point.class.filter(|_| is_mangled).map(|(class, _)| class.name.trim_start_matches('_'));
+            let mangled = surface::IgnoreEq(class.map(|class| format!("_{class}{}", param.name).into()));
+            Param { default, mangled, ..param.bare() }
         });
         Signature { params: params.collect() }
     }
@@ -64,16 +74,21 @@ impl<'a> Describer<'a> {
     fn replacement(
         &self,
         function: &Function,
-        param: &str,
+        param: &Parameter,
         default: &Value,
         point: Point<'a>,
     ) -> Option<Value> {
-        let replacement = function.behaviour.replacements.iter().find(|one| one.param == param)?;
+        let replacement = function.replacements.iter().find(|one| one.param == param.name)?;
         // A body runs once the whole module has, and does not see its class's names.
         let in_body = Point::end_of(point.file)?;
         let is_replaced = match &replacement.sentinel {
-            Some(sentinel) => self.resolver.evaluate(sentinel, in_body) == *default,
-            None => *default == Value::None || operations::truth(default) == Some(false),
+            // Any two `object()` have one value, so a sentinel of that kind must have the same name.
+            Some(sentinel) => {
+                *sentinel == param.default.as_ref()?.term
+                    || (default.is_literal() && self.resolver.evaluate(sentinel, in_body) == *default)
+            }
+            None => [Value::None, Value::Bool(false), Value::Number(0.0), Value::Text(String::new())]
+                .contains(default),
         };
         if is_replaced { Some(self.resolver.evaluate(&replacement.value, in_body)) } else { None }
     }

@@ -171,8 +171,8 @@ impl<'a> Resolver<'a> {
         names
     }
 
-    /// Whether it only takes the place of another package's object where that cannot be imported. The import would
-    /// not be an export, so neither is this.
+    /// Whether it only takes the place of another package's object where that cannot be imported, or is imported
+    /// only for type checkers. The import would not be an export, so neither is this, except in an `__init__.py`.
     fn is_stand_in(&self, found: Found<'a>) -> bool {
         let is_foreign_import = |other: &Binding| match &other.bound {
             Bound::From { module, purpose, .. } => {
@@ -181,9 +181,12 @@ impl<'a> Resolver<'a> {
             Bound::Import { module, reexport, .. } => !reexport && self.is_foreign_module(module),
             _ => false,
         };
+        if found.binding.condition.is_none() || found.point.file.location().is_package {
+            return false;
+        }
+        let is_fallback = self.runs(found).guard.is_fallback();
         let mut others = found.point.summary.scope.named(&found.binding.name);
-        found.binding.condition.is_some()
-            && others.any(|other| other.condition.is_some() && is_foreign_import(other))
+        others.any(|other| is_foreign_import(other) && (is_fallback || other.reach == Reach::Never))
     }
 
     /// Whether the module makes up names when asked, so that its stub and its `TYPE_CHECKING` imports tell which.

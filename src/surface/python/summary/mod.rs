@@ -36,7 +36,7 @@ pub struct Location {
 pub struct Summary {
     pub scope: Scope,
     pub patches: Vec<Patch>,
-    /// Like [`Behaviour`], these only excuse a difference.
+    /// These only excuse some other difference, so they put nothing in focus.
     pub registrations: IgnoreEq<Vec<Registration>>,
     pub op_calls: Vec<OpCall>,
     /// Whether its `__getattr__` looks names up in a table.
@@ -185,7 +185,13 @@ pub struct Function {
     pub keyword_swaps: Vec<(String, String)>,
     /// The function defined inside it that it returns, as a decorator or a factory does.
     pub returned: Option<Box<Function>>,
-    pub behaviour: IgnoreEq<Behaviour>,
+    /// The bare names of the classes that it returns or yields instances of.
+    pub gives_instances_of: Vec<String>,
+    pub replacements: Vec<Replacement>,
+    /// Whether its body refuses every call.
+    pub only_raises: bool,
+    /// This only shapes a witness.
+    pub yields: IgnoreEq<bool>,
 }
 
 /// As it is written: its default has not been resolved.
@@ -198,18 +204,8 @@ pub struct Parameter {
     pub site: IgnoreEq<Site>,
 }
 
-/// What a function's body shows. It is consulted only to judge some other difference, so it puts nothing in focus.
-#[derive(Debug, Default)]
-pub struct Behaviour {
-    /// Whether every call raises.
-    pub only_raises: bool,
-    pub replacements: Vec<Replacement>,
-    /// The last names of the classes that it calls in a `return`.
-    pub returns_instances_of: Vec<String>,
-}
-
 /// `if param is sentinel: param = value`, before any other use of the parameter.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Replacement {
     pub param: String,
     /// `None` where any false value is replaced, as in `param = param or value`.
@@ -232,8 +228,16 @@ pub struct Class {
     pub decorators: Vec<Decorator>,
     pub doc: Option<Doc>,
     pub scope: Scope,
-    /// What its methods assign to `self`, each with where the constructor does, if it does.
-    pub attributes: BTreeMap<String, Option<IgnoreEq<Site>>>,
+    /// What its methods assign to `self`.
+    pub attributes: BTreeMap<String, Attribute>,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Attribute {
+    /// Where the constructor assigns it, if it does.
+    pub site: Option<IgnoreEq<Site>>,
+    /// The bare names of the classes that the constructor gives it an instance of.
+    pub classes: BTreeSet<String>,
 }
 
 impl Summary {

@@ -7,7 +7,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
-use super::{Binding, Bound, Class, Condition, Decorator, Function, Patch, Summary, Term};
+use super::{Binding, Bound, Class, Condition, Decorator, Function, Patch, Replacement, Summary, Term};
 use crate::surface::Value;
 
 pub const DUNDER_ALL: &str = "__all__";
@@ -170,6 +170,7 @@ fn in_function<'a>(function: &'a Function, visit: Visit<'_, 'a>) {
         overloads,
         op_calls,
         returned,
+        replacements,
         // Annotations are compared by their spelling, within the file.
         returns: _,
         is_async: _,
@@ -179,10 +180,15 @@ fn in_function<'a>(function: &'a Function, visit: Visit<'_, 'a>) {
         makes_property: _,
         returns_its_argument: _,
         keyword_swaps: _,
-        behaviour: _,
+        gives_instances_of: _,
+        only_raises: _,
+        yields: _,
     } = function;
     params.iter().flat_map(|param| &param.default).for_each(|default| in_term(&default.term, visit));
     in_decorators(decorators, visit);
+    for Replacement { sentinel, value, param: _ } in replacements {
+        sentinel.iter().chain([value]).for_each(|term| in_term(term, visit));
+    }
     op_calls.iter().for_each(|op| visit(Use::Name(op)));
     overloads.iter().chain(returned.as_deref()).for_each(|inner| in_function(inner, visit));
 }

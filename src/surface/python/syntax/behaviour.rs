@@ -3,7 +3,7 @@
 use ruff_python_ast::{self as ast, BoolOp, CmpOp, Expr, Stmt, UnaryOp};
 
 use super::Reader;
-use super::body::{Mentions, is_name, last_name};
+use super::body::{Body, Mentions, is_name, last_name};
 use crate::surface::python::summary::{Replacement, Term};
 
 /// Each match looks through the rest of the body, so only this many statements are tried.
@@ -17,7 +17,7 @@ struct Pattern<'t> {
 }
 
 impl Reader<'_> {
-    pub fn replacements(&self, def: &ast::StmtFunctionDef) -> Vec<Replacement> {
+    pub fn replacements(&self, def: &ast::StmtFunctionDef, body: &Body<'_>) -> Vec<Replacement> {
         let has_default = |name: &str| def.parameters.find(name).is_some_and(|param| param.default.is_some());
         let mut found = Vec::new();
         for (at, statement) in def.body.iter().enumerate().take(MAX_STATEMENTS) {
@@ -31,11 +31,13 @@ impl Reader<'_> {
             {
                 continue;
             }
-            let (value, mut uses_a_parameter) = (self.term(pattern.value), false);
-            value.walk(&mut |part| {
-                uses_a_parameter |= matches!(part, Term::Name(name) if def.parameters.includes(name))
-            });
-            if !uses_a_parameter {
+            let is_local = |name: &str| {
+                def.parameters.includes(name)
+                    || body.assignments.iter().any(|(target, _)| is_name(target, name))
+            };
+            let (value, mut uses_a_local) = (self.term(pattern.value), false);
+            value.walk(&mut |part| uses_a_local |= matches!(part, Term::Name(name) if is_local(name)));
+            if !uses_a_local {
                 let sentinel = pattern.sentinel.map(|sentinel| self.term(sentinel));
                 found.push(Replacement { param: pattern.param.to_owned(), sentinel, value });
             }
@@ -51,11 +53,15 @@ fn replacement(statement: &Stmt) -> Option<(&Expr, Pattern<'_>)> {
         let mut effects = choice.body.iter().filter(|statement| !is_warning(statement));
         let (Some(only), None) = (effects.next(), effects.next()) else { return None };
         let (target, value) = assignment(only)?;
-        return if is_name(target, param) {
-            Some((target, Pattern { param, sentinel, value }))
-        } else {
-            None
+        // Or else `self.size = 3`, with `self.size = size` for every other value.
+        let passes_it_on = |clause: &ast::ElifElseClause| match (&clause.test, &clause.body[..]) {
+            (None, [only]) => assignment(only)
+                .is_some_and(|(other, given)| last_name(other) == last_name(target) && is_name(given, param)),
+            _ => false,
         };
+        let is_replaced =
+            is_name(target, param) || choice.elif_else_clauses.first().is_some_and(passes_it_on);
+        return if is_replaced { Some((target, Pattern { param, sentinel, value })) } else { None };
     }
     let (target, value) = assignment(statement)?;
     let pattern = match value {
@@ -110,12 +116,22 @@ fn is_warning(statement: &Stmt) -> bool {
     call.is_some_and(|call| last_name(&call.func) == Some("warn"))
 }
 
-/// Whether nothing comes before a `raise` but a docstring, and the text of its message.
-pub fn only_raises(body: &[Stmt]) -> bool {
+/// Whether it refuses every call: nothing comes before a `raise` but a docstring, and the text of its message.
+pub fn only_raises(def: &ast::StmtFunctionDef) -> bool {
     let is_text = |expr: &Expr| matches!(expr, Expr::StringLiteral(_) | Expr::FString(_));
     let does_nothing = |statement: &&Stmt| match statement {
         Stmt::Expr(statement) => is_text(&statement.value),
         other => assignment(other).is_some_and(|(target, value)| target.is_name_expr() && is_text(value)),
     };
-    body.iter().find(|statement| !does_nothing(statement)).is_some_and(Stmt::is_raise_stmt)
+    let Some(at) = def.body.iter().position(|statement| !does_nothing(&statement)) else { return false };
+    let Stmt::Raise(raise) = &def.body[at] else { return false };
+    let error = raise
+        .exc
+        .as_deref()
+        .and_then(|error| last_name(error.as_call_expr().map_or(error, |call| &call.func)));
+    // `def abort(code): raise HttpError(code)` does what its callers ask.
+    let mentions = Mentions::of(&def.body[..=at]);
+    let is_used = |name: &str| !matches!(name, "self" | "cls") && mentions.names.contains(name);
+    matches!(error, Some("NotImplementedError" | "TypeError"))
+        || !def.parameters.iter().any(|param| is_used(param.name()))
 }

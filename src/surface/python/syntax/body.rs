@@ -25,8 +25,13 @@ pub struct Body<'a> {
     pub keyword_swaps: Vec<(&'a str, &'a str)>,
     /// The names in its `return` statements.
     pub returned: Vec<&'a str>,
-    /// The classes that its `return` statements call.
-    pub returns_instances_of: Vec<&'a str>,
+    /// What it returns and yields.
+    pub results: Vec<&'a Expr>,
+    pub yields: bool,
+    /// Each target with its value.
+    pub assignments: Vec<(&'a Expr, &'a Expr)>,
+    /// Each target with its annotation.
+    pub annotations: Vec<(&'a Expr, &'a Expr)>,
     /// The module's names that it binds with `global`.
     pub globals: Vec<&'a ast::Identifier>,
     /// Whether it writes to `globals()`.
@@ -91,13 +96,19 @@ impl<'a> Visitor<'a> for Locals<'a> {
 impl<'a> Visitor<'a> for Body<'a> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         match statement {
-            Stmt::Assign(assign) => self.keyword_swaps.extend(keyword_swap(assign)),
+            Stmt::Assign(assign) => {
+                self.keyword_swaps.extend(keyword_swap(assign));
+                self.assignments.extend(assign.targets.iter().map(|target| (target, &*assign.value)));
+            }
+            Stmt::AnnAssign(assign) => {
+                self.annotations.push((&assign.target, &assign.annotation));
+                self.assignments.extend(assign.value.as_deref().map(|value| (&*assign.target, value)));
+            }
             Stmt::Global(global) => self.globals.extend(&global.names),
             Stmt::Return(ast::StmtReturn { value: Some(value), .. }) => {
                 let maker = value.as_call_expr().and_then(|call| last_name(&call.func));
                 self.makes_property |= maker.is_some_and(|maker| maker.to_lowercase().ends_with("property"));
-                let is_class = |name: &&str| name.trim_start_matches('_').starts_with(char::is_uppercase);
-                self.returns_instances_of.extend(maker.filter(is_class));
+                self.results.push(value);
                 let wrapped =
                     value.as_call_expr().map_or(std::slice::from_ref(&**value), |call| &call.arguments.args);
                 self.returned
@@ -148,6 +159,10 @@ impl<'a> Visitor<'a> for Body<'a> {
                     && self.receiver.is_some_and(|receiver| is_name(&access.value, receiver)) =>
             {
                 self.attributes.push((access.attr.as_str(), access.attr.range()));
+            }
+            Expr::Yield(given) => {
+                self.yields = true;
+                self.results.extend(given.value.as_deref());
             }
             Expr::Subscript(index) if index.ctx == ExprContext::Store => {
                 self.makes_globals |= is_globals(&index.value)

@@ -1,6 +1,6 @@
 //! Summarising `def` and `class` statements.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::Ranged;
@@ -8,14 +8,14 @@ use ruff_text_size::Ranged;
 use super::body::{self, Body};
 use super::{Block, Reader, behaviour};
 use crate::surface::api::{Doc, OpCall};
-use crate::surface::python::summary::{Behaviour, Class, Decorator, Expression, Function, Parameter};
-use crate::surface::{IgnoreEq, Kind, Site, Type};
+use crate::surface::python::summary::{Attribute, Class, Decorator, Expression, Function, Parameter};
+use crate::surface::{IgnoreEq, Kind, Type};
 
 /// A decorator's wrapper is at most two functions down.
 const MAX_INNER_FUNCTIONS: usize = 2;
 
-/// What a class's methods assign to `self`, each with where the constructor does.
-pub type Attributes = BTreeMap<String, Option<IgnoreEq<Site>>>;
+/// What a class's methods assign to `self`.
+pub type Attributes = BTreeMap<String, Attribute>;
 
 impl Reader<'_> {
     pub fn function(&mut self, def: &ast::StmtFunctionDef, attributes: Option<&mut Attributes>) -> Function {
@@ -23,13 +23,7 @@ impl Reader<'_> {
             attributes.as_ref().and(def.parameters.iter().next()).map(|first| first.name().as_str());
         let body = Body::scan(def, receiver, &self.names, self.context.op_builder);
         if let Some(attributes) = attributes {
-            let constructs = matches!(def.name.as_str(), "__init__" | "__post_init__");
-            for (name, range) in body.attributes.iter().filter(|(name, _)| !name.starts_with('_')) {
-                let site = attributes.entry((*name).to_owned()).or_default();
-                if constructs && site.is_none() {
-                    *site = Some(IgnoreEq(self.site(*range)));
-                }
-            }
+            self.note_attributes(def, &body, attributes);
         }
         for (op, call) in &body.op_calls {
             let plain =
@@ -64,15 +58,10 @@ impl Reader<'_> {
             warns: body::warns_of_deprecation(&def.body),
             op_calls,
             makes_property: body.makes_property,
-            behaviour: IgnoreEq(Behaviour {
-                only_raises: behaviour::only_raises(&def.body),
-                replacements: self.replacements(def),
-                returns_instances_of: body
-                    .returns_instances_of
-                    .iter()
-                    .map(|class| self.names.original(class).to_owned())
-                    .collect(),
-            }),
+            gives_instances_of: self.given_classes(def, &body),
+            replacements: self.replacements(def, &body),
+            only_raises: behaviour::only_raises(def),
+            yields: IgnoreEq(body.yields),
             returns_its_argument: def
                 .parameters
                 .iter()
@@ -81,6 +70,42 @@ impl Reader<'_> {
             keyword_swaps: swaps.map(|(real, alias)| ((*real).to_owned(), (*alias).to_owned())).collect(),
             ..function
         }
+    }
+
+    fn note_attributes(&self, def: &ast::StmtFunctionDef, body: &Body<'_>, attributes: &mut Attributes) {
+        let constructs = matches!(def.name.as_str(), "__init__" | "__post_init__");
+        for (name, range) in body.attributes.iter().filter(|(name, _)| !name.starts_with('_')) {
+            let attribute = attributes.entry((*name).to_owned()).or_default();
+            if constructs && attribute.site.is_none() {
+                attribute.site = Some(IgnoreEq(self.site(*range)));
+            }
+        }
+        if !constructs {
+            return;
+        }
+        let variables = self.variables(def, body, true);
+        let values =
+            body.assignments.iter().map(|(target, value)| (target, self.classes_of(value, &variables)));
+        let annotations =
+            body.annotations.iter().map(|(target, annotation)| (target, self.annotated(annotation)));
+        for (target, classes) in values.chain(annotations) {
+            if let Some(attribute) =
+                target.as_attribute_expr().and_then(|own| attributes.get_mut(own.attr.as_str()))
+            {
+                attribute.classes.extend(classes);
+            }
+        }
+    }
+
+    /// The classes that a function returns or yields instances of.
+    fn given_classes(&self, def: &ast::StmtFunctionDef, body: &Body<'_>) -> Vec<String> {
+        if body.results.is_empty() {
+            return Vec::new();
+        }
+        let variables = self.variables(def, body, false);
+        let classes: BTreeSet<_> =
+            body.results.iter().flat_map(|result| self.classes_of(result, &variables)).collect();
+        classes.into_iter().collect()
     }
 
     pub fn header(&self, def: &ast::StmtFunctionDef, returned: &[&str], inner_levels: usize) -> Function {

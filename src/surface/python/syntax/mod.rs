@@ -7,6 +7,7 @@ mod branches;
 mod definitions;
 mod effects;
 mod imports;
+mod instances;
 mod served;
 mod terms;
 

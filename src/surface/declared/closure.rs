@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::DeclaredBy;
 use super::index::Index;
-use super::mentions::Named;
+use super::mentions::Mentioned;
 use crate::surface::api::{Class, Kind, Object, parent};
 use crate::surface::python::Lookup;
 
-pub struct Spread<'s> {
+pub struct Closure<'s> {
     index: &'s Index<'s>,
-    named: &'s Named,
+    mentioned: &'s Mentioned,
     declared: BTreeMap<String, DeclaredBy>,
     /// The classes that are declared under some name, by identity.
     classes: BTreeSet<&'s str>,
@@ -20,11 +20,11 @@ pub struct Spread<'s> {
     attributes: VecDeque<(String, &'s Object)>,
 }
 
-impl<'s> Spread<'s> {
-    pub fn new(index: &'s Index<'s>, named: &'s Named) -> Self {
+impl<'s> Closure<'s> {
+    pub fn new(index: &'s Index<'s>, mentioned: &'s Mentioned) -> Self {
         Self {
             index,
-            named,
+            mentioned,
             declared: BTreeMap::new(),
             classes: BTreeSet::new(),
             pending: VecDeque::new(),
@@ -46,14 +46,18 @@ impl<'s> Spread<'s> {
         }
     }
 
-    /// Pages seldom list special methods. An override is what the page of a base describes.
+    /// Pages seldom list special methods, an enum's members or what a subclass must implement. An override is what the page of a base describes.
     fn is_shown(&self, class: &Class, member: &str) -> bool {
         let is_shown_by_base = |identity: &str| {
             self.index.class(identity).is_some_and(|base| base.members.contains_key(member))
-                && self.named.shows(identity, member)
+                && self.mentioned.shows(identity, member)
         };
+        let is_enum_member =
+            class.members.get(member).is_some_and(|member| matches!(member.object.kind, Kind::EnumMember(_)));
         member.starts_with("__")
-            || self.named.shows(&class.identity, member)
+            || is_enum_member
+            || class.abstract_methods.contains_key(member)
+            || self.mentioned.shows(&class.identity, member)
             || class.ancestors.keys().any(|identity| is_shown_by_base(identity))
     }
 
@@ -61,7 +65,7 @@ impl<'s> Spread<'s> {
     fn handed_out(&self, object: &Object, lookup: &Lookup<'_>) -> Vec<&'s str> {
         let mut names: Vec<&str> =
             object.instance_of.iter().flat_map(|instance| self.index.names_of(&instance.class)).collect();
-        for bare in object.annotated_classes().chain(object.returns_instances_of.iter().map(String::as_str)) {
+        for bare in object.given_classes() {
             if self.index.defined_as(bare).next().is_none() {
                 continue;
             }
@@ -91,7 +95,7 @@ impl<'s> Spread<'s> {
         // A member cannot stay if its class goes.
         let is_class =
             |name: &str| self.index.get(name).is_some_and(|owner| matches!(owner.kind, Kind::Class(_)));
-        for (member, by) in &self.named.objects {
+        for (member, by) in &self.mentioned.objects {
             if is_class(parent(member)) {
                 self.declared.entry(parent(member).to_owned()).or_insert_with(|| by.clone());
             }
