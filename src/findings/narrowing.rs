@@ -11,7 +11,7 @@ use crate::text::Span;
 /// Whether the Python alone may declare less than it did: an export ends, or a result has another class.
 pub(super) fn may_narrow([base, head]: &[Api; 2]) -> bool {
     let hands_out_less = |old: &Object, new: &Object| {
-        !old.given_classes().eq(new.given_classes())
+        !old.result_texts().eq(new.result_texts())
             && old.given_classes().any(|class| new.given_classes().all(|kept| kept != class))
     };
     base.objects.iter().any(|(name, old)| {

@@ -140,7 +140,7 @@ impl Pair<'_> {
             return vec![self.difference(api::NOW_RAISES, "every call now raises")];
         }
         let mut found = Vec::new();
-        if old.is_async != new.is_async {
+        if use_of_result(old) != use_of_result(new) && old.is_async != new.is_async {
             let difference = self.difference(
                 api::ASYNC_CHANGED,
                 if new.is_async { "it must now be awaited" } else { "it can no longer be awaited" },
@@ -300,6 +300,28 @@ impl Pair<'_> {
             });
         }
         found
+    }
+}
+
+#[derive(PartialEq)]
+enum ResultUse {
+    Plain,
+    Await,
+    AsyncFor,
+}
+
+/// A plain `def` can return what an `async def` would.
+fn use_of_result(object: &Object) -> ResultUse {
+    if object.is_async {
+        return if object.is_generator { ResultUse::AsyncFor } else { ResultUse::Await };
+    }
+    let annotation = object.returns.as_ref().map_or("", |ty| &ty.canonical);
+    // In `Awaitable[int] | int`, the first bracket does not close at the end.
+    let is_one_type = annotation.ends_with(']') && !annotation.contains("] | ");
+    match annotation.split_once('[').filter(|_| is_one_type) {
+        Some(("Awaitable" | "Coroutine", _)) => ResultUse::Await,
+        Some(("AsyncIterator" | "AsyncIterable" | "AsyncGenerator", _)) => ResultUse::AsyncFor,
+        _ => ResultUse::Plain,
     }
 }
 

@@ -348,11 +348,14 @@ impl Object {
 
     /// The bare names of the classes that it gives or holds instances of: by its annotation, its body or its value.
     pub fn given_classes(&self) -> impl Iterator<Item = &str> {
+        self.result_texts().flat_map(class_names_in)
+    }
+
+    /// All that [`Self::given_classes`] is made from.
+    pub fn result_texts(&self) -> impl Iterator<Item = &str> {
         let types = self.overloads.iter().map(|(_, returns)| returns).chain([&self.returns]).flatten();
         let own = self.instance_of.iter().map(|instance| &instance.class.name);
-        types
-            .flat_map(|ty| class_names_in(&ty.canonical))
-            .chain(self.gives_instances_of.iter().chain(own).map(String::as_str))
+        types.map(|ty| &ty.canonical).chain(&self.gives_instances_of).chain(own).map(String::as_str)
     }
 
     /// What is inside a class or a namespace, each with whether it is inherited.

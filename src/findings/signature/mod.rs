@@ -219,10 +219,18 @@ fn moves(
             && old.params[at].default.as_ref().is_some_and(|default| default.value == Value::None);
         convention == Convention::TrailingName && Some(at) == last && is_name
     };
+    // Such as the `_cache: dict = field(...)` of a dataclass, which is not for callers to pass.
+    let is_private = |at: usize| {
+        let param = &old.params[at];
+        param.name.starts_with('_') && param.kind == Kind::PositionalOrKeyword && param.default.is_some()
+    };
     let kept = successors.iter().enumerate().filter_map(|(at, to)| Some((at, (*to)?)));
     let kept: Vec<(usize, usize)> = kept
         .filter(|&(at, to)| {
-            has_position(&old.params[at]) && has_position(&new.params[to]) && !is_trailing_name(at)
+            has_position(&old.params[at])
+                && has_position(&new.params[to])
+                && !is_trailing_name(at)
+                && !is_private(at)
         })
         .collect();
     let moved: Vec<&(usize, usize)> = kept.iter().filter(|(at, to)| at != to).collect();

@@ -133,6 +133,13 @@ fn syntax_and_conventions_decide_how_arguments_are_passed() {
             (&method("m(self, __a)"), &method("m(self, __b)"), ""),
             ("def f(a=1, **k): ...", "def f(b=1, **k): ...", "api-param-renamed pkg.f"),
             ("async def f(a):\n    yield", "async def f(b):\n    yield", "api-param-renamed pkg.f"),
+            ("def f(a, _cache=1): ...", "def f(a, b=2, _cache=1): ...", "api-param-added pkg.f"),
+            ("def f() -> Awaitable[int]: ...", "async def f() -> int: ...", "api-return-retyped pkg.f"),
+            (
+                "def f() -> Union[Awaitable[int], int]: ...",
+                "async def f() -> int: ...",
+                "api-async-changed pkg.f, api-return-retyped pkg.f",
+            ),
             ("def f(a): ...", "def f(__a): ...", "api-param-narrowed pkg.f"),
         ],
     );
