@@ -2,34 +2,31 @@
 
 mod bases;
 mod branches;
+mod compared;
 mod doubts;
 mod names;
 mod presence;
 mod witness;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 pub(super) use bases::{PublicClasses, names_to_read};
 pub(super) use doubts::unreadable;
 
 use super::catalogue::api;
 use super::difference::Difference;
-use super::object::Pair;
-use super::signature::{Convention, ParamChange};
+use super::signature::ParamChange;
 use super::{Finding, Place};
 use crate::sources::Sources;
-use crate::surface::api::{Api, Object, parent, root};
+use crate::surface::api::{Api, parent};
 use crate::text::Span;
+use compared::Comparer;
 use names::NamePair;
 
 pub(super) fn compare(base: &Api, head: &Api, sources: &Sources) -> Vec<Finding> {
-    let public_classes = &PublicClasses::of(base, head);
-    let differences = |name: &str, old: &Object, new: &Object| {
-        let has_trailing_name = sources.python.profile(name).has_trailing_name;
-        let convention = if has_trailing_name { Convention::TrailingName } else { Convention::Plain };
-        Pair { old, new, package: root(name), convention, public_classes }.differences()
-    };
-    let pairs = names::pairs(base, head, &|owner, old, new| differences(owner, old, new).is_empty());
+    let comparer = Comparer::new(&sources.python, PublicClasses::of(base, head));
+    let pairs = names::pairs(base, head, &comparer);
     let renames = presence::renames(&pairs);
     let successors: BTreeSet<&str> = renames.values().map(|pair| pair.name.as_str()).collect();
     let mut found = Vec::new();
@@ -38,7 +35,8 @@ pub(super) fn compare(base: &Api, head: &Api, sources: &Sources) -> Vec<Finding>
         match (pair.old, pair.new) {
             (Some(old), Some(new)) => {
                 for [old, new] in branches::counterparts(old, new) {
-                    own.extend(differences(&pair.name, old, new));
+                    let differences = comparer.differences(&pair.name, old, new);
+                    found.extend(differences.into_iter().map(|difference| (pair, difference)));
                 }
                 own.extend(branches::lost_somewhere(old, new, sources.python.supported_by(&pair.name)));
                 own.extend(presence::no_longer_public(pair, [old, new], head));
@@ -54,7 +52,7 @@ pub(super) fn compare(base: &Api, head: &Api, sources: &Sources) -> Vec<Finding>
             }
             _ => {}
         }
-        found.extend(own.into_iter().map(|difference| (pair, difference)));
+        found.extend(own.into_iter().map(|difference| (pair, Arc::new(difference))));
     }
     let has_export = |names: &[String]| names.iter().any(|name| base.exported.contains_key(name));
     let with_export = |finding: Finding| {
@@ -66,8 +64,8 @@ pub(super) fn compare(base: &Api, head: &Api, sources: &Sources) -> Vec<Finding>
 }
 
 /// One finding for all the names that have the same difference at the same place.
-fn merged(found: Vec<(&NamePair<'_>, Difference)>) -> impl Iterator<Item = Finding> {
-    let mut groups: BTreeMap<_, (Vec<&NamePair<'_>>, Difference)> = BTreeMap::new();
+fn merged(found: Vec<(&NamePair<'_>, Arc<Difference>)>) -> impl Iterator<Item = Finding> {
+    let mut groups: BTreeMap<_, (Vec<&NamePair<'_>>, Arc<Difference>)> = BTreeMap::new();
     for (pair, difference) in found {
         let key = (cause(pair, &difference), difference.rule.id, difference.message.clone());
         let (names, best) = groups.entry(key).or_insert_with(|| (Vec::new(), difference.clone()));
@@ -78,7 +76,7 @@ fn merged(found: Vec<(&NamePair<'_>, Difference)>) -> impl Iterator<Item = Findi
             *best = difference;
         }
     }
-    groups.into_values().map(|(pairs, difference)| finding(pairs, difference))
+    groups.into_values().map(|(pairs, difference)| finding(pairs, Arc::unwrap_or_clone(difference)))
 }
 
 /// Where a difference comes from.

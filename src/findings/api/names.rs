@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::branches;
+use super::compared::Comparer;
 use crate::surface::api::{Api, Class, Kind, Object, last_part};
 
 /// A public name with what it stands for on each side.
@@ -29,7 +30,7 @@ impl<'a> NamePair<'a> {
     }
 
     /// The members of one pair of its definitions, if both have members.
-    fn members(&self, [old, new]: [&'a Arc<Object>; 2], is_same: IsSame<'_>) -> Vec<Self> {
+    fn members(&self, [old, new]: [&'a Arc<Object>; 2], comparer: &Comparer<'a>) -> Vec<Self> {
         let classes = old.private_class().zip(new.instance_of.as_ref().map(|instance| &instance.class));
         let (old, new) = classes.unwrap_or((old, new));
         let has_only_keys = [old, new].iter().all(|object| object.class().is_some_and(Class::is_typed_dict));
@@ -38,7 +39,9 @@ impl<'a> NamePair<'a> {
         }
         let is_plain = |member: &Object| !has_members(member) && member.variants.is_empty();
         let is_settled = |name: &str| match (old.member(name), new.member(name)) {
-            (Some(old), Some(new)) => is_plain(old) && is_plain(new) && is_same(&self.name, old, new),
+            (Some(old), Some(new)) => {
+                is_plain(old) && is_plain(new) && comparer.differences(&self.name, old, new).is_empty()
+            }
             _ => false,
         };
         let lost = old.members().into_iter().filter(|(name, ..)| new.member(name).is_none());
@@ -55,12 +58,9 @@ impl<'a> NamePair<'a> {
     }
 }
 
-/// Whether two members of the named owner have no differences.
-type IsSame<'f> = &'f (dyn Fn(&str, &Object, &Object) -> bool + Sync);
-
 /// Every name of either side, with the members of what is a class or a namespace on both. Plain members that are the
 /// same are left out.
-pub fn pairs<'a>(base: &'a Api, head: &'a Api, is_same: IsSame<'_>) -> Vec<NamePair<'a>> {
+pub fn pairs<'a>(base: &'a Api, head: &'a Api, comparer: &Comparer<'a>) -> Vec<NamePair<'a>> {
     let names: BTreeSet<&String> = base.objects.keys().chain(head.objects.keys()).collect();
     let top = |name: &String| NamePair {
         name: name.clone(),
@@ -70,15 +70,15 @@ pub fn pairs<'a>(base: &'a Api, head: &'a Api, is_same: IsSame<'_>) -> Vec<NameP
         inherited: false,
         on_instance: false,
     };
-    names.into_par_iter().flat_map_iter(|name| with_members(top(name), is_same)).collect()
+    names.into_par_iter().flat_map_iter(|name| with_members(top(name), comparer)).collect()
 }
 
-fn with_members<'a>(top: NamePair<'a>, is_same: IsSame<'_>) -> Vec<NamePair<'a>> {
+fn with_members<'a>(top: NamePair<'a>, comparer: &Comparer<'a>) -> Vec<NamePair<'a>> {
     let (mut pending, mut pairs) = (vec![top], Vec::new());
     while let Some(pair) = pending.pop() {
         if let (Some(old), Some(new)) = (pair.old, pair.new) {
             for definitions in branches::counterparts(old, new) {
-                pending.extend(pair.members(definitions, is_same));
+                pending.extend(pair.members(definitions, comparer));
             }
         }
         pairs.push(pair);

@@ -78,7 +78,7 @@ def with_aliases(*rows):
 def attach_stub(package, path):
     """As lazy_loader's, it serves what the stub imports."""
     names = {"__name__": package, "__package__": package}
-    exec(pathlib.Path(path + "i").read_text(), names)
+    exec(pathlib.Path(path + "i").read_text(), names)  # noqa: S102
     return lambda name: names[name], None, []
 
 
@@ -154,7 +154,7 @@ def failure(folder, witness, world):
     if os.fork() == 0:
         try:
             execute(folder, witness, world)
-        except BaseException as error:
+        except BaseException as error:  # noqa: BLE001
             os.write(write, repr(error)[:300].encode())
         os._exit(0)
     os.close(write)
