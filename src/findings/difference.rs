@@ -17,7 +17,7 @@ pub(super) struct Difference {
     /// The same with its defaults by value and no annotations, for the fingerprint.
     pub by_value: [Option<String>; 2],
     pub usage: Option<Usage>,
-    pub may_still_run: bool,
+    pub witness_may_run: bool,
     /// What differs, where `by_value` does not show it.
     pub content: String,
     pub parameter: Option<ParamChange>,
@@ -54,7 +54,7 @@ impl Difference {
             written,
             by_value,
             usage: old.filter(|_| rule.class == Class::Breaking).map(plain_usage),
-            may_still_run: false,
+            witness_may_run: false,
             content: String::new(),
             parameter: None,
             lost_base: Vec::new(),

@@ -225,11 +225,12 @@ impl Pair<'_> {
             .or(self.new.constructor.as_ref())
             .unwrap_or(&self.new.site);
         let difference = Difference::new(rule, change.message(), Some(self.old), Some(self.new), site);
+        if difference.usage.is_none() {
+            return Difference { parameter: Some(change), ..difference };
+        }
         let call = Call::broken_by(&change, signatures);
-        let may_still_run = call.fits(signatures[1]);
-        let difference =
-            if difference.usage.is_some() { difference.used_with(call.to_string()) } else { difference };
-        Difference { parameter: Some(change), may_still_run, ..difference }
+        let (arguments, witness_may_run) = (call.to_string(), call.fits(signatures[1]));
+        Difference { parameter: Some(change), witness_may_run, ..difference.used_with(arguments) }
     }
 
     fn ancestry(&self, old: &Class, new: &Class) -> Vec<Difference> {

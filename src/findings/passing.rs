@@ -7,9 +7,8 @@ use crate::surface::{Kind, Param, Signature};
 
 /// A parameter whose name starts with two underscores is positional-only, if those before it are (PEP 484).
 pub(super) fn by_convention(signature: &Signature) -> Cow<'_, Signature> {
-    let is_marked = |param: &Param| {
-        param.kind == Kind::PositionalOrKeyword && param.name.starts_with("__") && !param.name.ends_with("__")
-    };
+    let is_marked =
+        |param: &Param| param.kind == Kind::PositionalOrKeyword && api::is_class_private(&param.name);
     let marked =
         signature.params.iter().take_while(|param| is_marked(param) || param.kind == Kind::PositionalOnly);
     let count = marked.count();

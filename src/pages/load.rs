@@ -41,14 +41,17 @@ fn parse(bytes: &[u8], format: Format) -> Outline {
         return Outline::default();
     }
     // An error gets its path later, since files of the same content share an outline.
-    let parsed = text::decode("", bytes).map(|text| text.replace("\r\n", "\n").replace('\r', "\n"));
-    let parsed = parsed.as_deref().map_err(Clone::clone).and_then(|text| match format {
+    let text = match text::decode("", bytes) {
+        Ok(text) => &text.replace("\r\n", "\n").replace('\r', "\n"),
+        Err(error) => return Outline::unreadable(error),
+    };
+    let parsed = match format {
         Format::Rst | Format::Text => Ok(sphinx::parse_rst(text)),
         Format::Markdown => Ok(markdown::parse(text)),
         Format::SphinxConf => sphinx::parse_conf(text),
         Format::MkDocsConfig => mkdocs::parse_config(text),
         Format::BuildScript => Ok(generators::parse_script(text)),
-    });
+    };
     parsed.unwrap_or_else(Outline::unreadable)
 }
 

@@ -428,6 +428,11 @@ pub fn class_names_in(annotation: &str) -> impl Iterator<Item = &str> {
     words.filter(|word| word.trim_start_matches('_').starts_with(char::is_uppercase))
 }
 
+/// Whether it is like `__name`, and unlike `__name__`.
+pub fn is_class_private(name: &str) -> bool {
+    name.starts_with("__") && !name.ends_with("__")
+}
+
 /// The last part of a dotted name.
 pub fn last_part(name: &str) -> &str {
     &name[name.bytes().rposition(|byte| byte == b'.').map_or(0, |dot| dot + 1)..]

@@ -115,7 +115,7 @@ fn finding(pairs: Vec<&NamePair<'_>>, difference: Difference) -> Finding {
         after,
         by_value: Some(difference.by_value),
         witness: difference.usage.map(|usage| witness::of(best, &usage)),
-        witness_may_run: difference.may_still_run,
+        witness_may_run: difference.witness_may_run,
         content: Some(format!("{meaning}{}", difference.content)),
         ..Finding::new(difference.rule, &best.name, difference.message, difference.place)
     }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use rustc_hash::FxHashSet;
+
 use super::{Event, ParamChange};
 use crate::surface::{Kind, Param, Signature};
 
@@ -63,7 +65,7 @@ impl<'a> Call<'a> {
     /// Whether Python would bind it to these parameters.
     pub fn fits(&self, signature: &Signature) -> bool {
         let mut places = signature.params.iter().filter(|param| param.kind.by_position());
-        let mut given: Vec<&str> = Vec::new();
+        let mut given = FxHashSet::default();
         for (own, way) in &self.arguments {
             let (param, rest) = match way {
                 Passing::Position if own.kind == Kind::VarKeyword => (None, Kind::VarKeyword),
@@ -76,12 +78,12 @@ impl<'a> Call<'a> {
                 }
             };
             match param {
-                Some(param) if !given.contains(&param.name.as_str()) => given.push(&param.name),
+                Some(param) if given.insert(param.name.as_str()) => {}
                 None if signature.has(rest) => {}
                 _ => return false,
             }
         }
-        signature.params.iter().all(|param| !param.is_required() || given.contains(&param.name.as_str()))
+        signature.params.iter().all(|param| !param.is_required() || given.contains(param.name.as_str()))
     }
 }
 

@@ -46,7 +46,8 @@ impl<'s> Closure<'s> {
         }
     }
 
-    /// Pages seldom list special methods, an enum's members or what a subclass must implement. An override is what the page of a base describes.
+    /// Pages seldom list special methods, an enum's members or what a subclass must implement.
+    /// An override is what the page of a base describes.
     fn is_shown(&self, class: &Class, member: &str) -> bool {
         let is_shown_by_base = |identity: &str| {
             self.index.class(identity).is_some_and(|base| base.members.contains_key(member))

@@ -3,7 +3,7 @@
 use super::decorators::KnownDecorator;
 use super::{Describer, attribute};
 use crate::config::sources::{AliasShape, DEFAULT_ALIAS_DECORATORS};
-use crate::surface::api::{Callable, Calls, Kind, Object, Origin};
+use crate::surface::api::{Callable, Calls, Kind, Object, Origin, is_class_private};
 use crate::surface::python::resolve::{Found, Point, Target};
 use crate::surface::python::summary::{Bound, Decorator, Function, Parameter, Term};
 use crate::surface::python::syntax::says_deprecated;
@@ -61,9 +61,10 @@ impl<'a> Describer<'a> {
                 Default { value, text: default.text.clone(), replaced_by }
             });
             // In a class, Python puts the class's name before a `__private` one.
-            let is_mangled = param.name.starts_with("__") && !param.name.ends_with("__");
-            let class =
-                point.class.filter(|_| is_mangled).map(|(class, _)| class.name.trim_start_matches('_'));
+            let class = point
+                .class
+                .filter(|_| is_class_private(&param.name))
+                .map(|(class, _)| class.name.trim_start_matches('_'));
             let mangled = surface::IgnoreEq(class.map(|class| format!("_{class}{}", param.name).into()));
             Param { default, mangled, ..param.bare() }
         });

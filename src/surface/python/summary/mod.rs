@@ -190,7 +190,7 @@ pub struct Function {
     pub replacements: Vec<Replacement>,
     /// Whether its body refuses every call.
     pub only_raises: bool,
-    /// This only shapes a witness.
+    /// This matters only beside some other difference, so it puts nothing in focus.
     pub yields: IgnoreEq<bool>,
 }
 

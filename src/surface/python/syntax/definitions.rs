@@ -84,16 +84,18 @@ impl Reader<'_> {
             return;
         }
         let variables = self.variables(def, body, true);
-        let values =
-            body.assignments.iter().map(|(target, value)| (target, self.classes_of(value, &variables)));
-        let annotations =
-            body.annotations.iter().map(|(target, annotation)| (target, self.annotated(annotation)));
-        for (target, classes) in values.chain(annotations) {
+        let mut note = |target: &Expr, classes: &dyn Fn() -> BTreeSet<String>| {
             if let Some(attribute) =
                 target.as_attribute_expr().and_then(|own| attributes.get_mut(own.attr.as_str()))
             {
-                attribute.classes.extend(classes);
+                attribute.classes.extend(classes());
             }
+        };
+        for (target, value) in &body.assignments {
+            note(target, &|| self.classes_of(value, &variables));
+        }
+        for (target, annotation) in &body.annotations {
+            note(target, &|| self.annotated(annotation));
         }
     }
 
