@@ -21,7 +21,9 @@ pub(super) fn apply(
     match &sources.python.public {
         Public::Importable => {}
         Public::Matching(globs) => {
-            let is_outside = |_: &Finding, name: &str| !globs.counts(name);
+            // A package that cannot be imported takes all that is in it along.
+            let is_outside =
+                |finding: &Finding, name: &str| finding.rule != api::IMPORT_FAILS && !globs.counts(name);
             // A misspelt glob must not switch the gate off for the names that it was meant for.
             if judged.iter().any(|(finding, _)| is_waived(finding, is_outside))
                 && !globs.has_stray(declared(base, sources, &Pages::default())?.iter().map(|(name, _)| name))
@@ -45,6 +47,7 @@ pub(super) fn apply(
             }
             let before = declared(base, sources, &at_base)?;
             waive(&mut judged, |finding, name| match finding.parameter {
+                _ if finding.is_about_importing => before.is_module_undeclared(name),
                 Some(_) => before.is_call_undeclared(name),
                 None => before.is_undeclared(name),
             });
@@ -79,7 +82,9 @@ fn can_be_waived(finding: &Finding) -> bool {
 fn is_waived(finding: &Finding, is_undeclared: impl Fn(&Finding, &str) -> bool) -> bool {
     let are_undeclared =
         |names: &[String]| !names.is_empty() && names.iter().all(|name| is_undeclared(finding, name));
-    can_be_waived(finding) && (are_undeclared(&finding.names) || are_undeclared(&finding.lost_base))
+    can_be_waived(finding)
+        && (are_undeclared(&Vec::from_iter(finding.public_names().cloned()))
+            || are_undeclared(&finding.lost_base))
 }
 
 fn waive(judged: &mut [(Finding, Option<Waiver>)], is_undeclared: impl Fn(&Finding, &str) -> bool) {

@@ -74,7 +74,7 @@ pub(super) fn waive(
 
 fn can_be_waived(finding: &Finding) -> bool {
     matches!(finding.class(), Class::Breaking | Class::Unverified)
-        && matches!(finding.rule.family, Family::Api | Family::Op)
+        && matches!(finding.rule.family, Family::Api | Family::Op | Family::Package)
 }
 
 /// Where releases are looked for. The second takes a walk through history, so it comes only if the first leaves doubt.
@@ -146,6 +146,14 @@ impl<'a> Releases<'a> {
         if finding.rule.family == Family::Op {
             let file = all.op_files.iter().find(|file| file.path == path);
             return Vec::from_iter(file.map(|file| Source { path: &file.path, package: None }));
+        }
+        if finding.rule.family == Family::Package {
+            let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+            let packages = all
+                .packages
+                .iter()
+                .filter(|package| package.project.as_ref().is_some_and(|project| project.folder == folder));
+            return packages.map(|package| Source { path: &package.path, package: Some(package) }).collect();
         }
         // With specs there are no packages: a release has no spec to compare with.
         let home = all.packages.iter().find(|package| package.inner_path(path).is_some());

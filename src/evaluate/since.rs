@@ -14,6 +14,8 @@ pub(super) struct Since {
     coverage: Coverage,
     /// The names that break against the release, or that cannot be compared with it.
     broken: BTreeSet<String>,
+    /// The modules whose import fails, or loads less, against the release.
+    broken_imports: BTreeSet<String>,
     broken_families: BTreeSet<Family>,
     /// The families with a file that cannot be read. Anything may have been in it.
     unreadable: BTreeSet<Family>,
@@ -29,7 +31,14 @@ impl Since {
         let announced = findings.iter().filter(|finding| finding.rule == api::DEPRECATED_REMOVED);
         Self {
             coverage,
-            broken: grave().flat_map(|finding| finding.names.clone()).collect(),
+            broken: grave()
+                .filter(|finding| !finding.is_about_importing)
+                .flat_map(|finding| finding.names.clone())
+                .collect(),
+            broken_imports: grave()
+                .filter(|finding| finding.is_about_importing)
+                .flat_map(|finding| finding.names.clone())
+                .collect(),
             broken_families: grave().map(|finding| finding.rule.family).collect(),
             unreadable: grave()
                 .filter(|finding| is_about_a_file(finding))
@@ -66,6 +75,13 @@ impl Since {
         }
         if is_about_a_file(finding) {
             return !self.broken_families.contains(&finding.rule.family);
+        }
+        if finding.is_about_importing {
+            return !finding
+                .names
+                .iter()
+                .flat_map(|name| with_owners(name))
+                .any(|name| self.broken_imports.contains(name) || self.broken.contains(name));
         }
         !finding.names.iter().any(|name| self.is_broken(name))
     }

@@ -31,6 +31,8 @@ pub(super) enum Usage {
     Suffix(String),
     /// It is taken with `from module import *`.
     StarImport,
+    /// An instance is unpacked into this many variables.
+    Unpacked(usize),
 }
 
 impl Difference {

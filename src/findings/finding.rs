@@ -36,6 +36,10 @@ pub struct Finding {
     pub parameter: Option<ParamChange>,
     /// For a finding about a base that a class has lost: the public names of that base.
     pub lost_base: Vec<String>,
+    /// For a member of a class that callers cannot name: the public names that its `names` start at.
+    pub handed_out_by: Vec<String>,
+    /// Whether it is about importing the modules that it names, and so says nothing of what is in them.
+    pub is_about_importing: bool,
     /// For a tensor whose values changed.
     pub max_abs_diff: Option<f64>,
 }
@@ -98,12 +102,24 @@ impl Finding {
             is_exported: false,
             parameter: None,
             lost_base: Vec::new(),
+            handed_out_by: Vec::new(),
+            is_about_importing: false,
             max_abs_diff: None,
         }
     }
 
     pub fn class(&self) -> Class {
         self.rule.class
+    }
+
+    /// The names whose being public makes it matter.
+    pub fn public_names(&self) -> impl Iterator<Item = &String> {
+        let is_own = |name: &&String| {
+            let is_behind =
+                |start: &String| name.strip_prefix(start).is_some_and(|rest| rest.starts_with(['.', '(']));
+            !self.handed_out_by.iter().any(is_behind)
+        };
+        self.names.iter().filter(is_own).chain(&self.handed_out_by)
     }
 
     pub fn witness_fails(&self) -> bool {

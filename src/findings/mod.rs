@@ -11,8 +11,11 @@ mod finding;
 mod narrowing;
 mod object;
 mod ops;
+mod package;
 pub mod pairing;
+mod parameters;
 mod passing;
+mod results;
 mod show;
 mod signature;
 mod snippets;
@@ -68,6 +71,7 @@ pub fn compare_with(comparison: Comparison<'_>, focus: Focus) -> Result<Findings
         let mut findings = between(&surfaces, comparison.sources);
         findings.extend(tensors::compare(&comparison)?);
         findings.extend(dropped::findings(comparison)?);
+        findings.extend(package::findings(comparison)?);
         snippets::fill(&mut findings, comparison);
         findings.sort_by_cached_key(|finding| {
             (
@@ -92,7 +96,7 @@ fn between(surfaces: &Surfaces, sources: &Sources) -> Vec<Finding> {
         surfaces.apis.iter().flat_map(|[base, head]| api::compare(base, head, sources)).collect::<Vec<_>>()
     };
     let (in_apis, in_ops) = rayon::join(in_apis, || about_ops(surfaces));
-    surfaces.unreadable.iter().cloned().chain(in_apis).chain(in_ops).collect()
+    surfaces.of_files.iter().cloned().chain(in_apis).chain(in_ops).collect()
 }
 
 fn about_ops(surfaces: &Surfaces) -> Vec<Finding> {

@@ -1,11 +1,11 @@
 //! What changed in one function, class or attribute that exists on both sides.
 
-use super::Fingerprint;
 use super::api::PublicClasses;
 use super::catalogue::{Rule, api};
-use super::difference::Difference;
-use super::passing;
+use super::difference::{Difference, Usage};
+use super::parameters::{self, Changes};
 use super::signature::{self, Call, Convention, Event, ParamChange};
+use super::{Fingerprint, Place, Side, passing, results};
 use crate::surface::api::{Callable, Calls, Class, Kind, Object, Origin, Receiver, root};
 use crate::surface::{Param, Signature, Type, Value};
 
@@ -31,8 +31,10 @@ impl Pair<'_> {
             return vec![difference];
         }
         let mut found = self.calls();
+        found.extend(results::change(old, new).map(|(rule, message)| self.difference(rule, message)));
         if let (Some(old), Some(new)) = (old.class(), new.class()) {
             found.extend(self.ancestry(old, new));
+            found.extend(self.sizes(old, new));
             if (old.hashable, new.hashable) == (Some(true), Some(false)) {
                 let difference = self.difference(api::HASH_REMOVED, "its instances can no longer be hashed");
                 found.push(difference.used_with("(...).__hash__()"));
@@ -85,6 +87,7 @@ impl Pair<'_> {
                     "what it is an instance of can no longer be seen, so its members cannot be compared";
                 Some(self.difference(api::SIGNATURE_UNVERIFIED, message))
             }
+            (Method(_), Property { .. }) if old.hides_a_property => None,
             (Unknown, Unknown) if old.origin == new.origin => None,
             // A constant may get its value from anywhere.
             (Unknown, Attribute { callable: Callable::Maybe, .. }) => None,
@@ -148,16 +151,12 @@ impl Pair<'_> {
             found.push(difference);
         }
         match (&old.signature, &new.signature) {
-            (Some(before), Some(after)) if old.origin == new.origin => {
-                let (before, after) = (passing::by_convention(before), passing::by_convention(after));
-                let only_types_count = old.annotations_only
-                    || new.annotations_only
-                    || passing::takes_the_same_operands(old, new);
-                let changes = signature::compare(&before, &after, self.convention).into_iter();
-                let changes = changes.filter(|change| !only_types_count || change.event == Event::Retyped);
-                found.extend(changes.map(|change| self.of_param(change, [&before, &after])));
+            (Some(_), Some(_)) if old.origin == new.origin => found.extend(self.parameters()),
+            (None, None) if old.origin == new.origin && old.overloads.is_empty() => {
+                if old.accepted.is_some() && new.accepted.is_some() {
+                    found.extend(self.parameters());
+                }
             }
-            (None, None) if old.origin == new.origin && old.overloads.is_empty() => {}
             _ if old.origin == new.origin && self.keeps_every_form() => {}
             _ => {
                 let difference = self.difference(
@@ -166,6 +165,54 @@ impl Pair<'_> {
                 );
                 found.push(Difference { content: overloads(new), ..difference });
             }
+        }
+        found
+    }
+
+    fn parameters(&self) -> Vec<Difference> {
+        let (old, new) = (self.old, self.new);
+        if old.signature == new.signature && old.accepted == new.accepted {
+            return Vec::new();
+        }
+        let only_types_count =
+            old.annotations_only || new.annotations_only || passing::takes_the_same_operands(old, new);
+        let mut found = Vec::new();
+        for Changes { signatures, changes } in parameters::compare(old, new, self.convention) {
+            let changes =
+                changes.into_iter().filter(|change| !only_types_count || change.event == Event::Retyped);
+            found.extend(changes.map(|change| self.of_param(change, signatures.each_ref())));
+        }
+        found
+    }
+
+    /// How many type arguments a generic takes, and how many items a named tuple has.
+    fn sizes(&self, old: &Class, new: &Class) -> Vec<Difference> {
+        let mut found = Vec::new();
+        if let (Some(before), Some(after)) = (&old.type_arguments, &new.type_arguments)
+            && let Some(count) = before.clone().find(|count| *count > 0 && !after.contains(count))
+        {
+            let message = match (*after.start(), *after.end()) {
+                (_, 0) => "it is no longer generic".to_owned(),
+                (least, most) => format!(
+                    "it took {count} type {} and now takes {}",
+                    if count == 1 { "argument" } else { "arguments" },
+                    count.clamp(least, most)
+                ),
+            };
+            found.push(
+                self.difference(api::GENERIC_CHANGED, message)
+                    .used_with(format!("[{}]", vec!["int"; count].join(", "))),
+            );
+        }
+        // One that shrinks loses a field, which has a finding of its own.
+        if let (Some(before @ 1..), Some(after)) = (old.tuple_length, new.tuple_length)
+            && after > before
+        {
+            let difference = self.difference(
+                api::TUPLE_GREW,
+                format!("this named tuple has grown from {before} to {after} fields"),
+            );
+            found.push(Difference { usage: Some(Usage::Unpacked(before)), ..difference });
         }
         found
     }
@@ -202,6 +249,9 @@ impl Pair<'_> {
         let has_keys =
             [self.old, self.new].iter().all(|object| object.class().is_some_and(Class::is_typed_dict));
         let rule = match change.event {
+            _ if change.breaks() && parameters::is_guessed(&change, [self.old, self.new]) => {
+                api::PARAM_UNVERIFIED
+            }
             Event::Removed | Event::Renamed if has_keys => api::KEY_UNVERIFIED,
             Event::AddedRequired | Event::MadeRequired if has_keys => api::KEY_REQUIRED,
             Event::Removed => api::PARAM_REMOVED,
@@ -224,7 +274,13 @@ impl Pair<'_> {
             .map(|param| &*param.site)
             .or(self.new.constructor.as_ref())
             .unwrap_or(&self.new.site);
-        let difference = Difference::new(rule, change.message(), Some(self.old), Some(self.new), site);
+        let mut difference = Difference::new(rule, change.message(), Some(self.old), Some(self.new), site);
+        // All the functions that pass a lost keyword on share one finding, where it was written.
+        let is_hidden =
+            |param: &&Param| self.old.signature.as_ref().is_none_or(|own| own.get(&param.name).is_none());
+        if let (Some(lost), None) = (change.old.as_ref().filter(is_hidden), &change.new) {
+            difference.place = Place::at(&lost.site, Side::Base);
+        }
         if difference.usage.is_none() {
             return Difference { parameter: Some(change), ..difference };
         }
@@ -314,7 +370,7 @@ enum ResultUse {
 /// A plain `def` can return what an `async def` would.
 fn use_of_result(object: &Object) -> ResultUse {
     if object.is_async {
-        return if object.is_generator { ResultUse::AsyncFor } else { ResultUse::Await };
+        return if object.is_generator() { ResultUse::AsyncFor } else { ResultUse::Await };
     }
     let annotation = object.returns.as_ref().map_or("", |ty| &ty.canonical);
     // In `Awaitable[int] | int`, the first bracket does not close at the end.

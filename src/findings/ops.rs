@@ -138,8 +138,10 @@ impl Pair<'_> {
     }
 
     fn finding(&self, rule: Rule, message: String, site: &Site) -> Finding {
-        let rule =
-            if self.new.is_backward() && rule.class != Class::Internal { op::BACKWARD_CHANGED } else { rule };
+        // Only the framework calls a backward op. But its own gradient is its op's higher one, which callers ask for.
+        let is_internal =
+            self.new.is_backward() && rule.class != Class::Internal && rule != op::BACKWARD_REMOVED;
+        let rule = if is_internal { op::BACKWARD_CHANGED } else { rule };
         finding(rule, message, Some(self.old), Some(self.new), Place::at(site, Side::Head))
     }
 
@@ -242,6 +244,10 @@ impl Pair<'_> {
     fn abilities(&self) -> Vec<Finding> {
         let (old, new) = (self.old, self.new);
         let gradient = match (&old.backward, &new.backward) {
+            (Some(before), None) if let Some(forward) = &old.forward => Some((
+                op::BACKWARD_REMOVED,
+                format!("`{}` no longer has the higher gradient `{before}`", forward.name),
+            )),
             (Some(before), None) => {
                 Some((op::BACKWARD_REMOVED, format!("it no longer has the backward op `{before}`")))
             }

@@ -41,7 +41,10 @@ impl<'a> Pairing<'a> {
     pub fn new(api: &'a Api, ops: &'a Ops, native: &'a [NativeBinding]) -> Self {
         let mut by_last_name: BTreeMap<String, Vec<Function<'a>>> = BTreeMap::new();
         for (name, object) in &api.objects {
-            let methods = object.members().into_iter().filter(|_| last_part(name) == TENSOR_CLASS);
+            let methods = object
+                .members()
+                .into_iter()
+                .filter(|(_, member, _)| last_part(name) == TENSOR_CLASS && !member.is_patched_on);
             let methods = methods.map(|(method, object, _)| (format!("{name}.{method}"), object));
             for (name, object) in std::iter::once((name.clone(), object)).chain(methods) {
                 let owner = last_part(parent(&name));

@@ -18,8 +18,8 @@ pub(super) struct Surfaces {
     /// At least one pair. Ops pair with the first.
     pub apis: Vec<[Api; 2]>,
     pub has_python: bool,
-    /// A finding for each changed file that cannot be read.
-    pub unreadable: Vec<Finding>,
+    /// A finding for each changed file that cannot be read, and for each import that breaks.
+    pub of_files: Vec<Finding>,
     native: [Vec<NativeBinding>; 2],
 }
 
@@ -71,22 +71,15 @@ impl Surfaces {
         apis.resize_with(apis.len().max(1), Default::default);
         ops.read_rest(head, &with_context(sources, &focus, &ops, &apis[0]))?;
 
-        let mut unreadable = api::unreadable(&reached.unreadable(head)?, &reached.changes(), comparison)?;
+        let mut of_files = api::unreadable(&reached.unreadable(head)?, &reached.changes(), comparison)?;
         for (file, error) in &ops.repaired {
-            unreadable.push(ops::repaired(file, error, comparison)?);
+            of_files.push(ops::repaired(file, error, comparison)?);
         }
+        of_files.extend(reached.import_faults()?.into_iter().filter_map(api::of_import));
         let mut described = sources.describe();
         described.extend(specs.map(|specs| specs.describe()));
         let has_python = specs.is_some() || !sources.packages.is_empty();
-        Ok(Self {
-            sources: described,
-            focus,
-            ops: [ops.base, ops.head],
-            apis,
-            has_python,
-            unreadable,
-            native,
-        })
+        Ok(Self { sources: described, focus, ops: [ops.base, ops.head], apis, has_python, of_files, native })
     }
 
     pub fn pairings(&self) -> [Pairing<'_>; 2] {

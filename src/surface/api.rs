@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+pub use super::calls::{Accepted, Access, HandedOut, Shape, Sight};
 use super::guard::Guard;
 use super::signature::{IgnoreEq, Signature, Site, Type};
 use super::value::Value;
@@ -25,7 +27,23 @@ pub struct Api {
     pub left_out_of_all: BTreeSet<String>,
     /// Those of `objects` that an `__init__.py` or an `__all__` exports.
     pub exported: BTreeMap<String, Export>,
+    /// Those of `objects` that are public although their module's `__all__` leaves them out.
+    pub outside_all: BTreeSet<String>,
+    /// By the module's name.
+    pub unread_getters: BTreeMap<String, Arc<UnreadGetter>>,
+    /// The classes that `objects` hand out and that callers cannot name, by identity.
+    pub private_classes: BTreeMap<String, Arc<Object>>,
     pub op_calls: Vec<OpCall>,
+}
+
+/// What can be seen of a module's `__getattr__` that may serve any name.
+#[derive(Debug, Clone, PartialEq)]
+pub struct UnreadGetter {
+    pub site: Site,
+    /// What cannot be worked out, without the contents of its tables.
+    pub doubt: String,
+    /// The names in its tables.
+    pub words: BTreeSet<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -53,6 +71,8 @@ pub struct Object {
     pub site: Site,
     /// Of a function or a constructor, without the receiver. `None` where unknown.
     pub signature: Option<Signature>,
+    /// Set where calls must fit more than `signature` shows, or need not fit all of it.
+    pub accepted: Option<Arc<Accepted>>,
     /// Where a class's constructor is written.
     pub constructor: Option<Site>,
     /// Only the annotations of `signature` are known, as in a `.annotations` spec.
@@ -62,7 +82,13 @@ pub struct Object {
     pub returns: Option<Type>,
     /// The bare names of the classes that a body is seen to make for it.
     pub gives_instances_of: Vec<String>,
-    pub is_generator: bool,
+    /// Set if it gives instances of a class that callers cannot name.
+    pub hands_out: Option<Box<HandedOut>>,
+    pub result: Shape,
+    /// The names of its decorators that may change what a call gives back.
+    pub decorators: Vec<String>,
+    /// Whether only a stub or a `TYPE_CHECKING` import says that it exists.
+    pub is_only_hinted: bool,
     pub calls: Calls,
     pub is_async: bool,
     pub deprecated: bool,
@@ -75,6 +101,10 @@ pub struct Object {
     pub variants: Vec<Variant>,
     /// Set where a module makes it by calling one of the package's classes.
     pub instance_of: Option<Instance>,
+    /// Whether it is added to its class from outside, so that sharing an op's name says nothing.
+    pub is_patched_on: bool,
+    /// Whether it is a method in the place of a base's property, which is a slip that breaks the base's callers.
+    pub hides_a_property: bool,
 }
 
 /// What comes of calling an object.
@@ -220,6 +250,10 @@ pub struct Class {
     pub dynamic: bool,
     /// Whether instances can be keys. `None` where a decorator or a base out of sight decides.
     pub hashable: Option<bool>,
+    /// How many type arguments it can be given. `None` where that cannot be told.
+    pub type_arguments: Option<RangeInclusive<usize>>,
+    /// How many fields it has, if it is a named tuple.
+    pub tuple_length: Option<usize>,
 }
 
 /// A class that is out of sight. Its package may offer it under several paths.
@@ -310,7 +344,11 @@ impl Object {
             overloads: Vec::new(),
             returns: None,
             gives_instances_of: Vec::new(),
-            is_generator: false,
+            hands_out: None,
+            result: Shape::NoBody,
+            decorators: Vec::new(),
+            is_only_hinted: false,
+            accepted: None,
             calls: Calls::Work,
             is_async: false,
             deprecated: false,
@@ -319,6 +357,8 @@ impl Object {
             op_calls: Vec::new(),
             variants: Vec::new(),
             instance_of: None,
+            is_patched_on: false,
+            hides_a_property: false,
         }
     }
 
@@ -332,6 +372,18 @@ impl Object {
                 Some(Arc::new(Self { variants, ..first }))
             }
         }
+    }
+
+    pub fn is_generator(&self) -> bool {
+        self.result.is_generator()
+    }
+
+    /// Changes each signature that describes its calls.
+    pub fn change_signatures(&mut self, change: impl Fn(&mut Signature)) {
+        let accepted = self.accepted.as_mut().map(Arc::make_mut);
+        let hidden =
+            accepted.into_iter().flat_map(|all| [&mut all.signature].into_iter().chain(&mut all.by_new));
+        self.signature.iter_mut().chain(hidden).for_each(change);
     }
 
     pub fn class(&self) -> Option<&Class> {
@@ -425,7 +477,15 @@ impl Api {
 /// The capitalised words of an annotation.
 pub fn class_names_in(annotation: &str) -> impl Iterator<Item = &str> {
     let words = annotation.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-    words.filter(|word| word.trim_start_matches('_').starts_with(char::is_uppercase))
+    words.filter(|word| is_class_name(word))
+}
+
+pub fn is_class_name(name: &str) -> bool {
+    name.trim_start_matches('_').starts_with(char::is_uppercase)
+}
+
+pub fn is_dunder(name: &str) -> bool {
+    name.starts_with("__") && name.ends_with("__")
 }
 
 /// Whether it is like `__name`, and unlike `__name__`.

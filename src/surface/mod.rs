@@ -1,6 +1,7 @@
 //! What a revision offers its callers: signatures, and the readers that find them.
 
 pub mod api;
+mod calls;
 pub mod declared;
 mod environments;
 mod focus;

@@ -120,6 +120,15 @@ impl Default {
         Self::new(value, text)
     }
 
+    /// Of a keyword that may be left out, with no value to show for it.
+    pub fn unknown() -> Self {
+        Self::of_value(Value::Atom("...".to_owned()))
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        *self == Self::unknown()
+    }
+
     /// The value that a call gets if it leaves the argument out.
     pub fn in_effect(&self) -> &Value {
         self.replaced_by.as_deref().unwrap_or(&self.value)
@@ -185,11 +194,15 @@ impl Signature {
     }
 
     /// As callers of a method see it.
-    pub fn without_receiver(mut self) -> Self {
+    pub fn drop_receiver(&mut self) {
         if self.params.first().is_some_and(|first| first.kind.by_position()) {
             self.params.remove(0);
         }
-        self
+    }
+
+    /// Whether it is `(*args, **kwargs)` or a part of that, and so says nothing.
+    pub fn is_catch_all(&self) -> bool {
+        !self.params.is_empty() && self.params.iter().all(|param| param.kind.is_variadic())
     }
 
     /// The parameters in brackets, each as `show` writes it, with the `/` and `*` marks between them.

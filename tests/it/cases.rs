@@ -138,6 +138,11 @@ fn run_folder(folder: &str) {
 }
 
 #[test]
+fn misses() {
+    run_folder("misses");
+}
+
+#[test]
 fn core() {
     run_folder("core");
 }

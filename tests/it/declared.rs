@@ -137,7 +137,10 @@ fn a_name_that_stops_being_declared_needs_approval() {
     let listed = format!("__all__ = ['blur']\n{blur}");
     assert_eq!(judged(&[(PAGE, OTHER)], &[(CORE, &listed)], &[(CORE, blur)]), lost);
     assert_eq!(judged(&[], &[(CORE, &listed)], &[(CORE, blur)]), "|", "without pages, it still counts");
-    let (typed, untyped) = ("from pkg import core as _core\ndef load() -> _core.Row: ...", "def load(): ...");
+    let (typed, untyped) = (
+        "from pkg import core as _core\ndef load() -> _core.Row: ...",
+        "from pkg import core as _core\ndef load(): ...",
+    );
     assert_eq!(
         judged(&[(PAGE, OTHER), (CORE, "class Row: ...")], &[(INIT, typed)], &[(INIT, untyped)]),
         "api-no-longer-declared pkg.core.Row|"
@@ -160,7 +163,10 @@ fn a_name_that_stops_being_declared_needs_approval() {
 fn the_loss_of_an_undeclared_base_is_waived() {
     let shared = [(PAGE, OTHER), (CORE, "class Base: ...")];
     let base = [(INIT, "from pkg import core as _core\nclass Grid(_core.Base): ...")];
-    assert_eq!(judged(&shared, &base, &[(INIT, "class Grid: ...")]), "|api-base-removed pkg.Grid");
+    assert_eq!(
+        judged(&shared, &base, &[(INIT, "class Grid: ...")]),
+        "|api-base-removed pkg.Grid, api-submodule-unloaded pkg.core"
+    );
 }
 
 #[test]

@@ -2,10 +2,14 @@
 //!
 //! Paths here are as they were written: they start at the project's folder.
 
+mod offer;
 mod pyproject;
 mod setup_cfg;
 mod setup_py;
 mod setuptools;
+
+pub use offer::{EntryPoint, Offer, PythonVersion, normalized};
+pub use setuptools::Setting;
 
 use crate::error::Result;
 use crate::git::{Entry, Revision};
@@ -22,6 +26,7 @@ pub struct BuildSettings {
     pub version: Option<String>,
     /// The minor version of the oldest Python 3 that it supports, if it says.
     pub oldest_python: Option<u8>,
+    pub offer: Offer,
     pub contents: Vec<Content>,
     /// What it holds besides. These do not take the place of a backend's default, as `contents` do.
     pub additions: Vec<Content>,
@@ -109,14 +114,4 @@ fn join(folder: &str, path: &str) -> String {
 /// The name that a distribution gives to its package by default.
 pub fn module_name(distribution: &str) -> String {
     distribution.replace(['-', '.'], "_")
-}
-
-/// The 9 of `>=3.9,<4`. What allows Python 2, or has no lower bound, allows every Python 3.
-fn oldest_python(requirement: &str) -> u8 {
-    let lower_bounds = requirement.split(',').filter_map(|clause| {
-        let version =
-            [">=", "~=", "==", ">", "^", "~"].iter().find_map(|sign| clause.trim().strip_prefix(sign))?;
-        version.trim().strip_prefix("3.")?.split('.').next()?.parse().ok()
-    });
-    lower_bounds.max().unwrap_or(0)
 }

@@ -6,9 +6,12 @@ use std::collections::BTreeMap;
 use toml::{Table, Value};
 
 use super::setuptools::{Packages, Setting, Setup};
-use super::{BuildSettings, Content, Search, join, module_name, tidy};
+use super::{BuildSettings, Content, EntryPoint, Offer, PythonVersion, Search, join, module_name, tidy};
 
-pub(super) struct Pyproject(Value);
+pub(super) struct Pyproject {
+    top: Value,
+    is_valid: bool,
+}
 
 /// A value that may be missing, so that a path through tables needs no check at each step.
 #[derive(Clone, Copy)]
@@ -44,15 +47,16 @@ const BACKENDS: [Backend; 7] = [
 impl Pyproject {
     /// Each table of `hatch.toml` takes the place of its namesake under `[tool.hatch]`.
     pub fn parse(text: &str, hatch_file: &str) -> Self {
-        let mut top: Table = text.parse().unwrap_or_default();
+        let parsed = text.parse::<Table>();
+        let (is_valid, mut top) = (parsed.is_ok(), parsed.unwrap_or_default());
         if let Some(hatch) = table_in(&mut top, "tool").and_then(|tool| table_in(tool, "hatch")) {
             hatch.extend(hatch_file.parse::<Table>().unwrap_or_default());
         }
-        Self(Value::Table(top))
+        Self { top: Value::Table(top), is_valid }
     }
 
     fn get(&self, path: &str) -> Node<'_> {
-        Node(Some(&self.0)).get(path)
+        Node(Some(&self.top)).get(path)
     }
 
     pub fn setuptools(&self) -> Setup {
@@ -77,14 +81,52 @@ impl Pyproject {
         Setup {
             name: either("name").map(str::to_owned),
             version: either("version").map(str::to_owned),
-            requires_python: self
-                .get("project.requires-python")
-                .or(self.get("tool.poetry.dependencies.python"))
-                .text()
-                .map(str::to_owned),
+            offer: Offer::default(),
             package_dir: Setting::of(table.get("package-dir").0.map(|_| table.get("package-dir").pairs())),
             packages: Setting::of(table.get("packages").0.map(|_| packages)),
             py_modules: Setting::of(table.get("py-modules").0.map(|_| table.get("py-modules").texts())),
+        }
+    }
+
+    /// What `[project]` or Poetry's table states. A key under `dynamic` is computed.
+    fn offer(&self) -> Offer {
+        if !self.is_valid {
+            return Offer::UNKNOWN;
+        }
+        let (project, poetry) = (self.get("project"), self.get("tool.poetry"));
+        let dynamic = project.get("dynamic").texts();
+        fn setting<T>(stated: Option<T>, is_dynamic: bool) -> Setting<T> {
+            match (stated, is_dynamic) {
+                (None, true) => Setting::Computed,
+                (stated, _) => Setting::of(stated),
+            }
+        }
+        let is_dynamic = |keys: &[&str]| keys.iter().any(|key| dynamic.iter().any(|listed| listed == key));
+        let python = project.get("requires-python").or(poetry.get("dependencies.python")).text();
+        let extras = project
+            .get("optional-dependencies")
+            .or(poetry.get("extras"))
+            .or(self.get("tool.setuptools.dynamic.optional-dependencies"));
+        let commands = [project.get("scripts"), project.get("gui-scripts"), poetry.get("scripts")]
+            .map(|table| ("console_scripts", table));
+        let plugins =
+            [project.get("entry-points"), poetry.get("plugins")].into_iter().flat_map(Node::entries);
+        let points = commands
+            .into_iter()
+            .chain(plugins)
+            .flat_map(|(group, table)| table.entries().map(move |(name, _)| EntryPoint::new(group, name)));
+        let points: Vec<_> = points.collect();
+        let has_dynamic_points = is_dynamic(&["scripts", "gui-scripts", "entry-points"]);
+        Offer {
+            python: setting(python.map(str::to_owned), is_dynamic(&["requires-python"])),
+            extras: setting(
+                extras.0.map(|_| extras.entries().map(|(name, _)| name.to_owned()).collect()),
+                is_dynamic(&["optional-dependencies"]),
+            ),
+            entry_points: match points.is_empty() {
+                false if has_dynamic_points => Setting::Partly(points),
+                is_empty => setting(Some(points).filter(|_| !is_empty), has_dynamic_points),
+            },
         }
     }
 
@@ -119,10 +161,15 @@ impl Pyproject {
             wheel.contents.push(Content::Search(Search::everything_in("src")));
         }
         let opt_outs = ["tool.uv.package", "tool.poetry.package-mode", "tool.pdm.distribution"];
+        let offer = self.offer().completed_by(setup.offer.clone());
         BuildSettings {
             name: setup.name.clone(),
             version: setup.version.clone(),
-            oldest_python: setup.requires_python.as_deref().map(super::oldest_python),
+            oldest_python: offer
+                .python
+                .stated()
+                .map(|python| PythonVersion::oldest_of(python).minor_of_three()),
+            offer,
             contents: wheel.contents,
             additions: wheel.additions,
             is_partial,
@@ -375,8 +422,15 @@ impl<'a> Node<'a> {
         self.items().chain([self]).filter_map(Self::text).map(str::to_owned).collect()
     }
 
+    fn entries(self) -> impl Iterator<Item = (&'a str, Self)> {
+        self.0
+            .and_then(Value::as_table)
+            .into_iter()
+            .flatten()
+            .map(|(key, value)| (key.as_str(), Self(Some(value))))
+    }
+
     fn pairs(self) -> BTreeMap<String, String> {
-        let entries = self.0.and_then(Value::as_table).into_iter().flatten();
-        entries.filter_map(|(key, value)| Some((key.clone(), value.as_str()?.to_owned()))).collect()
+        self.entries().filter_map(|(key, value)| Some((key.to_owned(), value.text()?.to_owned()))).collect()
     }
 }

@@ -5,15 +5,15 @@ use std::collections::BTreeMap;
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{Expr, ExprCall, Operator, Stmt};
 
-use super::Search;
 use super::setuptools::{Packages, Setting, Setup};
+use super::{EntryPoint, Offer, Search};
 use crate::python;
 
 /// How many constants are followed from one to the next.
 const MAX_STEPS: usize = 16;
 
 pub(super) fn read(text: &str) -> Setup {
-    let unknown = Setup { packages: Setting::Computed, ..Setup::default() };
+    let unknown = Setup { packages: Setting::Computed, offer: Offer::UNKNOWN, ..Setup::default() };
     let Ok(suite) = python::module("setup.py", text) else { return unknown };
     let mut script = Script { text, ..Script::default() };
     script.visit_body(&suite);
@@ -35,6 +35,8 @@ struct Script<'a> {
     values: BTreeMap<&'a str, &'a Expr>,
     /// How often each name is assigned, or may be changed in place.
     writes: BTreeMap<&'a str, usize>,
+    /// The keys of each `name[key] = ...`.
+    added_keys: BTreeMap<&'a str, Vec<&'a Expr>>,
 }
 
 impl<'a> Visitor<'a> for Script<'a> {
@@ -62,6 +64,11 @@ impl<'a> Visitor<'a> for Script<'a> {
             Expr::Subscript(subscript) if !subscript.ctx.is_load() => subscript.value.as_name_expr(),
             _ => None,
         };
+        if let (Some(name), Expr::Subscript(row)) = (written, expr)
+            && row.ctx.is_store()
+        {
+            self.added_keys.entry(&name.id).or_default().push(&row.slice);
+        }
         if let Some(name) = written {
             *self.writes.entry(&name.id).or_default() += 1;
         }
@@ -80,7 +87,11 @@ impl<'a> Script<'a> {
         let mut setup = Setup {
             name: argument("name").and_then(|value| self.text(value)),
             version: argument("version").and_then(|value| self.text(value)),
-            requires_python: argument("python_requires").and_then(|value| self.text(value)),
+            offer: Offer {
+                python: setting(argument("python_requires"), |value| self.text(value)),
+                extras: setting(argument("extras_require"), |value| self.keys(value)),
+                entry_points: setting(argument("entry_points"), |value| self.entry_points(value)),
+            },
             package_dir: setting(argument("package_dir"), |value| self.folders(value)),
             packages: setting(argument("packages"), |value| self.packages(value, MAX_STEPS)),
             py_modules: setting(argument("py_modules"), |value| self.texts(value)),
@@ -91,7 +102,66 @@ impl<'a> Script<'a> {
                 ["packages", "package_dir", "py_modules"].iter().any(|key| self.text.contains(key));
             setup.packages = if is_mentioned { Setting::Computed } else { Setting::Unmentioned };
         }
+        if has_hidden_arguments {
+            setup.offer = setup.offer.or(Offer {
+                python: self.computed_if_mentioned("python_requires"),
+                extras: self.computed_if_mentioned("extras_require"),
+                entry_points: self.computed_if_mentioned("entry_points"),
+            });
+        }
         setup
+    }
+
+    fn computed_if_mentioned<T>(&self, key: &str) -> Setting<T> {
+        if self.text.contains(key) { Setting::Computed } else { Setting::Absent }
+    }
+
+    /// Of a dictionary, also one that is filled in with `extras["gpu"] = ...`. A key `:marker` is no extra.
+    fn keys(&self, expr: &'a Expr) -> Option<Vec<String>> {
+        let mut table = self.value(expr);
+        let mut keys = Vec::new();
+        if let Expr::Name(name) = table {
+            let added = self.added_keys.get(name.id.as_str())?;
+            table = self
+                .values
+                .get(name.id.as_str())
+                .filter(|_| self.writes.get(name.id.as_str()) == Some(&(added.len() + 1)))?;
+            keys = added.iter().map(|key| self.text(key)).collect::<Option<_>>()?;
+        }
+        keys.extend(self.rows(table)?.into_iter().map(|(key, _)| key));
+        let names = keys.iter().filter_map(|key| key.split(':').next()).filter(|name| !name.is_empty());
+        Some(names.map(str::to_owned).collect())
+    }
+
+    /// Of `{"key": value}` or `dict(key=value)`.
+    fn rows(&self, table: &'a Expr) -> Option<Vec<(String, &'a Expr)>> {
+        match table {
+            Expr::Dict(table) => {
+                table.items.iter().map(|item| Some((self.text(item.key.as_ref()?)?, &item.value))).collect()
+            }
+            Expr::Call(call) if callee(call) == "dict" && call.arguments.args.is_empty() => call
+                .arguments
+                .keywords
+                .iter()
+                .map(|row| Some((row.arg.as_ref()?.to_string(), &row.value)))
+                .collect(),
+            _ => None,
+        }
+    }
+
+    /// By group, as lists or as lines, or all in one text with `[group]` lines.
+    fn entry_points(&self, expr: &'a Expr) -> Option<Vec<EntryPoint>> {
+        if let Some(text) = self.text(expr) {
+            return Some(EntryPoint::all_in("", &text));
+        }
+        let mut points = Vec::new();
+        for (group, lines) in self.rows(self.value(expr))? {
+            points.extend(EntryPoint::all_in(
+                &group,
+                &self.text(lines).or_else(|| Some(self.texts(lines)?.join("\n")))?,
+            ));
+        }
+        Some(points)
     }
 
     fn real_callee(&self, call: &'a ExprCall) -> &'a str {
@@ -124,8 +194,10 @@ impl<'a> Script<'a> {
     }
 
     fn folders(&self, expr: &'a Expr) -> Option<BTreeMap<String, String>> {
-        let items = &self.value(expr).as_dict_expr()?.items;
-        items.iter().map(|item| Some((self.text(item.key.as_ref()?)?, self.text(&item.value)?))).collect()
+        self.rows(self.value(expr))?
+            .into_iter()
+            .map(|(name, folder)| Some((name, self.text(folder)?)))
+            .collect()
     }
 
     fn packages(&self, expr: &'a Expr, steps: usize) -> Option<Vec<Packages>> {

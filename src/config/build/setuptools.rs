@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::{Content, Search, join, tidy};
+use super::{Content, Offer, Search, join, tidy};
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Setup {
     pub name: Option<String>,
     pub version: Option<String>,
-    pub requires_python: Option<String>,
+    pub offer: Offer,
     /// From a dotted name to its folder. The empty name stands for all the others.
     pub package_dir: Setting<BTreeMap<String, String>>,
     pub packages: Setting<Vec<Packages>>,
@@ -16,11 +16,11 @@ pub(super) struct Setup {
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(super) enum Setting<T> {
+pub enum Setting<T> {
     #[default]
     Absent,
     Stated(T),
-    /// Only running `setup.py` would tell.
+    /// Only running the build would tell.
     Computed,
     /// It is computed, and `setup.cfg` states it too. Either may be what counts.
     Partly(T),
@@ -40,7 +40,7 @@ impl<T> Setting<T> {
         value.map_or(Self::Absent, Self::Stated)
     }
 
-    fn or(self, other: Self) -> Self {
+    pub(super) fn or(self, other: Self) -> Self {
         match (self, other) {
             (Self::Absent, other) | (Self::Unmentioned, other @ Self::Stated(_)) => other,
             (Self::Computed, Self::Stated(value)) => Self::Partly(value),
@@ -48,11 +48,11 @@ impl<T> Setting<T> {
         }
     }
 
-    fn is_known(&self) -> bool {
+    pub fn is_known(&self) -> bool {
         matches!(self, Self::Absent | Self::Stated(_))
     }
 
-    fn stated(&self) -> Option<&T> {
+    pub fn stated(&self) -> Option<&T> {
         if let Self::Stated(value) | Self::Partly(value) = self { Some(value) } else { None }
     }
 }
@@ -62,7 +62,7 @@ impl Setup {
         Self {
             name: self.name.or(other.name),
             version: self.version.or(other.version),
-            requires_python: self.requires_python.or(other.requires_python),
+            offer: self.offer.or(other.offer),
             package_dir: self.package_dir.or(other.package_dir),
             packages: self.packages.or(other.packages),
             py_modules: self.py_modules.or(other.py_modules),

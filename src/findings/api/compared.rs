@@ -15,13 +15,13 @@ type Differences = Vec<Arc<Difference>>;
 
 pub struct Comparer<'a> {
     settings: &'a Settings,
-    public_classes: PublicClasses<'a>,
+    public_classes: &'a PublicClasses<'a>,
     /// Names that stand for one object share its allocation, which both APIs keep alive for `'a`.
     compared: Mutex<FxHashMap<([usize; 2], String), Differences>>,
 }
 
 impl<'a> Comparer<'a> {
-    pub fn new(settings: &'a Settings, public_classes: PublicClasses<'a>) -> Self {
+    pub fn new(settings: &'a Settings, public_classes: &'a PublicClasses<'a>) -> Self {
         Self { settings, public_classes, compared: Mutex::default() }
     }
 
@@ -35,7 +35,7 @@ impl<'a> Comparer<'a> {
         }
         let has_trailing_name = self.settings.profile(package).has_trailing_name;
         let convention = if has_trailing_name { Convention::TrailingName } else { Convention::Plain };
-        let pair = Pair { old, new, package, convention, public_classes: &self.public_classes };
+        let pair = Pair { old, new, package, convention, public_classes: self.public_classes };
         let differences: Differences = pair.differences().into_iter().map(Arc::new).collect();
         compared().insert(key, differences.clone());
         differences

@@ -1,12 +1,14 @@
-//! What keeps a whole module from being compared: an `__all__` that is computed, or a file that cannot be read.
+//! What keeps a whole module from being compared: an `__all__` or a `__getattr__` that is computed, or a file that
+//! cannot be read.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use crate::error::Result;
 use crate::findings::catalogue::api;
 use crate::findings::{Comparison, Finding, Fingerprint, Place, Side};
 use crate::git::FileChange;
-use crate::surface::api::{Api, parent};
+use crate::surface::api::{Api, UnreadGetter, parent};
 use crate::surface::python::Unreadable;
 
 pub fn uncertain_exports<'a>(base: &'a Api, head: &'a Api) -> impl Iterator<Item = Finding> {
@@ -35,6 +37,36 @@ pub fn uncertain_exports<'a>(base: &'a Api, head: &'a Api) -> impl Iterator<Item
             ..Finding::new(api::EXPORTS_UNVERIFIED, module, message, Place::at(&new.site, Side::Head))
         })
     })
+}
+
+/// Changes to a `__getattr__` that may have served any name. A name that `known` has needs no second finding.
+pub fn unread_getters(base: &Api, head: &Api, known: &[Finding]) -> Vec<Finding> {
+    let reported: BTreeSet<&String> = known.iter().flat_map(|finding| &finding.names).collect();
+    let finding = |(module, old): (&String, &Arc<UnreadGetter>)| {
+        let new = head.unread_getters.get(module);
+        let is_lost = |word: &&String| {
+            let dotted = format!("{module}.{word}");
+            let is_kept =
+                new.is_some_and(|new| new.words.contains(*word)) || head.objects.contains_key(&dotted);
+            !word.starts_with('_') && !is_kept && !reported.contains(&dotted)
+        };
+        let lost: Vec<&str> = old.words.iter().filter(is_lost).map(String::as_str).collect();
+        let message = match new {
+            None => "it no longer serves any name that is asked for, and which names it served cannot be read from source".to_owned(),
+            Some(new) if new.doubt != old.doubt => "how it serves names changed, and which names it serves cannot be read from source".to_owned(),
+            Some(_) if lost.is_empty() => return None,
+            Some(_) => format!("its table of names lost `{}`, and which names it serves cannot be read from source", lost.join("`, `")),
+        };
+        let place =
+            new.map_or_else(|| Place::at(&old.site, Side::Base), |new| Place::at(&new.site, Side::Head));
+        Some(Finding {
+            before: Some(old.doubt.clone()),
+            after: new.map(|new| new.doubt.clone()),
+            content: Some(lost.join(" ")),
+            ..Finding::new(api::EXPORTS_UNVERIFIED, module, message, place)
+        })
+    };
+    base.unread_getters.iter().filter_map(finding).collect()
 }
 
 /// An approval is bound to the content of the changes that may be `hidden`.

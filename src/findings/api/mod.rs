@@ -4,6 +4,8 @@ mod bases;
 mod branches;
 mod compared;
 mod doubts;
+mod handed_out;
+mod imports;
 mod names;
 mod presence;
 mod witness;
@@ -13,6 +15,7 @@ use std::sync::Arc;
 
 pub(super) use bases::{PublicClasses, names_to_read};
 pub(super) use doubts::unreadable;
+pub(super) use imports::finding as of_import;
 
 use super::catalogue::api;
 use super::difference::Difference;
@@ -22,11 +25,16 @@ use crate::sources::Sources;
 use crate::surface::api::{Api, parent};
 use crate::text::Span;
 use compared::Comparer;
+use handed_out::Routes;
 use names::NamePair;
 
 pub(super) fn compare(base: &Api, head: &Api, sources: &Sources) -> Vec<Finding> {
-    let comparer = Comparer::new(&sources.python, PublicClasses::of(base, head));
-    let pairs = names::pairs(base, head, &comparer);
+    let public_classes = PublicClasses::of(base, head);
+    let comparer = Comparer::new(&sources.python, &public_classes);
+    let mut pairs = names::pairs(base, head, &comparer);
+    pairs.extend(
+        Routes { apis: [base, head], comparer: &comparer, public_classes: &public_classes }.members(&pairs),
+    );
     let renames = presence::renames(&pairs);
     let successors: BTreeSet<&str> = renames.values().map(|pair| pair.name.as_str()).collect();
     let mut found = Vec::new();
@@ -40,6 +48,8 @@ pub(super) fn compare(base: &Api, head: &Api, sources: &Sources) -> Vec<Finding>
                 }
                 own.extend(branches::lost_somewhere(old, new, sources.python.supported_by(&pair.name)));
                 own.extend(presence::no_longer_public(pair, [old, new], head));
+                own.extend(presence::only_hinted([old, new]));
+                own.extend(presence::left_to_getter(pair, old, [base, head]));
             }
             (Some(old), None) => own.extend(presence::removal(
                 pair,
@@ -54,13 +64,18 @@ pub(super) fn compare(base: &Api, head: &Api, sources: &Sources) -> Vec<Finding>
         }
         found.extend(own.into_iter().map(|difference| (pair, Arc::new(difference))));
     }
+    // What a private class gains or rewords is nobody's concern.
+    found.retain(|(pair, difference)| pair.route.is_none() || difference.rule.class.needs_approval());
     let has_export = |names: &[String]| names.iter().any(|name| base.exported.contains_key(name));
     let with_export = |finding: Finding| {
-        let is_exported =
-            has_export(&finding.names) && (finding.lost_base.is_empty() || has_export(&finding.lost_base));
+        let is_exported = (has_export(&finding.names) || has_export(&finding.handed_out_by))
+            && (finding.lost_base.is_empty() || has_export(&finding.lost_base));
         Finding { is_exported, ..finding }
     };
-    merged(found).map(with_export).chain(doubts::uncertain_exports(base, head)).collect()
+    let mut findings: Vec<Finding> = merged(found).map(with_export).collect();
+    findings.extend(doubts::unread_getters(base, head, &findings));
+    findings.extend(doubts::uncertain_exports(base, head));
+    findings
 }
 
 /// One finding for all the names that have the same difference at the same place.
@@ -102,6 +117,8 @@ fn finding(pairs: Vec<&NamePair<'_>>, difference: Difference) -> Finding {
     let best = pairs[0];
     let others: BTreeSet<&String> =
         pairs.iter().map(|pair| &pair.name).filter(|name| **name != best.name).collect();
+    let starts: BTreeSet<&String> =
+        pairs.iter().filter_map(|pair| Some(&pair.route.as_ref()?.start)).collect();
     let meaning = difference
         .parameter
         .as_ref()
@@ -109,6 +126,7 @@ fn finding(pairs: Vec<&NamePair<'_>>, difference: Difference) -> Finding {
     let [before, after] = difference.written;
     Finding {
         names: std::iter::once(&best.name).chain(others).cloned().collect(),
+        handed_out_by: Vec::from_iter(starts.into_iter().cloned()),
         parameter: difference.parameter,
         lost_base: difference.lost_base,
         before,

@@ -20,27 +20,49 @@ pub struct NamePair<'a> {
     pub inherited: bool,
     /// Whether the name before its own is that of an instance.
     pub on_instance: bool,
+    /// Set for a member of a class that callers cannot name.
+    pub route: Option<Arc<Route>>,
+}
+
+/// How callers get an instance of a class that they cannot name.
+pub struct Route {
+    /// The public name that it starts at.
+    pub start: String,
+    /// As Python.
+    pub instance: String,
 }
 
 impl<'a> NamePair<'a> {
     /// The best name for a finding comes first: where the object is defined, as a function, under its own name, at the top.
     pub fn rank(&self) -> impl Ord + use<> {
         let own_name = self.new.or(self.old).is_some_and(|object| object.name == last_part(&self.name));
-        (self.inherited, self.owner.is_some(), !own_name, self.name.matches('.').count(), self.name.clone())
+        (
+            self.route.is_some(),
+            self.inherited,
+            self.owner.is_some(),
+            !own_name,
+            self.name.matches('.').count(),
+            self.name.clone(),
+        )
     }
 
     /// The members of one pair of its definitions, if both have members.
-    fn members(&self, [old, new]: [&'a Arc<Object>; 2], comparer: &Comparer<'a>) -> Vec<Self> {
+    pub fn members(&self, [old, new]: [&'a Arc<Object>; 2], comparer: &Comparer<'a>) -> Vec<Self> {
         let classes = old.private_class().zip(new.instance_of.as_ref().map(|instance| &instance.class));
         let (old, new) = classes.unwrap_or((old, new));
         let has_only_keys = [old, new].iter().all(|object| object.class().is_some_and(Class::is_typed_dict));
         if !has_members(old) || !has_members(new) || has_only_keys {
             return Vec::new();
         }
-        let is_plain = |member: &Object| !has_members(member) && member.variants.is_empty();
+        let is_plain = |member: &Object| {
+            !has_members(member) && member.variants.is_empty() && member.hands_out.is_none()
+        };
         let is_settled = |name: &str| match (old.member(name), new.member(name)) {
             (Some(old), Some(new)) => {
-                is_plain(old) && is_plain(new) && comparer.differences(&self.name, old, new).is_empty()
+                is_plain(old)
+                    && is_plain(new)
+                    && old.is_only_hinted == new.is_only_hinted
+                    && comparer.differences(&self.name, old, new).is_empty()
             }
             _ => false,
         };
@@ -53,6 +75,7 @@ impl<'a> NamePair<'a> {
             owner: Some((old, new)),
             inherited: inherited || self.inherited,
             on_instance: classes.is_some(),
+            route: self.route.clone(),
         };
         members.map(pair).collect()
     }
@@ -69,6 +92,7 @@ pub fn pairs<'a>(base: &'a Api, head: &'a Api, comparer: &Comparer<'a>) -> Vec<N
         owner: None,
         inherited: false,
         on_instance: false,
+        route: None,
     };
     names.into_par_iter().flat_map_iter(|name| with_members(top(name), comparer)).collect()
 }

@@ -33,7 +33,7 @@ rules! {
         help: "define it in the other branches too",
     }
     KIND_CHANGED "api-kind-changed" Breaking {
-        meaning: "A name is another kind of thing, so it is used differently.",
+        meaning: "A name is another kind of thing, as when a function becomes a generator, so it is used differently.",
         before: "class Filter:\n    def size(self): ...",
         after: "class Filter:\n    @property\n    def size(self): ...",
         help: "keep the name as it was, and give the new form a new name",
@@ -49,6 +49,36 @@ rules! {
         before: "def blur(x):\n    return x",
         after: "def blur(x):\n    raise NotImplementedError",
         help: "keep it working, and deprecate it for a release first",
+    }
+    RESULT_CHANGED "api-result-changed" Breaking {
+        meaning: "A function plainly returns another kind of value, or a tuple of another length.",
+        before: "def size(x):\n    return \"3x3\"",
+        after: "def size(x):\n    return (3, 3)",
+        help: "keep the result as it was, and give the new form a new name",
+    }
+    GENERIC_CHANGED "api-generic-changed" Breaking(Fails) {
+        meaning: "A generic class takes another number of type arguments.",
+        before: "from typing import Generic, TypeVar\nT = TypeVar(\"T\")\nclass Filter(Generic[T]): ...",
+        after: "from typing import Generic, TypeVar\nT = TypeVar(\"T\")\nU = TypeVar(\"U\")\nclass Filter(Generic[T, U]): ...",
+        help: "give each new type variable a default",
+    }
+    TUPLE_GREW "api-tuple-grew" Breaking(Fails) {
+        meaning: "A named tuple has more fields, so unpacking it fails.",
+        before: "from typing import NamedTuple\nclass Size(NamedTuple):\n    width: int",
+        after: "from typing import NamedTuple\nclass Size(NamedTuple):\n    width: int\n    depth: int = 1",
+        help: "offer the new value as a property, or in a new class",
+    }
+    IMPORT_FAILS "api-import-fails" Breaking(Fails) {
+        meaning: "Importing a module, or `*` from it, now needs a name that its package does not have.",
+        before: "__all__ = [\"blur\"]\ndef blur(x): ...",
+        after: "__all__ = [\"blur\", \"glwo\"]\ndef blur(x): ...\ndef glow(x): ...",
+        help: "correct the name, or define it again",
+    }
+    SUBMODULE_UNLOADED "api-submodule-unloaded" Breaking(Fails) {
+        meaning: "Importing a package no longer loads one of its public modules, so `package.module` fails.",
+        before: "# pkg/__init__.py\nfrom . import filters",
+        after: "# pkg/__init__.py",
+        help: "import the module again, or serve it from the package's `__getattr__`",
     }
     ABSTRACT_ADDED "api-abstract-added" Breaking {
         meaning: "Subclasses must now implement a method.",
@@ -142,8 +172,8 @@ rules! {
     }
     NO_LONGER_PUBLIC "api-no-longer-public" Unverified {
         meaning: "A name can still be imported, but is no longer exported, so later changes to it will not be seen.",
-        before: "# pkg/filters.py\ndef blur(x): ...",
-        after: "# pkg/filters.py\nfrom ._filters import blur",
+        before: "# pkg/filters.py\ndef blur(x): ...\ndef glow(x): ...",
+        after: "# pkg/filters.py\nfrom ._filters import blur\ndef glow(x): ...",
         help: "list it in `__all__`, or import it as `name as name`",
     }
     NO_LONGER_DECLARED "api-no-longer-declared" Unverified {
@@ -153,7 +183,7 @@ rules! {
         help: "keep it on a page or export it, unless it was never meant for callers",
     }
     PRESENCE_UNVERIFIED "api-presence-unverified" Unverified {
-        meaning: "A public name now exists only under a condition that cannot be decided from source.",
+        meaning: "A public name now exists only under a condition that cannot be decided from source, or only a stub still has it.",
         before: "def blur(x): ...",
         after: "import os\nif os.environ.get(\"BLUR\"):\n    def blur(x): ...",
         help: "define it in the other branch too, or check by hand that the condition holds for every user",
@@ -171,10 +201,10 @@ rules! {
         help: "keep the key, or check by hand that no caller depends on it",
     }
     EXPORTS_UNVERIFIED "api-exports-unverified" Unverified {
-        meaning: "Which names a module exports cannot be read from source, and what decides it changed.",
+        meaning: "Which names a module exports or serves cannot be read from source, and what decides it changed.",
         before: "__all__ = [\"blur\"]\ndef blur(x): ...",
         after: "__all__ = find_names()\ndef blur(x): ...",
-        help: "write `__all__` as a list of strings",
+        help: "write `__all__` as a list of strings, and have `__getattr__` look names up in a dictionary",
     }
     FILE_UNVERIFIED "api-file-unverified" Unverified {
         meaning: "A changed Python file cannot be decoded or parsed, is a link, or may lie behind a limit.",

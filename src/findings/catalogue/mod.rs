@@ -15,6 +15,7 @@ macro_rules! rules {
 pub mod api;
 pub mod drift;
 pub mod op;
+pub mod package;
 pub mod source;
 pub mod tensor;
 
@@ -49,6 +50,7 @@ pub enum Family {
     Api,
     Op,
     Drift,
+    Package,
     Source,
     Tensor,
 }
@@ -117,7 +119,7 @@ impl fmt::Display for Class {
 }
 
 pub fn all() -> impl Iterator<Item = Rule> {
-    [api::ALL, op::ALL, drift::ALL, source::ALL, tensor::ALL].into_iter().flatten().copied()
+    [api::ALL, op::ALL, drift::ALL, package::ALL, source::ALL, tensor::ALL].into_iter().flatten().copied()
 }
 
 pub fn find(id: &str) -> Option<Rule> {

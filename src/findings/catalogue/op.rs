@@ -87,7 +87,7 @@ rules! {
         help: "check callers that write to the result",
     }
     BACKWARD_REMOVED "op-backward-removed" Breaking(Fails) {
-        meaning: "An operator can no longer be differentiated.",
+        meaning: "An operator can no longer be differentiated, or not as many times.",
         before: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)\n  backward : blur_grad",
         after: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)",
         help: "keep the backward operator",

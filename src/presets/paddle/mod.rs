@@ -7,7 +7,7 @@ mod tables;
 use super::{Preset, PythonPreset};
 use crate::config::sources::{AliasDecorator, AliasShape};
 use crate::surface::ops::{BindingsFile, OpFormat, YamlList};
-use crate::surface::python::{Exports, OpBuilder, Profile, SignatureStrings};
+use crate::surface::python::{Exports, OpBuilder, Profile, Prototype, SignatureStrings};
 
 pub const PACKAGE: &str = "paddle";
 /// Today's folder, then the older ones.
@@ -62,7 +62,9 @@ static PROFILE: Profile = Profile {
             arguments: Some(1),
         },
     ],
-    method_lists: &[("tensor", "tensor_method_func"), ("tensor.manipulation", "__METHODS")],
+    method_lists: &[("tensor", "tensor_method_func"), ("tensor", "magic_method_func"), ("tensor.manipulation", "__METHODS")],
+    native_tensor: Some("eager.Tensor"),
+    prototype: Some(Prototype { path: "tensor/tensor.prototype.pyi", module: "tensor._prototype", class: "AbstractTensor" }),
     signature_strings: Some(SignatureStrings { module: "_paddle_docs", function: "add_doc_and_signature" }),
     op_builder: Some(OpBuilder { method: "append_op", keyword: "type" }),
 };

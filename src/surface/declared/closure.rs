@@ -40,7 +40,9 @@ impl<'s> Closure<'s> {
         queue.push_back((name.to_owned(), object));
         let owner = object.private_class().map_or(object, |class| class);
         for (member, ..) in owner.members() {
-            if owner.class().is_none_or(|class| self.is_shown(class, member)) {
+            // Callers who cannot make an instance have none to compare with.
+            let needs_the_constructor = member == "__eq__" && matches!(by, DeclaredBy::HeldBy(_));
+            if !needs_the_constructor && owner.class().is_none_or(|class| self.is_shown(class, member)) {
                 self.declare(&format!("{name}.{member}"), by);
             }
         }

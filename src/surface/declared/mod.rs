@@ -125,6 +125,13 @@ impl Declared {
         self.get(name).is_some_and(|status| status.by.is_none())
     }
 
+    /// Whether it is known that neither a module nor any name in it is declared.
+    pub fn is_module_undeclared(&self, module: &str) -> bool {
+        // `/` is the character after `.`.
+        let mut inside = self.names.range(format!("{module}.")..format!("{module}/"));
+        self.is_undeclared(module) && inside.all(|(_, status)| status.by.is_none())
+    }
+
     /// The same for calling it.
     pub fn is_call_undeclared(&self, name: &str) -> bool {
         let is_only_held =

@@ -25,7 +25,7 @@ mod syntax;
 mod whole;
 
 pub use modules::{Packages, gated_module, uses_that_the_prefilter_misses};
-pub use profile::{Context, Exports, OpBuilder, Profile, Settings, SignatureStrings};
-pub use revisions::{PythonRevisions, Unreadable};
+pub use profile::{Context, Exports, OpBuilder, Profile, Prototype, Settings, SignatureStrings};
+pub use revisions::{ImportFault, ImportFaultKind, PythonRevisions, Unreadable};
 pub use syntax::{annotation_of_repr, value_of_repr};
 pub use whole::{Lookup, ModuleExports, Python};

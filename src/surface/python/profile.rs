@@ -10,6 +10,9 @@ use crate::surface::api::{NativeBinding, root, with_owners};
 /// The oldest minor version of Python 3 that a package is taken to support, where its build does not say.
 const OLDEST_PYTHON: u8 = 10;
 
+/// Stands in the focus for all that is patched onto the native `Tensor`. Its own name is in nearly every file.
+pub const NATIVE_TENSOR: &str = "<native Tensor>";
+
 /// How one package is read. Module names and paths start inside the package.
 #[derive(Debug, PartialEq)]
 pub struct Profile {
@@ -23,8 +26,20 @@ pub struct Profile {
     pub alias_decorators: &'static [AliasDecorator<'static>],
     /// Each module with a list in it that names which of its functions become methods of `Tensor`.
     pub method_lists: &'static [(&'static str, &'static str)],
+    /// How the dotted name of `Tensor` ends in the package's native part.
+    pub native_tensor: Option<&'static str>,
+    pub prototype: Option<Prototype>,
     pub signature_strings: Option<SignatureStrings>,
     pub op_builder: Option<OpBuilder>,
+}
+
+/// A stub that describes the members of `Tensor` that are written in C++.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Prototype {
+    pub path: &'static str,
+    /// The private module that it is read as, since its own name cannot be imported.
+    pub module: &'static str,
+    pub class: &'static str,
 }
 
 /// A method that is given an op by its name, as in `helper.method(keyword="blur")`.
@@ -57,9 +72,15 @@ impl Profile {
         generated_stubs: &[],
         alias_decorators: &[],
         method_lists: &[],
+        native_tensor: None,
+        prototype: None,
         signature_strings: None,
         op_builder: None,
     };
+
+    pub fn is_native_tensor(&self, dotted: &str) -> bool {
+        self.native_tensor.is_some_and(|native| dotted.ends_with(native))
+    }
 }
 
 /// The same for both revisions of a change.

@@ -149,9 +149,12 @@ impl<'a> Line<'a> {
         let in_class = last_part(parent(self.name)).starts_with(char::is_uppercase);
         let has_receiver =
             in_class && params.first().is_some_and(|first| matches!(first.name.as_str(), "self" | "cls"));
-        let signature = Signature { params };
+        let mut signature = Signature { params };
         (object.kind, object.signature) = match has_receiver {
-            true => (Kind::Method(Receiver::Instance), Some(signature.without_receiver())),
+            true => {
+                signature.drop_receiver();
+                (Kind::Method(Receiver::Instance), Some(signature))
+            }
             false => (Kind::Function, Some(signature)),
         };
         Ok(object)

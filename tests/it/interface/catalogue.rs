@@ -14,6 +14,12 @@ fn files(example: &str, has_ops: bool) -> Vec<(&'static str, String)> {
         let others = [("pkg/__init__.py", String::new()), ("pkg/_filters.py", "def blur(x): ...".to_owned())];
         return [("pkg/filters.py", example.to_owned())].into_iter().chain(others).collect();
     }
+    if example.starts_with("# pkg/__init__.py") {
+        return vec![
+            ("pkg/__init__.py", example.to_owned()),
+            ("pkg/filters.py", "def blur(x): ...".to_owned()),
+        ];
+    }
     let is_yaml = example.starts_with(['-', '#']);
     let (yaml, python) =
         if is_yaml { example.split_once("\n\n").unwrap_or((example, "")) } else { ("", example) };

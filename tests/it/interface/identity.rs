@@ -97,7 +97,11 @@ fn leaving_the_exports_needs_approval_unless_the_object_is_another_packages() {
         "pkg/m.py",
         &[(INIT, ""), ("pkg/_m.py", "def f(a): ...")],
         &[
-            ("def f(a): ...", "from ._m import f", "api-no-longer-public pkg.m.f"),
+            (
+                "def f(a): ...\ndef g(): ...",
+                "from ._m import f\ndef g(): ...",
+                "api-no-longer-public pkg.m.f",
+            ),
             ("def f(a): ...", "from ._m import f as f", ""),
             ("from json import dumps as dumps", "from json import dumps", ""),
         ],

@@ -200,7 +200,7 @@ fn a_name_that_is_kept_for_old_callers_is_deprecated_and_not_gone() {
         &[("pkg/_impl.py", "def f(a): ...\ndef g(b): ...")],
         &[
             (old, &getter("from ._impl import f as new\n        return new"), "api-deprecated pkg.f"),
-            (old, &getter("raise AttributeError('f is gone')"), "api-signature-unverified pkg.f"),
+            (old, &getter("raise AttributeError('f is gone')"), "api-removed pkg.f"),
             (&getter("return 1"), "", "api-deprecated-removed pkg.f"),
             (
                 old,

@@ -118,17 +118,21 @@ fn what_is_public() {
         INIT,
         &shared,
         &[
-            ("from .a import x", "", "api-removed pkg.x"),
-            ("from .a import *", "", "api-removed pkg.x"),
+            ("from .a import x", "from . import a", "api-removed pkg.x"),
+            ("from .a import *", "from . import a", "api-removed pkg.x"),
             ("from ._i import *", "", "api-removed pkg.f"),
             ("from os import path\nimport sys", "", ""),
-            ("from . import a", "", ""),
+            ("from . import a", "", "api-submodule-unloaded pkg.a"),
             ("from . import _i as tools", "", "api-removed pkg.tools"),
             ("import logging\nlog = logging.getLogger()\nT = TypeVar('T')\nfor i in []:\n    n = i", "", ""),
             ("def f(): ...", "def f(): ...\ndel f", "api-removed pkg.f"),
             ("if __name__ == '__main__':\n    def f(): ...", "", ""),
             ("from ._i import f", "if TYPE_CHECKING:\n    from ._i import f", "api-removed pkg.f"),
-            ("from ._i import f", "if TYPE_CHECKING:\n    from ._i import f\ndef __getattr__(name): ...", ""),
+            (
+                "from ._i import f",
+                "if TYPE_CHECKING:\n    from ._i import f\ndef __getattr__(name): ...",
+                "api-presence-unverified pkg.f",
+            ),
             ("def f(a): ...", "def __getattr__(name): ...", "api-signature-unverified pkg.f"),
             ("def f(a): ...", "from ext import f", "api-signature-unverified pkg.f"),
             (
@@ -150,8 +154,7 @@ fn what_is_public() {
         &[(INIT, ""), shared[0], shared[1]],
         &[
             ("from .a import x as x", "", "api-removed pkg.m.x"),
-            ("from .a import x", "", ""),
-            ("def f(a): ...", "from ._i import f", "api-no-longer-public pkg.m.f"),
+            ("from .a import x\ndef g(): ...", "def g(): ...", ""),
             ("def f(a, b): ...", "from ._i import f as f", "api-param-removed pkg.m.f"),
         ],
     );
@@ -580,27 +583,32 @@ fn a_name_behind_too_many_aliases_is_unverified() {
 #[test]
 fn losing_the_hash_is_a_break() {
     let (equal, hash) = ("class A:\n    def __eq__(self, other): ...\n", "    def __hash__(self): ...");
+    let added = "api-added pkg.A.__eq__";
     table(
         INIT,
         &[],
         &[
-            ("class A: ...", equal, "api-hash-removed pkg.A"),
+            ("class A: ...", equal, "api-added pkg.A.__eq__, api-hash-removed pkg.A"),
             ("class A: ...", "class A:\n    __hash__ = None", "api-hash-removed pkg.A"),
             (&format!("{equal}{hash}"), equal, "api-hash-removed pkg.A"),
-            ("class A: ...", &format!("{equal}{hash}"), ""),
-            ("class A: ...", &format!("{equal}    __hash__ = object.__hash__"), ""),
-            (equal, "class A: ...", ""),
-            ("class A(dict): ...", &equal.replace("A:", "A(dict):"), ""),
-            ("class A: ...", &format!("@freeze\n{equal}"), ""),
-            ("class A: ...", &format!("@total_ordering\n{equal}"), "api-hash-removed pkg.A"),
-            ("class A: ...", "class A:\n    if TYPE_CHECKING:\n        def __eq__(self, other): ...", ""),
-            ("class A: ...", "@dataclass\nclass A: ...", "api-hash-removed pkg.A"),
+            ("class A: ...", &format!("{equal}{hash}"), added),
+            ("class A: ...", &format!("{equal}    __hash__ = object.__hash__"), added),
+            (equal, "class A: ...", "api-removed pkg.A.__eq__"),
+            ("class A(dict): ...", &equal.replace("A:", "A(dict):"), added),
+            ("class A: ...", &format!("@freeze\n{equal}"), added),
+            (
+                "class A: ...",
+                &format!("@total_ordering\n{equal}"),
+                "api-added pkg.A.__eq__, api-added pkg.A.__ge__, api-hash-removed pkg.A",
+            ),
+            ("class A: ...", "class A:\n    if TYPE_CHECKING:\n        def __eq__(self, other): ...", added),
+            ("class A: ...", "@dataclass\nclass A: ...", "api-added pkg.A.__eq__, api-hash-removed pkg.A"),
             ("@dataclass(frozen=True)\nclass A: ...", "@dataclass\nclass A: ...", "api-hash-removed pkg.A"),
             ("@attrs.frozen\nclass A: ...", "@attrs.define\nclass A: ...", "api-hash-removed pkg.A"),
             ("class A: ...", "@dataclass(eq=False)\nclass A: ...", ""),
-            ("class A: ...", "@dataclass(unsafe_hash=True)\nclass A: ...", ""),
-            ("class A: ...", "@dataclass(**OPTIONS)\nclass A: ...", ""),
-            ("class A: ...", "@attr.s(hash=False)\nclass A: ...", ""),
+            ("class A: ...", "@dataclass(unsafe_hash=True)\nclass A: ...", added),
+            ("class A: ...", "@dataclass(**OPTIONS)\nclass A: ...", added),
+            ("class A: ...", "@attr.s(hash=False)\nclass A: ...", added),
         ],
     );
 }

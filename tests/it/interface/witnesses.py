@@ -133,7 +133,8 @@ def execute(folder, witness, world):
     os.environ["A"] = world.get("variable", "")
 
     names = {"instance": instance}
-    for dotted in re.findall(r"(?<![\w.)])\w+(?:\.\w+)+", witness):
+    # One that starts with `import` needs no more than that.
+    for dotted in [] if witness.startswith("import ") else re.findall(r"(?<![\w.)])\w+(?:\.\w+)+", witness):
         parts = dotted.split(".")
         if parts[0].isdigit():
             continue

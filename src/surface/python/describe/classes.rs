@@ -1,25 +1,19 @@
-//! Classes as their users see them: members, inherited ones included, and the constructor.
+//! Classes as their users see them: bases and members, inherited ones included.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::Describer;
 use super::decorators::KnownDecorator;
 use super::records::Hashing;
-use crate::surface::api::{
-    Base, Callable, Calls, Class, Kind, Member, Object, Origin, OutsideClass, Storage, with_owners,
-};
+use super::{Describer, attribute, special};
+use crate::surface::api::{Base, Callable, Calls, Class, Kind, Member, Object, OutsideClass, with_owners};
 use crate::surface::python::modules::Module;
 use crate::surface::python::profile::Exports;
-use crate::surface::python::resolve::{Ancestor, Found};
-use crate::surface::python::summary::{Bound, Reach, Term, WILDCARD, fold};
+use crate::surface::python::resolve::{Ancestor, Found, NameList};
+use crate::surface::python::summary::{Binding, Bound, Reach, Term, WILDCARD};
 use crate::surface::python::syntax::says_deprecated;
-use crate::surface::{self, IgnoreEq, Param, Signature, Value};
-
-/// The special methods that callers rely on through syntax, and that `object` does not supply.
-const PROTOCOLS: &str = "call enter exit aenter aexit await iter next aiter anext len getitem setitem delitem contains reversed \
-    index int float complex bytes fspath neg pos abs invert round lt le gt ge add sub mul matmul truediv floordiv mod pow and or xor \
-    lshift rshift radd rsub rmul rmatmul rtruediv rfloordiv rmod rpow rand ror rxor rlshift rrshift";
+use crate::surface::{IgnoreEq, Value};
 
 impl<'a> Describer<'a> {
     pub(super) fn class(&self, found: Found<'a>) -> Object {
@@ -56,12 +50,31 @@ impl<'a> Describer<'a> {
             } else {
                 BTreeMap::new()
             };
-            for name in body.scope.bindings.iter().map(|binding| binding.name.as_str()) {
+            for (name, object) in self.added_members(*owner) {
+                // `Class.limit = 3` only sets what the class has.
+                let is_setting = !matches!(object.kind, Kind::Method(_) | Kind::Property { .. })
+                    && mro[depth..].iter().any(|other| {
+                        other.class().is_some_and(|other| self.resolver.own_member(other, &name).is_some())
+                    });
+                if !is_setting && hidden.insert(Cow::Owned(name.clone())) {
+                    class.members.insert(name, Member { object, inherited: depth > 0 });
+                }
+            }
+            for Binding { name, bound, .. } in &body.scope.bindings {
+                let name = name.as_str();
                 if hidden.contains(name) {
+                    if matches!(bound, Bound::Function(function) if function.has_decorator(&["property"]))
+                        && let Some(method) = class
+                            .members
+                            .get_mut(name)
+                            .filter(|own| matches!(own.object.kind, Kind::Method(_)))
+                    {
+                        Arc::make_mut(&mut method.object).hides_a_property = true;
+                    }
                     continue;
                 }
                 let Some(member) = self.resolver.own_member(*owner, name) else { continue };
-                hidden.insert(name);
+                hidden.insert(Cow::Borrowed(name));
                 if matches!(&member.binding.bound, Bound::Function(method) if method.decorators.iter().any(|decorator| decorator.name.starts_with("abstract")))
                 {
                     class.abstract_methods.insert(name.to_owned(), member.binding.site.0.clone());
@@ -72,7 +85,9 @@ impl<'a> Describer<'a> {
                         Kind::EnumMember(value.clone()),
                         member.binding.site.0.clone(),
                     ))),
-                    None => self.in_every_branch(&mro[depth..], name, |member| self.public_member(member)),
+                    None => {
+                        self.in_every_branch(&mro[depth..], name, |member| self.public_member(name, member))
+                    }
                 };
                 if let Some(object) = object {
                     class.members.insert(name.to_owned(), Member { object, inherited: depth > 0 });
@@ -82,10 +97,15 @@ impl<'a> Describer<'a> {
         if !enforces_abstract {
             class.abstract_methods.clear();
         }
-        add_instance_attributes(&mut class, if self.resolver.may_inherit(0) { &mro } else { &[] });
+        if self.resolver.may_inherit(0) {
+            self.add_instance_attributes(&mut class, &mro);
+            self.add_generated_members(&mut class, &mro);
+            class.type_arguments = self.type_arguments(found, &mro);
+        }
         class.hashable = self.hashable(&mro);
         class.identity = self.resolver.ancestor_identity(&Ancestor::Class(found));
-        self.apply_options(&mut class, found);
+        self.freeze(&mut class, found);
+        class.tuple_length = self.tuple_length(&mro);
 
         let mut object = Object::new(&found.binding.name, Kind::Class(class), found.binding.site.0.clone());
         self.construct(&mut object, &mro);
@@ -112,7 +132,7 @@ impl<'a> Describer<'a> {
         class.ancestors.insert(self.resolver.ancestor_identity(ancestor), base);
     }
 
-    fn outside_class(&self, ancestor: &Ancestor<'a>) -> OutsideClass {
+    pub(super) fn outside_class(&self, ancestor: &Ancestor<'a>) -> OutsideClass {
         OutsideClass {
             identity: self.resolver.ancestor_identity(ancestor),
             label: IgnoreEq(ancestor.label()),
@@ -130,30 +150,40 @@ impl<'a> Describer<'a> {
         call.is_some_and(|call| matches!(&call.binding.bound, Bound::Function(call) if call.only_raises))
     }
 
-    fn public_member(&self, member: Found<'a>) -> Option<Arc<Object>> {
-        let name = member.binding.name.as_str();
+    pub(super) fn public_member(&self, name: &str, member: Found<'a>) -> Option<Arc<Object>> {
         if matches!(member.binding.bound, Bound::Import { .. } | Bound::From { .. } | Bound::Generated { .. })
         {
             return None;
         }
-        let globs = self.context.settings.public.globs();
-        if !name.starts_with('_') || globs.is_some_and(|globs| globs.may_name_private_member(name)) {
+        if self.context.settings.public.globs().is_some_and(|globs| globs.may_name_private_member(name)) {
             return self.member_object(member);
         }
-        let protocol = name
-            .strip_prefix("__")?
-            .strip_suffix("__")
-            .filter(|word| PROTOCOLS.split(' ').any(|known| known == *word))?;
-        let mut method = self.member_object(member)?;
-        // Syntax passes these by position, so their names are free to change.
-        if protocol != "call" {
-            let params =
-                Arc::make_mut(&mut method).signature.iter_mut().flat_map(|signature| &mut signature.params);
-            params
-                .filter(|param| param.kind.by_position())
-                .for_each(|param| param.kind = surface::Kind::PositionalOnly);
+        if !special::may_be_public(name) {
+            return None;
         }
-        Some(method)
+        let mut object = self.member_object(member)?;
+        if object.name.is_empty() {
+            Arc::make_mut(&mut object).name = name.to_owned();
+        }
+        special::as_public(name, object)
+    }
+
+    /// The public members that no statement of a class's body names: patches, the last first, and those of a loop.
+    fn added_members(&self, class: Found<'a>) -> Vec<(String, Arc<Object>)> {
+        let patched = self.resolver.patched_members(class).into_iter().rev();
+        let mut members: Vec<_> = patched
+            .filter_map(|(name, value)| Some((name.clone(), self.public_member(&name, value)?)))
+            .collect();
+        let Some((body, end)) = class.class() else { return members };
+        for found in body.scope.positions(WILDCARD).iter().map(|&at| end.found(at)) {
+            let Bound::Generated { names, .. } = &found.binding.bound else { continue };
+            let names = NameList::new(self.resolver.evaluate(names, found.point), &found.binding.site).names;
+            for name in names.into_iter().filter(|name| special::may_be_public(name)) {
+                let object = Arc::new(attribute(&name, Callable::Maybe, found.binding.site.0.clone()));
+                members.extend(special::as_public(&name, object).map(|object| (name, object)));
+            }
+        }
+        members
     }
 
     /// Whether callers can name it, so that it matters whether a class derives from it.
@@ -234,78 +264,8 @@ impl<'a> Describer<'a> {
         Some(true)
     }
 
-    /// Gives a class the signature of the first `__init__` in its mro, written or generated, or else of `__new__`.
-    fn construct(&self, object: &mut Object, mro: &[Ancestor<'a>]) {
-        if mro.iter().any(Ancestor::is_enum_base) {
-            return;
-        }
-        let sight_ends = mro
-            .iter()
-            .position(|ancestor| matches!(ancestor, Ancestor::Outside(_)) && !ancestor.is_empty_base());
-        for method in ["__init__", "__new__"] {
-            for (depth, ancestor) in mro[..sight_ends.unwrap_or(mro.len())].iter().enumerate() {
-                let Ancestor::Class(owner) = ancestor else { continue };
-                if let Some(written) =
-                    self.run_time_member(*owner, method).and_then(|found| self.member_object(found))
-                {
-                    object.signature = written.signature.clone();
-                    object.calls = written.calls;
-                    object.constructor = Some(written.site.clone());
-                    object.overloads = written.overloads.clone();
-                    object.origin = written
-                        .origin
-                        .clone()
-                        .or_else(|| written.signature.is_none().then_some(Origin::ComputedMethod(method)));
-                    object.deprecated = written.deprecated && depth == 0;
-                    return;
-                }
-                if let Some(generated) =
-                    self.generated_constructor(&mro[depth..]).filter(|_| method == "__init__")
-                {
-                    object.signature = Some(generated);
-                    return;
-                }
-            }
-        }
-        match sight_ends.map(|at| &mro[at]) {
-            None => object.signature = Some(Signature::default()),
-            Some(base) if base.is_builtin_exception() => {
-                object.signature = Some(Signature {
-                    params: vec![Param::new("args", surface::Kind::VarPositional, object.site.clone())],
-                });
-            }
-            Some(base) => object.origin = Some(Origin::ConstructorOf(self.outside_class(base))),
-        }
-    }
-
     /// A class's own member, unless only type checkers see it.
-    fn run_time_member(&self, class: Found<'a>, name: &str) -> Option<Found<'a>> {
+    pub(super) fn run_time_member(&self, class: Found<'a>, name: &str) -> Option<Found<'a>> {
         self.resolver.own_member(class, name).filter(|found| found.binding.reach != Reach::Never)
-    }
-}
-
-fn add_instance_attributes(class: &mut Class, mro: &[Ancestor<'_>]) {
-    for (depth, ancestor) in mro.iter().enumerate() {
-        let Ancestor::Class(owner) = ancestor else { continue };
-        let Some((body, _)) = owner.class() else { continue };
-        let slots = body
-            .scope
-            .named("__slots__")
-            .filter_map(|slots| slots.value())
-            .map(fold::alone)
-            .flat_map(Value::into_items);
-        class.late_attributes.extend(slots.filter_map(|slot| slot.as_text().map(str::to_owned)));
-        for (name, attribute) in &body.attributes {
-            match attribute.site.as_ref().filter(|_| owner.point.file.profile.has_instance_attributes) {
-                Some(site) if !class.members.contains_key(name) => {
-                    let kind = Kind::Attribute { storage: Storage::Instance, callable: Callable::Maybe };
-                    let gives_instances_of = attribute.classes.iter().cloned().collect();
-                    let object =
-                        Arc::new(Object { gives_instances_of, ..Object::new(name, kind, site.0.clone()) });
-                    class.members.insert(name.clone(), Member { object, inherited: depth > 0 });
-                }
-                _ => _ = class.late_attributes.insert(name.clone()),
-            }
-        }
     }
 }

@@ -29,6 +29,12 @@ pub enum KnownDecorator {
     Harmless,
 }
 
+impl KnownDecorator {
+    pub fn is_property(self) -> bool {
+        matches!(self, Self::Property | Self::PropertyByName | Self::CachedProperty)
+    }
+}
+
 use KnownDecorator::{
     Attrs, CachedProperty, ClassMethod, Command, ContextManager, Dataclass, Deprecated, FrozenAttrs,
     Harmless, Property, PropertyByName, StaticMethod,

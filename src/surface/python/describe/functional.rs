@@ -23,10 +23,11 @@ impl<'a> Describer<'a> {
                 param.default = Some(surface::Default::of_value(value));
             }
             let members = fields.iter().map(|(field, _)| attribute(field, Callable::No, site.clone()));
-            Object {
-                signature: Some(Signature { params }),
-                ..self.made_class(found, "builtins.tuple", members)
+            let mut object = self.made_class(found, "builtins.tuple", members);
+            if let Kind::Class(class) = &mut object.kind {
+                class.tuple_length = Some(fields.len());
             }
+            Object { signature: Some(Signature { params }), ..object }
         };
         self.entries(fields, found).map_or_else(|unknown| *unknown, made)
     }

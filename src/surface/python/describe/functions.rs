@@ -1,17 +1,35 @@
 //! Functions and methods as their callers see them: defaults resolved, decorators understood.
 
+use std::sync::Arc;
+
+use super::accepted::Trail;
 use super::decorators::KnownDecorator;
 use super::{Describer, attribute};
 use crate::config::sources::{AliasShape, DEFAULT_ALIAS_DECORATORS};
-use crate::surface::api::{Callable, Calls, Kind, Object, Origin, is_class_private};
+use crate::surface::api::{Accepted, Callable, Calls, Kind, Object, Origin, Shape, is_class_private};
 use crate::surface::python::resolve::{Found, Point, Target};
 use crate::surface::python::summary::{Bound, Decorator, Function, Parameter, Term};
 use crate::surface::python::syntax::says_deprecated;
 use crate::surface::{self, Default, Param, Signature, Value};
 
 impl<'a> Describer<'a> {
-    /// A function as it is written, receiver and all.
+    /// A function with all that it takes and gives, receiver and all.
     pub(super) fn function(&self, function: &Function, found: Found<'a>) -> Object {
+        let mut object = self.written_function(function, found);
+        object.hands_out = self.handed_out(function.result_class.as_deref(), found.point);
+        if let Some(written) =
+            object.signature.as_ref().filter(|_| function.rest.is_some() || !function.decorators.is_empty())
+        {
+            let accepted = self.follow(found, written.clone(), None, &mut Trail::default());
+            if accepted != Accepted::exactly(written.clone()) {
+                object.accepted = Some(Arc::new(accepted));
+            }
+        }
+        object
+    }
+
+    /// As its header and its decorators describe it.
+    pub(super) fn written_function(&self, function: &Function, found: Found<'a>) -> Object {
         let mut object = Object::new(&found.binding.name, Kind::Function, found.binding.site.0.clone());
         if self.has_unreadable_default(function, found.point) {
             return Object { kind: Kind::Unreadable, ..object };
@@ -29,7 +47,7 @@ impl<'a> Describer<'a> {
         object.doc = function.doc.clone();
         object.op_calls = function.op_calls.clone();
         object.gives_instances_of = function.gives_instances_of.clone();
-        object.is_generator = *function.yields;
+        object.result = if found.point.file.location().is_stub { Shape::NoBody } else { function.result };
         // Any other decorator may supply what runs, as `singledispatch` does, or mark a hook, as `abstractmethod` does.
         let is_plain = |decorator: &Decorator| {
             matches!(decorator.name.as_str(), "staticmethod" | "classmethod" | "override")
@@ -91,11 +109,21 @@ impl<'a> Describer<'a> {
             None => [Value::None, Value::Bool(false), Value::Number(0.0), Value::Text(String::new())]
                 .contains(default),
         };
-        if is_replaced { Some(self.resolver.evaluate(&replacement.value, in_body)) } else { None }
+        // `if size != DEFAULT_SIZE:` skips nothing that a caller left out.
+        let is_a_value = default.is_literal() && replacement.value == Term::Literal(Value::None);
+        if is_replaced && !is_a_value {
+            Some(self.resolver.evaluate(&replacement.value, in_body))
+        } else {
+            None
+        }
     }
 
     pub(super) fn decorate(&self, object: &mut Object, decorator: &Decorator, point: Point<'a>) {
-        match self.known_decorator(&decorator.term, point) {
+        let known = self.known_decorator(&decorator.term, point);
+        if known.is_none_or(|known| known == KnownDecorator::ContextManager) {
+            object.decorators.push(decorator.name.clone());
+        }
+        match known {
             Some(KnownDecorator::Deprecated) => object.deprecated = true,
             Some(KnownDecorator::ContextManager) => object.origin = Some(Origin::ContextManager),
             Some(KnownDecorator::Command) => {
@@ -114,6 +142,9 @@ impl<'a> Describer<'a> {
         let (callee, is_called) = (decorator.term.callee(), matches!(decorator.term, Term::Call { .. }));
         let Some(written) = self.function_of(callee, point) else { return };
         add_aliases(object, written.keyword_swaps.iter().cloned());
+        let renamed =
+            object.signature.as_ref().map(|own| self.renamed_by(written, &decorator.term, own, point));
+        add_aliases(object, renamed.unwrap_or_default());
         // A wrapper that neither forwards everything nor repeats the parameters decides what callers may pass.
         let wrapper = written
             .returned
@@ -181,40 +212,38 @@ impl<'a> Describer<'a> {
             .collect()
     }
 
-    /// `partial(function, ...)`.
+    /// `partial(function, ...)`, or `partialmethod(function, ...)`, which leaves the receiver open.
     pub(super) fn partial(&self, mut object: Object, call: &Term, point: Point<'a>) -> Object {
-        let (Some(signature), Term::Call { args, keywords, .. }) = (&mut object.signature, call) else {
-            return object;
-        };
-        for _ in 1..args.len() {
-            *signature = std::mem::take(signature).without_receiver();
-        }
-        let mut past_a_keyword = false;
-        for param in &mut signature.params {
-            if let Some((_, given)) = keywords.iter().find(|(name, _)| *name == param.name) {
-                let value = self.resolver.evaluate(given, point);
-                param.default = Some(Default::of_value(value));
-                past_a_keyword = true;
+        let Term::Call { args, keywords, .. } = call else { return object };
+        let start = usize::from(call.last_name() == Some("partialmethod"));
+        object.change_signatures(|signature| {
+            let places = signature.params.iter().filter(|param| param.kind.by_position()).count();
+            signature.params.drain(start.min(places)..(start + args.len() - 1).min(places));
+            let mut past_a_keyword = false;
+            for param in &mut signature.params {
+                if let Some((_, given)) = keywords.iter().find(|(name, _)| *name == param.name) {
+                    param.default = Some(Default::of_value(self.resolver.evaluate(given, point)));
+                    past_a_keyword = true;
+                }
+                if past_a_keyword && param.kind == surface::Kind::PositionalOrKeyword {
+                    param.kind = surface::Kind::KeywordOnly;
+                }
             }
-            if past_a_keyword && param.kind == surface::Kind::PositionalOrKeyword {
-                param.kind = surface::Kind::KeywordOnly;
-            }
-        }
-        signature.params.retain(|param| !(past_a_keyword && param.kind == surface::Kind::VarPositional));
+            signature.params.retain(|param| !(past_a_keyword && param.kind == surface::Kind::VarPositional));
+        });
         object
     }
 }
 
 pub fn add_aliases(object: &mut Object, aliases: impl IntoIterator<Item = (String, String)>) {
-    let Some(signature) = &mut object.signature else { return };
     for (real, alias) in aliases {
-        if signature.get(&alias).is_none()
-            && let Some(param) = signature
-                .params
-                .iter_mut()
-                .find(|param| param.name == real && !param.aliases.contains(&alias))
-        {
-            param.aliases.push(alias);
-        }
+        object.change_signatures(|signature| {
+            let is_real = |param: &&mut Param| param.name == real && !param.aliases.contains(&alias);
+            if signature.get(&alias).is_none()
+                && let Some(param) = signature.params.iter_mut().find(is_real)
+            {
+                param.aliases.push(alias.clone());
+            }
+        });
     }
 }

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Describer, plain_module, unknown};
-use crate::surface::api::{Api, Export, Object, Origin, TENSOR_CLASS, UncertainExports, last_part};
+use crate::surface::api::{Api, Export, Kind, Object, Origin, TENSOR_CLASS, UncertainExports, last_part};
 use crate::surface::python::modules::Module;
 use crate::surface::python::profile::Exports;
 use crate::surface::python::resolve::Target;
+use crate::surface::python::summary::GETTER;
 
 /// Some names of each of some modules.
 pub type Names = BTreeMap<String, Vec<String>>;
@@ -21,6 +22,9 @@ impl<'a> Describer<'a> {
         let exports = |name: &str| {
             let module = self.resolver.module(name).filter(|module| module.is_gated())?;
             let mut names = self.resolver.exports(module);
+            let mut unlisted = self.resolver.unlisted_exports(module);
+            names.iter().for_each(|name| _ = unlisted.remove(name));
+            names.extend(unlisted);
             if let Some(globs) = self.context.settings.public.globs() {
                 names.retain(|own| module.is_public() || globs.counts(&format!("{name}.{own}")));
                 let bound = self.resolver.bound_names(module).into_iter();
@@ -44,6 +48,15 @@ impl<'a> Describer<'a> {
                 api.exported.extend(own.iter().map(|name| (format!("{}.{name}", module.name), export)));
             }
             self.add_former(&mut api, module, former.get(&*module.name).map_or(&[], Vec::as_slice));
+            if let Some(listed) = self.resolver.dunder_all(module).filter(|listed| listed.uncertain.is_none())
+            {
+                let unlisted = own.iter().filter(|name| !listed.set.contains(*name));
+                api.outside_all.extend(unlisted.map(|name| format!("{}.{name}", module.name)));
+            }
+            if wanted(GETTER) && module.profile.exports == Exports::Implicit {
+                let unread = self.resolver.unread_getter(module);
+                api.unread_getters.extend(unread.map(|getter| (module.name.to_string(), getter)));
+            }
             if let Some(listed) = self.resolver.dunder_all(module)
                 && let Some((site, doubt)) = listed.uncertain.clone()
             {
@@ -72,6 +85,7 @@ impl<'a> Describer<'a> {
                 api.objects.extend(tensor.map(|tensor| (format!("{}.{TENSOR_CLASS}", package.name), tensor)));
             }
         }
+        api.private_classes = self.private_classes();
         api
     }
 
@@ -136,8 +150,13 @@ impl<'a> Describer<'a> {
         let object = object.or_else(|| self.patched_in(&format!("{}.{name}", module.name), site))?;
         let mut object = self.with_members_of_alias(module, name, object);
         let summary = module.files().next().and_then(|file| file.summary().ok());
-        if summary.is_some_and(|summary| summary.deprecated_names.contains(name)) {
+        if summary.is_some_and(|summary| summary.deprecated_names.contains(name))
+            || self.resolver.is_served_with_a_warning(module, name)
+        {
             Arc::make_mut(&mut object).deprecated = true;
+        }
+        if !matches!(object.kind, Kind::Module) && self.resolver.is_only_hinted(module, name) {
+            Arc::make_mut(&mut object).is_only_hinted = true;
         }
         Some(object)
     }

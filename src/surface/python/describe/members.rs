@@ -9,7 +9,7 @@ use super::{Describer, attribute};
 use crate::surface::api::{Callable, Kind, Object, Receiver, Variant};
 use crate::surface::python::resolve::{Ancestor, Found, Target};
 use crate::surface::python::summary::{Bound, Reach, Term};
-use crate::surface::{Environments, Guard, Signature};
+use crate::surface::{Default, Environments, Guard, Signature};
 
 /// How many definitions of one method, for different platforms, are kept.
 const MAX_VARIANTS: usize = 32;
@@ -55,6 +55,32 @@ impl<'a> Describer<'a> {
         self.members.get(found.id(), || Some(self.describe_member(found))).flatten()
     }
 
+    /// Of `get = _verb("GET")`, where `_verb` returns a function that it defines.
+    fn made_by_factory(&self, assigned: Found<'a>) -> Option<Object> {
+        let Term::Call { callee, .. } = assigned.binding.value()? else { return None };
+        let Target::Binding(factory) = self.resolver.resolve(callee, assigned.point).into_iter().next()?
+        else {
+            return None;
+        };
+        let made =
+            factory.function().filter(|function| function.returns_inner_itself)?.returned.as_deref()?;
+        let mut method = self.written_function(made, factory);
+        // Its defaults may name the factory's parameters.
+        let factory_params = &factory.function()?.params;
+        for (param, written) in method.signature.iter_mut().flat_map(|own| &mut own.params).zip(&made.params)
+        {
+            let is_given = |name: &str| factory_params.iter().any(|param| param.name == name);
+            if written.default.as_ref().is_some_and(|default| default.term.mentions(is_given)) {
+                param.default = Some(Default::unknown());
+            }
+        }
+        let wrappers: Vec<_> =
+            made.decorators.iter().filter_map(|one| self.known_decorator(&one.term, factory.point)).collect();
+        let member = as_member(Object { site: assigned.binding.site.0.clone(), ..method }, &wrappers, false);
+        // One that takes everything is a wrapper, and says nothing of what callers may pass.
+        if member.signature.as_ref().is_some_and(Signature::is_catch_all) { None } else { Some(member) }
+    }
+
     fn describe_member(&self, found: Found<'a>) -> Arc<Object> {
         let (name, value) = (found.binding.name.as_str(), found.binding.value());
         let call = value.filter(|value| matches!(value, Term::Call { .. }));
@@ -75,7 +101,11 @@ impl<'a> Describer<'a> {
             } else {
                 None
             };
-            Object { returns, ..attribute(name, Callable::Maybe, found.binding.site.0.clone()) }
+            Object {
+                returns,
+                hands_out: self.held_by(found),
+                ..attribute(name, Callable::Maybe, found.binding.site.0.clone())
+            }
         };
         let Some(object) = targets.first().map(|target| self.named_object(name, target)) else {
             return Arc::new(
@@ -96,6 +126,12 @@ impl<'a> Describer<'a> {
             Target::BoundMethod(_) => wrappers.push(StaticMethod),
             _ => {}
         }
+        if matches!(object.kind, Kind::Unknown)
+            && let Target::Binding(assigned) = &targets[0]
+            && let Some(method) = self.made_by_factory(*assigned)
+        {
+            return Arc::new(Object { name: name.to_owned(), ..method });
+        }
         match &object.kind {
             Kind::Function => Arc::new(as_member(Object::clone(&object), &wrappers, settable)),
             Kind::Class(_) if found.class().is_some() => object,
@@ -103,7 +139,10 @@ impl<'a> Describer<'a> {
             Kind::Attribute { .. }
                 if value.is_none_or(|value| !value.is_reference()) && descriptor.is_none() =>
             {
-                object
+                match self.held_by(found) {
+                    Some(held) => Arc::new(Object { hands_out: Some(held), ..Object::clone(&object) }),
+                    None => object,
+                }
             }
             // `widget = Widget` and `field = Field()` in a class are settings.
             _ => Arc::new(plain()),
@@ -125,6 +164,7 @@ pub(super) fn as_member(mut object: Object, wrappers: &[KnownDecorator], settabl
         return Object {
             kind,
             signature: None,
+            accepted: None,
             overloads: Vec::new(),
             is_async: false,
             origin: None,
@@ -140,10 +180,8 @@ pub(super) fn as_member(mut object: Object, wrappers: &[KnownDecorator], settabl
     };
     object.kind = Kind::Method(receiver);
     if receiver != Receiver::Static {
-        object.signature = object.signature.map(Signature::without_receiver);
-        let overloads = object.overloads.into_iter();
-        object.overloads =
-            overloads.map(|(signature, returns)| (signature.without_receiver(), returns)).collect();
+        object.change_signatures(Signature::drop_receiver);
+        object.overloads.iter_mut().for_each(|(signature, _)| signature.drop_receiver());
     }
     object
 }

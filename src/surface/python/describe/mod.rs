@@ -1,16 +1,25 @@
 //! Turning what a name resolves to into an object of the API.
 
+mod accepted;
 mod assembled;
 mod classes;
 mod commands;
+mod constructors;
 mod decorators;
 mod functional;
 mod functions;
+mod generics;
+mod handed_out;
+mod instances;
 mod listing;
 mod members;
 mod namespaces;
 mod records;
+mod shims;
+mod special;
+mod tensor;
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -21,7 +30,9 @@ use super::modules::{Module, ModuleId, is_private};
 use super::profile::Context;
 use super::resolve::{Ancestor, BindingId, Branch, Found, Memo, Resolver, Target, gives_plain_values};
 use super::summary::{Bound, Decorator, Term, fold};
-use crate::surface::api::{Callable, Instance, Kind, Object, Origin, Storage, Variant, last_part, root};
+use crate::surface::api::{
+    Callable, Instance, Kind, Object, Origin, Storage, Variant, is_dunder, last_part, root,
+};
 use crate::surface::{Operator, Site, Value};
 use crate::text::Span;
 
@@ -34,6 +45,8 @@ pub struct Describer<'a> {
     namespaces: Memo<ModuleId, Arc<Object>>,
     /// By top package, the functions that it registers as commands.
     registered: Memo<ModuleId, Arc<FxHashSet<BindingId>>>,
+    /// The private classes that objects hand out.
+    undescribed: RefCell<Vec<Found<'a>>>,
 }
 
 impl<'a> Describer<'a> {
@@ -45,6 +58,7 @@ impl<'a> Describer<'a> {
             members: Memo::new(),
             namespaces: Memo::new(),
             registered: Memo::new(),
+            undescribed: RefCell::default(),
         }
     }
 
@@ -109,6 +123,7 @@ impl<'a> Describer<'a> {
             Target::Unseen(dotted, site) => self
                 .native(dotted)
                 .unwrap_or_else(|| Arc::new(unknown(name, Origin::Outside(dotted.clone()), site.clone()))),
+            Target::Data(site) => Arc::new(attribute(name, Callable::Maybe, site.clone())),
             Target::Unreadable(site) => Arc::new(Object::new(name, Kind::Unreadable, site.clone())),
         }
     }
@@ -165,7 +180,7 @@ impl<'a> Describer<'a> {
     fn result_of(&self, call: &Term, callee: &Term, found: Found<'a>) -> Object {
         let (name, site, point) = (found.binding.name.as_str(), found.binding.site.0.clone(), found.point);
         let maker = call.last_name().unwrap_or_default();
-        if let ("namedtuple", [_, fields]) = (maker, call.args()) {
+        if let ("namedtuple" | "NamedTuple", [_, fields]) = (maker, call.args()) {
             return self.named_tuple(call, fields, found);
         }
         if let ("Enum" | "IntEnum" | "StrEnum" | "Flag" | "IntFlag", [_, members]) = (maker, call.args()) {
@@ -194,6 +209,7 @@ impl<'a> Describer<'a> {
         };
         let factory = self.function_of(callee, point);
         // A function that is given to a call, and whose name the result takes or whose callee wraps, was decorated.
+        let is_partial = matches!(maker, "partial" | "partialmethod");
         let wrapped = call
             .args()
             .first()
@@ -202,11 +218,10 @@ impl<'a> Describer<'a> {
         let wrapped = wrapped
             .filter(|branches| branches.first().is_some_and(|first| first.target.is_definition()))
             .and_then(|branches| self.object("", branches));
-        if let Some(wrapped) =
-            wrapped.filter(|wrapped| matches!(wrapped.kind, Kind::Function) || maker == "partial")
+        if let Some(wrapped) = wrapped.filter(|wrapped| matches!(wrapped.kind, Kind::Function) || is_partial)
         {
             let mut object = Object::clone(&wrapped);
-            if maker == "partial" {
+            if is_partial {
                 return self.partial(
                     Object { kind: Kind::Function, variants: Vec::new(), ..object },
                     call,
@@ -267,8 +282,4 @@ fn unknown(name: &str, origin: Origin, site: Site) -> Object {
 
 fn is_constant(name: &str) -> bool {
     name.len() > 1 && name.contains(char::is_uppercase) && !name.contains(char::is_lowercase)
-}
-
-fn is_dunder(name: &str) -> bool {
-    name.starts_with("__") && name.ends_with("__")
 }

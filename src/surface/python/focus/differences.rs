@@ -32,10 +32,19 @@ impl Affected {
         self.is_everything |= is_same_module && is_or_was_a_test;
         self.add_bindings(file, [&before.scope, &after.scope], is_same_module);
         self.add_op_calls(before, after);
+        // All that it imports has become public, or has stopped being so.
+        if is_same_module && before.is_facade != after.is_facade && !file.location().is_package {
+            before
+                .scope
+                .bindings
+                .iter()
+                .chain(&after.scope.bindings)
+                .for_each(|binding| self.add_binding(file, &binding.name));
+        }
         self.names.extend(before.deprecated_names.symmetric_difference(&after.deprecated_names).cloned());
         for (summary, other) in [(before, after), (after, before)] {
-            let own = summary.patches.iter().filter(|patch| !other.patches.contains(patch));
-            self.names.extend(own.map(|patch| patch.class.clone()));
+            let own = summary.patchers.iter().filter(|patcher| !other.patchers.contains(patcher));
+            own.for_each(|patcher| self.add_patched_classes(file, patcher));
         }
         self.add_module_of(file);
     }

@@ -13,8 +13,8 @@ use std::collections::BTreeSet;
 pub use spread::{Related, Spread};
 
 use super::modules::{File, is_private};
-use super::profile::Exports;
-use super::summary::{DUNDER_ALL, WILDCARD};
+use super::profile::{Exports, NATIVE_TENSOR};
+use super::summary::{DUNDER_ALL, GETTER, Patcher, WILDCARD};
 use crate::surface::Focus;
 use crate::surface::api::last_part;
 
@@ -25,6 +25,8 @@ pub struct Affected {
     /// The last names of the modules that have such a name, and every other name for those. A module that is exported
     /// under another name brings its members along, but what merely uses some other member is not affected.
     pub module_aliases: BTreeSet<String>,
+    /// Those of `names` that may be classes which callers cannot name. What hands out their instances is affected too.
+    pub private_classes: BTreeSet<String>,
     /// The last names of the modules that come or go.
     pub modules: BTreeSet<String>,
     /// The lists of names, such as `__all__`, that gained or lost some of `names`.
@@ -58,10 +60,17 @@ impl Affected {
 
     /// Adds the name of a binding of `file`. One that decides which names a module has reaches all of them.
     fn add_binding(&mut self, file: &File<'_>, name: &str) {
-        if is_listing(file, name) || matches!(name, WILDCARD | "__getattr__") {
+        if is_listing(file, name) || matches!(name, WILDCARD | GETTER) {
             self.is_everything = true;
         } else if !self.names.contains(name) {
             self.names.insert(name.to_owned());
+        }
+    }
+
+    fn add_patched_classes(&mut self, file: &File<'_>, patcher: &Patcher) {
+        for patch in &patcher.patches {
+            let is_native = patch.owner.dotted().is_some_and(|owner| file.profile.is_native_tensor(&owner));
+            self.names.insert(if is_native { NATIVE_TENSOR } else { &patch.class }.to_owned());
         }
     }
 

@@ -135,7 +135,8 @@ impl<'a> Spread<'a> {
         while !affected.is_everything {
             let names = affected.names.difference(&self.spread.names);
             let aliases = affected.module_aliases.difference(&self.spread.module_aliases);
-            let new: Vec<u64> = names.chain(aliases).map(|word| Uses::hash(word)).collect();
+            let classes = affected.private_classes.difference(&self.spread.private_classes);
+            let new: Vec<u64> = names.chain(aliases).chain(classes).map(|word| Uses::hash(word)).collect();
             if new.is_empty() && self.examined == self.seen.len() {
                 return;
             }
@@ -188,20 +189,32 @@ fn spread_in(file: &File<'_>, summary: &Summary, affected: &mut Affected) {
         if !affected.names.contains(&binding.name) && is_affected(file, binding, affected) {
             affected.add_binding(file, &binding.name);
         }
-        if aliased_module(binding).is_some_and(|module| affected.module_aliases.contains(module)) {
+        let is_private_class = match &binding.bound {
+            Bound::Class(_) => binding.name.starts_with('_') || is_private(&file.location().module),
+            _ => aliased_name(binding).is_some_and(|class| affected.private_classes.contains(class)),
+        };
+        if is_private_class && affected.names.contains(&binding.name) {
+            affected.private_classes.insert(binding.name.clone());
+        }
+        if aliased_name(binding).is_some_and(|module| affected.module_aliases.contains(module)) {
             affected.module_aliases.insert(binding.name.clone());
             // A private package that has a public name brings its submodules along.
             has_affected_name |= file.location().is_package && is_private(&file.location().module);
         }
         has_affected_name |= binding.is_wildcard() || affected.names.contains(&binding.name);
     }
-    for patch in &summary.patches {
+    for patcher in &summary.patchers {
         let mut is_affected = false;
-        patch.visit_uses(&mut |found| {
-            is_affected |= matches!(found, Use::Name(name) if affected.names.contains(name))
+        patcher.visit_uses(&mut |found| {
+            is_affected |= match found {
+                Use::Name(name) => affected.names.contains(name),
+                Use::Result(name) => affected.private_classes.contains(name),
+                Use::Module(name) => affected.modules.contains(name),
+                _ => false,
+            }
         });
         if is_affected {
-            affected.names.insert(patch.class.clone());
+            affected.add_patched_classes(file, patcher);
         }
     }
     if has_affected_name {
@@ -235,7 +248,8 @@ fn is_affected(file: &File<'_>, binding: &Binding, affected: &Affected) -> bool 
                 affected.names.contains(name) || (affected.lists.contains(name) && !passes_names_on)
             }
             Use::Module(name) => affected.modules.contains(name),
-            Use::AllOf(Enumerator::LazyTable) | Use::Text(_) | Use::Patches(_) => false,
+            Use::Result(name) => affected.private_classes.contains(name),
+            Use::AllOf(Enumerator::Getter) | Use::Text(_) | Use::Patches(_) => false,
             Use::AllOf(_) => !passes_names_on,
         }
     });
@@ -271,8 +285,8 @@ fn keeps_names(list: &Term) -> bool {
     }
 }
 
-/// The last name of the module that a binding may be another name for.
-fn aliased_module(binding: &Binding) -> Option<&str> {
+/// The last name of what a binding may be another name for.
+fn aliased_name(binding: &Binding) -> Option<&str> {
     match &binding.bound {
         Bound::Import { module, .. } => Some(crate::surface::api::last_part(module)),
         Bound::From { name, .. } => Some(name),

@@ -136,6 +136,16 @@ impl File<'_> {
         Ok(self.signs()?.registers)
     }
 
+    /// Whether it may give a member to a class.
+    pub fn may_patch(&self) -> Result<bool> {
+        Ok(match self.known()? {
+            Known::Summary(summary) => !summary.patchers.is_empty(),
+            Known::Text(source) => {
+                *self.blob().map_err(Clone::clone)?.may_patch.get_or_init(|| source.may_patch())
+            }
+        })
+    }
+
     fn signs(&self) -> Result<Signs> {
         Ok(match self.known()? {
             Known::Summary(summary) => {

@@ -9,6 +9,7 @@ use crate::config::layout::{self, Package};
 use crate::error::Result;
 use crate::git::{Entry, Mode, Revision};
 use crate::surface::python::profile::Settings;
+use crate::surface::python::summary::Location;
 use crate::surface::python::syntax::FileContext;
 
 /// How many links to folders are followed in one package. Past that, a link is a module that cannot be read.
@@ -78,6 +79,7 @@ impl ReadPackage<'_> {
             }
             for entry in revision.list(&listed.entry)? {
                 let may_matter = layout::module_stem(entry.name()).is_some()
+                    || entry.name().ends_with(".pyi")
                     || (!entry.is_file() && location::may_hold_modules(entry.name()));
                 if may_matter {
                     let link_path =
@@ -112,8 +114,15 @@ impl<'a> FileMaker<'a> {
         is_changed: bool,
     ) -> Option<Arc<File<'a>>> {
         let (path, profile) = (listed.path(), self.settings.profile(&read.package.name));
-        let location = location::of(&read.package, path, listed.entry.is_file())?;
         let inner = read.package.inner_path(path)?;
+        let location = match profile.prototype.filter(|stub| stub.path == inner) {
+            Some(stub) => Location {
+                module: format!("{}.{}", read.package.name, stub.module).into(),
+                is_package: false,
+                is_stub: true,
+            },
+            None => location::of(&read.package, path, listed.entry.is_file())?,
+        };
         if location.is_stub && profile.generated_stubs.iter().any(|generated| inner.starts_with(generated)) {
             return None;
         }

@@ -10,7 +10,7 @@ use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfkc_quick};
 
 use crate::error::{Error, Result};
 use crate::surface::Search;
-use crate::surface::python::summary::{DUNDER_ALL, Enumerator, REGISTRATIONS, Summary, Use};
+use crate::surface::python::summary::{DUNDER_ALL, Enumerator, REGISTRATIONS, Summary, Use, spelling};
 use crate::text;
 
 /// What may stand between two tokens of one expression.
@@ -72,14 +72,18 @@ impl Source {
         }
     }
 
+    pub fn may_patch(&self) -> bool {
+        spelling::may_patch(&self.text)
+    }
+
     pub fn contains(&self, text: &'static str) -> bool {
         self.around(text).next().is_some()
     }
 
     /// Whether it may get at another module's names without spelling them.
     fn may_enumerate(&self) -> bool {
-        use Enumerator::{Dir, LazyTable, ListOfAnother, StarImport};
-        [StarImport, Dir, ListOfAnother, LazyTable].into_iter().any(|enumerator| self.may_have(enumerator))
+        use Enumerator::{Dir, Getter, ListOfAnother, StarImport};
+        [StarImport, Dir, ListOfAnother, Getter].into_iter().any(|enumerator| self.may_have(enumerator))
     }
 
     /// Whether it may have an `__all__` that is not empty.
@@ -108,14 +112,7 @@ impl Source {
                 let is_annotated = || starts_like(&ANNOTATED, after) && !before.trim_end().ends_with('.');
                 !(starts_a_line && (starts_like(&ASSIGNED, after) || is_annotated()))
             }),
-            // A method of that name is indented.
-            Enumerator::LazyTable => self.around("__getattr__").any(|(before, _)| {
-                let is_gap = |letter: char| letter.is_whitespace() || letter == '\\';
-                before
-                    .trim_end_matches(is_gap)
-                    .strip_suffix("def")
-                    .is_some_and(|before| !before.ends_with("    "))
-            }),
+            Enumerator::Getter => spelling::may_have_getter(&self.text),
             Enumerator::OwnNames => true,
         }
     }
@@ -135,7 +132,7 @@ impl Source {
         let (is_always_parsed, mut missed) = (self.may_enumerate(), Vec::new());
         summary.visit_uses(&mut |found| {
             let is_found = match found {
-                Use::Name(word) | Use::Module(word) | Use::Patches(word) => {
+                Use::Name(word) | Use::Module(word) | Use::Patches(word) | Use::Result(word) => {
                     words.contains(word) || self.has_word(&Search::for_words([word].into_iter()))
                 }
                 Use::AllOf(enumerator) => enumerator == Enumerator::OwnNames,

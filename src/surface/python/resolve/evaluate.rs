@@ -4,22 +4,50 @@ use std::cell::Cell;
 
 use super::{Found, Point, Resolver, Target};
 use crate::surface::python::summary::{Term, fold, operations};
-use crate::surface::{Form, Value};
+use crate::surface::{Form, QualifiedName, Value};
 
 impl<'a> Resolver<'a> {
     pub fn evaluate(&self, term: &Term, point: Point<'a>) -> Value {
-        fold::evaluate(term, &NamesAt { resolver: self, point }, &Cell::new(fold::BUDGET))
+        fold::evaluate(term, &NamesAt { resolver: self, point, aim: Aim::Compare }, &Cell::new(fold::BUDGET))
+    }
+
+    /// As [`Self::evaluate`], for a value that is to be followed further with [`Self::defined`].
+    pub fn locate(&self, term: &Term, point: Point<'a>, variables: &[(&str, &Value)]) -> Value {
+        fold::evaluate_with(term, &NamesAt { resolver: self, point, aim: Aim::Locate }, variables)
+    }
+
+    /// The definition in a value that [`Self::locate`] gave.
+    pub fn defined(&self, name: &QualifiedName) -> Option<Found<'a>> {
+        self.located.borrow().get(name).copied()
     }
 }
 
+#[derive(Clone, Copy)]
 struct NamesAt<'r, 'a> {
     resolver: &'r Resolver<'a>,
     point: Point<'a>,
+    aim: Aim,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Aim {
+    /// With the other revision's value, so a definition is known by its identity.
+    Compare,
+    /// A definition is known by its place in this revision, and the module's own name is a text.
+    Locate,
 }
 
 impl fold::Names for NamesAt<'_, '_> {
     fn value_of(&self, reference: &Term, budget: &Cell<usize>) -> Value {
-        let Self { resolver, point } = *self;
+        let Self { resolver, point, aim } = *self;
+        if let (Aim::Locate, Term::Name(name)) = (aim, reference) {
+            let location = point.file.location();
+            match name.as_str() {
+                "__name__" => return Value::Text(location.module.to_string()),
+                "__package__" => return Value::Text(location.package().to_owned()),
+                _ => {}
+            }
+        }
         // An enum's member is itself, whatever its value.
         if let Term::Attribute(owner, name) = reference
             && let Some(class) = resolver.class_of(owner, point)
@@ -87,7 +115,9 @@ impl<'a> NamesAt<'_, 'a> {
             Target::Outside(dotted, _) | Target::Unseen(dotted, _) => {
                 return operations::outside(dotted.clone());
             }
-            Target::Unreadable(site) => return Value::Unknown(format!("a name in {}", site.path)),
+            Target::Data(site) | Target::Unreadable(site) => {
+                return Value::Unknown(format!("a name in {}", site.path));
+            }
             Target::Binding(found) | Target::BoundMethod(found) => *found,
         };
         if let Some(class) = self.enum_of(found) {
@@ -95,7 +125,7 @@ impl<'a> NamesAt<'_, 'a> {
         }
         match found.binding.value() {
             Some(term) => {
-                let there = NamesAt { resolver: self.resolver, point: found.point };
+                let there = NamesAt { point: found.point, ..*self };
                 let value = self.resolver.depth.through(found.id(), || fold::evaluate(term, &there, budget));
                 value.unwrap_or_else(fold::too_large)
             }
@@ -117,6 +147,10 @@ impl<'a> NamesAt<'_, 'a> {
     }
 
     fn of_definition(&self, found: Found<'a>) -> Value {
+        if self.aim == Aim::Locate {
+            self.resolver.located.borrow_mut().insert(found.qualified_name(), found);
+            return Value::Definition(found.qualified_name());
+        }
         match self.resolver.identity_at_head(found) {
             Some(identity) => Value::Definition(identity),
             // Callers cannot name it, so under another name it may be the same.

@@ -12,6 +12,8 @@ use crate::surface::python::profile::Exports;
 use crate::surface::python::summary::{Binding, Bound, DUNDER_ALL, Purpose, Reach, Term, WILDCARD};
 use crate::surface::{Site, Value};
 
+const VERSIONS: [&str; 2] = ["__version__", "__version_info__"];
+
 /// A list of names, such as `__all__`.
 #[derive(Debug, Default)]
 pub struct NameList {
@@ -125,7 +127,8 @@ impl<'a> Resolver<'a> {
         while let Some(module) = pending.pop() {
             let is_lazy = self.is_lazy(module);
             for end in module.files().take(if is_lazy { 2 } else { 1 }).filter_map(Point::end_of) {
-                let is_package = end.file.location().is_package;
+                let passes_imports_on =
+                    end.file.location().is_package || (end.summary.is_facade && !end.file.location().is_stub);
                 let found = (0..end.summary.scope.bindings.len()).map(|at| end.found(at));
                 for found @ Found { binding, .. } in
                     found.filter(|found| is_lazy || found.binding.reach != Reach::Never)
@@ -134,7 +137,7 @@ impl<'a> Resolver<'a> {
                         _ if self.runs(found).guard.environments.is_empty() || self.is_stand_in(found) => {}
                         Bound::Star { module: from }
                             if is_own(from)
-                                && (is_package || is_private(from) || module.name != start.name) =>
+                                && (passes_imports_on || is_private(from) || module.name != start.name) =>
                         {
                             let Some(from) = self.modules.get(from).filter(|from| seen.insert(&from.name))
                             else {
@@ -151,7 +154,7 @@ impl<'a> Resolver<'a> {
                         }
                         Bound::From { module: from, purpose, .. }
                             if *purpose == Purpose::Reexport
-                                || (*purpose == Purpose::Plain && is_package && is_own(from)) =>
+                                || (*purpose == Purpose::Plain && passes_imports_on && is_own(from)) =>
                         {
                             _ = names.insert(binding.name.clone())
                         }
@@ -167,7 +170,36 @@ impl<'a> Resolver<'a> {
                 }
             }
         }
+        names.extend(self.served_names(start));
         names.retain(|name| !name.starts_with('_'));
+        names
+    }
+
+    /// What callers use although no `__all__` need list it: the version, and what `__getattr__` serves.
+    pub fn unlisted_exports(&self, module: &'a Module<'a>) -> BTreeSet<String> {
+        let Some(end) = module
+            .files()
+            .next()
+            .and_then(Point::end_of)
+            .filter(|_| module.profile.exports == Exports::Implicit)
+        else {
+            return BTreeSet::new();
+        };
+        let mut names = self.served_names(module);
+        names.retain(|name| !name.starts_with('_') || VERSIONS.contains(&name.as_str()));
+        // Any module may import its package's version for its own use.
+        let is_top = end.file.location().is_package || !module.name.contains('.');
+        let is_offered = |binding: &Binding| {
+            let is_assigned = matches!(binding.bound, Bound::Assign { .. });
+            (is_top || is_assigned) && (binding.reach != Reach::Never || self.is_lazy(module))
+        };
+        names.extend(
+            VERSIONS
+                .into_iter()
+                .filter(|name| end.summary.scope.named(name).any(is_offered))
+                .map(str::to_owned),
+        );
+        names.retain(|name| !self.branches(module, name).is_empty());
         names
     }
 
@@ -197,8 +229,17 @@ impl<'a> Resolver<'a> {
         let scope = &end.summary.scope;
         let is_unlimited = |binding: &Binding| matches!(&binding.bound, Bound::Generated { names, .. } if *names == Term::Unknowable);
         let is_native = |binding: &Binding| matches!(&binding.bound, Bound::Star { module } if self.modules.get(module).is_none());
-        !scope.positions("__getattr__").is_empty()
+        self.has_open_getter(module)
             || scope.named(WILDCARD).any(|binding| is_unlimited(binding) || is_native(binding))
+    }
+
+    fn has_open_getter(&self, module: &'a Module<'a>) -> bool {
+        self.serving(module).is_some_and(|serving| serving.is_open())
+    }
+
+    /// Whether its statements and its `__getattr__` show all of its names.
+    pub fn is_complete(&self, module: &'a Module<'a>) -> bool {
+        self.completeness(module).is_complete()
     }
 
     pub(super) fn completeness(&self, module: &'a Module<'a>) -> Completeness {
@@ -207,8 +248,9 @@ impl<'a> Resolver<'a> {
         let wildcards = scope.positions(WILDCARD).iter().map(|&at| end.found(at));
         let running = wildcards.filter(|found| found.binding.reach != Reach::Never);
         let each = running.map(|found| self.star_exports(found).completeness.clone());
-        let least =
-            || each.chain(scope.named("__getattr__").map(|_| Completeness::Open)).max().unwrap_or_default();
+        let of_getter =
+            if self.has_open_getter(module) { Completeness::Open } else { Completeness::Complete };
+        let least = || each.fold(of_getter, Completeness::max);
         self.completeness.get(module.id, least).unwrap_or_default()
     }
 

@@ -116,7 +116,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// `owner.name`. `None` where nothing is known of the owner's members.
-    fn inside(&self, owner: &Target<'a>, name: &str, seen: &mut Seen) -> Option<Vec<Branch<'a>>> {
+    pub(super) fn inside(&self, owner: &Target<'a>, name: &str, seen: &mut Seen) -> Option<Vec<Branch<'a>>> {
         Some(match owner {
             Target::Module(module) => self.in_module(module, name, seen),
             Target::Outside(dotted, site) => {
@@ -124,17 +124,24 @@ impl<'a> Resolver<'a> {
             }
             Target::Unseen(dotted, site) => Target::Unseen(format!("{dotted}.{name}"), site.clone()).alone(),
             Target::Binding(owner) => {
-                self.member_of(*owner, name)?.into_iter().flat_map(Target::alone).collect()
+                self.member_of(*owner, name, seen)?.into_iter().flat_map(Target::alone).collect()
             }
             Target::Unreadable(_) => owner.clone().alone(),
-            Target::BoundMethod(_) => return None,
+            Target::BoundMethod(_) | Target::Data(_) => return None,
         })
     }
 
     /// A member of a class, or of an instance that is made by calling one.
-    fn member_of(&self, owner: Found<'a>, name: &str) -> Option<Vec<Target<'a>>> {
+    fn member_of(&self, owner: Found<'a>, name: &str, seen: &mut Seen) -> Option<Vec<Target<'a>>> {
         let (class, is_instance) = match owner.binding.value() {
-            Some(Term::Call { callee, .. }) => (self.class_of(callee, owner.point)?, true),
+            // In `x = package.x.make()`, the callee leads back to the owner.
+            Some(Term::Call { callee, .. }) => {
+                let callees = |seen: &mut Seen| self.best_first(self.reference(callee, owner.point, seen));
+                let callees =
+                    self.aliases.through(owner.id(), || seen.through(owner.id(), "()", callees))??;
+                let Target::Binding(class) = callees.first()?.target else { return None };
+                (class, true)
+            }
             _ => (owner, false),
         };
         let member = self.member(class, name)?;

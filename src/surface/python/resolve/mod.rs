@@ -8,12 +8,14 @@ mod follow;
 mod identity;
 mod memo;
 mod mro;
+mod patches;
 mod scope;
 mod seen;
+mod served;
 mod standard;
 mod target;
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -22,7 +24,7 @@ pub use exports::NameList;
 pub use identity::Counterpart;
 pub use memo::Memo;
 pub use mro::Ancestor;
-pub use standard::gives_plain_values;
+pub use standard::{gives_plain_values, is_builtin};
 pub use target::{BindingId, Branch, Found, Point, Target};
 
 use super::modules::{File, FileId, Module, ModuleId, Modules};
@@ -31,11 +33,13 @@ use super::summary::Term;
 use super::summary::fold::BUDGET;
 use crate::error::{Error, Result};
 use crate::surface::QualifiedName;
-use crate::surface::api::root;
+use crate::surface::api::{UnreadGetter, root};
 use chain::Chain;
 use conditions::Runs;
 use exports::{Completeness, StarExports};
+use patches::Patches;
 use seen::Seen;
+use served::Serving;
 
 /// How many constants or base classes one answer may go through. Each `append` to `__all__` is one.
 const MAX_DEPTH: usize = 2000;
@@ -56,6 +60,12 @@ pub struct Resolver<'a> {
     star_exports: Memo<ModuleId, Arc<StarExports>>,
     generated_names: Memo<BindingId, Arc<StarExports>>,
     completeness: Memo<ModuleId, Completeness>,
+    servings: Memo<ModuleId, Arc<Serving<'a>>>,
+    unread_getters: Memo<ModuleId, Option<Arc<UnreadGetter>>>,
+    /// By top package.
+    patches: Memo<ModuleId, Arc<Patches<'a>>>,
+    /// The definitions in the values that `locate` has given.
+    located: RefCell<FxHashMap<QualifiedName, Found<'a>>>,
     runs: Memo<BindingId, Runs>,
     mros: Memo<BindingId, Arc<[Ancestor<'a>]>>,
     identities: Memo<BindingId, Option<QualifiedName>>,
@@ -84,6 +94,10 @@ impl<'a> Resolver<'a> {
             star_exports: Memo::new(),
             generated_names: Memo::new(),
             completeness: Memo::new(),
+            servings: Memo::new(),
+            unread_getters: Memo::new(),
+            patches: Memo::new(),
+            located: RefCell::default(),
             runs: Memo::new(),
             mros: Memo::new(),
             identities: Memo::new(),
@@ -105,6 +119,10 @@ impl<'a> Resolver<'a> {
 
     pub fn has_unreadable_change(&self) -> bool {
         self.has_unreadable_change
+    }
+
+    pub fn is_part_of_a_change(&self) -> bool {
+        self.counterpart.is_some()
     }
 
     /// Whether it reads the old side of a change.

@@ -18,7 +18,7 @@ pub enum Ancestor<'a> {
     Unreadable,
 }
 
-impl Ancestor<'_> {
+impl<'a> Ancestor<'a> {
     pub fn name(&self) -> &str {
         match self {
             Self::Class(found) => &found.binding.name,
@@ -46,6 +46,18 @@ impl Ancestor<'_> {
     /// Whether it is a marker that adds neither members nor a constructor.
     pub fn is_empty_base(&self) -> bool {
         matches!(self, Self::Outside(_)) && matches!(self.name(), "object" | "ABC" | "Generic" | "Protocol")
+    }
+
+    /// Whether a call of a subclass never runs its constructor, as with the abstract classes of the standard library.
+    pub fn has_no_constructor(&self) -> bool {
+        let is_abstract = |dotted: &str| {
+            dotted.starts_with("collections.abc.") || dotted.starts_with("contextlib.Abstract")
+        };
+        self.is_empty_base() || matches!(self, Self::Outside(dotted) if is_abstract(dotted))
+    }
+
+    pub fn class(&self) -> Option<Found<'a>> {
+        if let Self::Class(found) = self { Some(*found) } else { None }
     }
 
     pub fn is_builtin_exception(&self) -> bool {

@@ -49,7 +49,7 @@ impl<'a> Resolver<'a> {
         unbound.map(Target::alone).unwrap_or_default()
     }
 
-    /// What the source binds. Where that is vague, the stub and the `TYPE_CHECKING` imports may say more.
+    /// What the source binds or serves. Where that is vague, the stub and the `TYPE_CHECKING` imports may say more.
     fn with_hints(
         &self,
         module: &'a Module<'a>,
@@ -58,7 +58,15 @@ impl<'a> Resolver<'a> {
         seen: &mut Seen,
     ) -> Vec<Branch<'a>> {
         let has_definition = |branches: &[Branch<'a>]| branches.iter().any(|one| one.target.is_definition());
-        let found = self.in_scope(end, name, Reach::Unlikely, seen);
+        let mut found = self.in_scope(end, name, Reach::Unlikely, seen);
+        if found.is_empty()
+            && let Some(served) = self.given_by_getter(module, name, seen)
+        {
+            if served.is_empty() {
+                return served;
+            }
+            found = served;
+        }
         let stub = module.stub.as_deref().filter(|_| module.source.is_some()).and_then(Point::end_of);
         let has_hints = stub.is_some() || end.summary.scope.has_hints;
         let is_vague = !has_definition(&found) && found.iter().any(|one| one.target.is_vague());

@@ -34,3 +34,17 @@ pub fn ancestors(canonical: &str) -> impl Iterator<Item = &'static str> + use<> 
 pub fn gives_plain_values(dotted: &str) -> bool {
     PLAIN_MODULES.split_whitespace().any(|module| module == crate::surface::api::root(dotted))
 }
+
+/// Python's built-in functions and constants, and those of its classes that derive from `object` alone.
+const BUILTINS: &str = "abs aiter all anext any ascii bin bool breakpoint bytearray bytes callable chr classmethod compile \
+    complex copyright credits delattr dict dir divmod enumerate eval exec exit filter float format frozenset getattr globals \
+    hasattr hash help hex id input int isinstance issubclass iter len license list locals map max memoryview min next object \
+    oct open ord pow print property quit range repr reversed round set setattr slice sorted staticmethod str sum super tuple \
+    type vars zip BaseException Ellipsis NotImplemented";
+
+/// Whether a module has this name without binding it.
+pub fn is_builtin(name: &str) -> bool {
+    crate::surface::api::is_dunder(name)
+        || BUILTINS.split_whitespace().any(|known| known == name)
+        || ancestors(&canonical(&format!("builtins.{name}"))).next().is_some()
+}

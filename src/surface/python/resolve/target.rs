@@ -1,7 +1,7 @@
 //! Places in a summary, and what a name can turn out to be.
 
 use crate::surface::python::modules::{File, FileId, Module};
-use crate::surface::python::summary::{Binding, Bound, Class, Scope, Summary, Term};
+use crate::surface::python::summary::{Binding, Bound, Class, Function, Scope, Summary, Term};
 use crate::surface::{Guard, QualifiedName, Site};
 
 /// A point in a file, from which earlier bindings are visible.
@@ -58,6 +58,19 @@ impl<'a> Found<'a> {
         QualifiedName { module: self.point.file.location().module.to_string(), name }
     }
 
+    /// The class that it is a member of, if that is at the top of its module.
+    pub fn owner(self) -> Option<Self> {
+        let (class, _) = self.point.class?;
+        let in_module = Point { class: None, ..self.point };
+        in_module.scope().0.bindings.get(self.point.before)?;
+        let owner = in_module.found(self.point.before);
+        if std::ptr::eq(owner.class()?.0, class) { Some(owner) } else { None }
+    }
+
+    pub fn function(self) -> Option<&'a Function> {
+        if let Bound::Function(function) = &self.binding.bound { Some(function) } else { None }
+    }
+
     /// If it is a class: that, and the end of its body.
     pub fn class(self) -> Option<(&'a Class, Point<'a>)> {
         let Bound::Class(class) = &self.binding.bound else { return None };
@@ -72,6 +85,8 @@ pub enum Target<'a> {
     Binding(Found<'a>),
     /// A method taken from an instance, or a class method, so with its receiver given.
     BoundMethod(Found<'a>),
+    /// A value that a module's `__getattr__` works out, at this `return`.
+    Data(Site),
     /// Something out of sight, by its dotted name, with the statement that leads there.
     Outside(String, Site),
     /// As `Outside`, but it may not exist: no statement binds it, and its module may have any name.
@@ -117,7 +132,7 @@ impl<'a> Target<'a> {
                         .value()
                         .is_some_and(|value| matches!(value, Term::Call { .. }) || *value == Term::Unknowable)
             }
-            other => matches!(other, Self::Outside(..) | Self::Unseen(..)),
+            other => matches!(other, Self::Outside(..) | Self::Unseen(..) | Self::Data(_)),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The APIs of two revisions, as far as they can differ.
 
+mod loading;
 mod unreadable;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -7,6 +8,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+pub use loading::{ImportFault, ImportFaultKind};
 pub use unreadable::Unreadable;
 
 use super::describe::{Describer, Names};
@@ -72,7 +74,10 @@ impl<'a> PythonRevisions<'a> {
             differences.add_change(old.as_deref(), new.as_deref());
         }
         let mut this = Self { settings, installations: Vec::new(), changed, differences };
-        if is_needed || !this.differences.is_empty() {
+        let drops_an_import = |files: &[Option<Arc<File<'_>>>; 2]| {
+            loading::drops_an_import(files.each_ref().map(Option::as_deref))
+        };
+        if is_needed || !this.differences.is_empty() || this.changed.iter().any(drops_an_import) {
             this.install(head, listings, changed_by_package, &mut maker);
         }
         Ok(this)
@@ -120,7 +125,7 @@ impl<'a> PythonRevisions<'a> {
         let files = self.installations.iter().flat_map(|[base, head]| head.files().chain(base.files()));
         let mut spread = Spread::new(files, &self.settings.op_modules, related)?;
         let mut affected = self.differences.clone();
-        spread.widen(&mut affected)?;
+        self.spread_fully(&mut spread, &mut affected)?;
         // How far the names got before everything was in focus depends on the order of the files.
         let names = if affected.is_everything { &self.differences.names } else { &affected.names };
         let mut blind = if names.is_empty() {
@@ -134,6 +139,35 @@ impl<'a> PythonRevisions<'a> {
         let mut reached = Reached { revisions: self, spread, affected, blind, blind_spot: None };
         reached.widen(focus)?;
         Ok(reached)
+    }
+
+    /// Also takes in the names that a `__getattr__` serves for an affected one. Strings may be all that connects
+    /// the two, so only the resolver can tell.
+    fn spread_fully(&self, spread: &mut Spread<'_>, affected: &mut Affected) -> Result<()> {
+        loop {
+            spread.widen(affected)?;
+            if affected.is_everything {
+                return Ok(());
+            }
+            let has_getter = |file: &&&File<'_>| file.summary().is_ok_and(|summary| summary.has_getter);
+            let lazy: BTreeSet<&str> =
+                spread.seen().iter().filter(has_getter).map(|file| &*file.location().module).collect();
+            let mut aliases = Vec::new();
+            for modules in self.installations.iter().flatten() {
+                let resolver = Resolver::new(modules, self.settings, None);
+                aliases.extend(
+                    lazy.iter()
+                        .filter_map(|name| modules.get(name))
+                        .flat_map(|module| resolver.served_aliases(module)),
+                );
+            }
+            aliases
+                .retain(|(alias, target)| affected.names.contains(target) && !affected.names.contains(alias));
+            if aliases.is_empty() {
+                return Ok(());
+            }
+            affected.names.extend(aliases.into_iter().map(|(alias, _)| alias));
+        }
     }
 }
 
@@ -195,7 +229,7 @@ impl<'a> Reached<'a> {
             self.spread.reach_all_packages();
         }
         self.affected.share_with(focus);
-        self.spread.widen(&mut self.affected)?;
+        self.revisions.spread_fully(&mut self.spread, &mut self.affected)?;
         self.affected.share_with(focus);
         Ok(())
     }

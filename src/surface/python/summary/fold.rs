@@ -35,6 +35,11 @@ pub fn evaluate(term: &Term, names: &dyn Names, budget: &Cell<usize>) -> Value {
     Evaluator { names: Some(names), variables: &[], budget }.value(term)
 }
 
+/// As [`evaluate`], with some variables given.
+pub fn evaluate_with(term: &Term, names: &dyn Names, variables: &[(&str, &Value)]) -> Value {
+    Evaluator { names: Some(names), variables, budget: &Cell::new(BUDGET) }.value(term)
+}
+
 pub fn too_large() -> Value {
     Value::Unknown("a value too large to work out".to_owned())
 }
@@ -52,6 +57,9 @@ impl<'e> Evaluator<'e> {
         if !self.spend(size_of::<Value>()) {
             return too_large();
         }
+        if let Some(found) = self.look_up(term) {
+            return found;
+        }
         match term {
             Term::Literal(value) => self.copy(value),
             Term::Name(_) | Term::Attribute(..) => self.reference(term),
@@ -66,6 +74,37 @@ impl<'e> Evaluator<'e> {
             Term::Unknowable => {
                 Value::Computed(Form::Opaque { digest: 0, text: IgnoreEq("...".into()) }, Vec::new())
             }
+        }
+    }
+
+    /// `key in table`, `table[key]` or `table.get(key)`, where a variable holds the table. It is not copied.
+    fn look_up(self, term: &Term) -> Option<Value> {
+        let row = |table: &Term, key: &Term| {
+            let Term::Name(table) = table else { return None };
+            let table = self.variable(table)?;
+            // A variable as the key is not worked out twice if the table cannot tell.
+            let Term::Name(key) = key else { return None };
+            operations::row(table, self.variable(key)?.as_text()?)
+        };
+        match term {
+            Term::Operation(operator @ (Operator::In | Operator::NotIn), parts)
+                if let [key, table] = &parts[..] =>
+            {
+                Some(Value::Bool(row(table, key)?.is_some() == (*operator == Operator::In)))
+            }
+            Term::Operation(Operator::Index, parts) if let [table, key] = &parts[..] => {
+                Some(self.copy(row(table, key)??))
+            }
+            Term::Call { callee, args, .. }
+                if let Term::Attribute(table, method) = &**callee
+                    && method == "get" =>
+            {
+                Some(match row(table, args.first()?)? {
+                    Some(value) => self.copy(value),
+                    None => args.get(1).map_or(Value::None, |default| self.value(default)),
+                })
+            }
+            _ => None,
         }
     }
 

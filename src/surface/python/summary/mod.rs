@@ -1,7 +1,10 @@
 //! All that is kept of a Python file. Two summaries are equal when no caller could tell the files apart.
 
 pub mod fold;
+mod getter;
 pub mod operations;
+mod passing;
+pub mod spelling;
 mod term;
 mod uses;
 
@@ -11,10 +14,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use getter::{ASKED, Answer, GETTER, Getter};
+pub use passing::{Callee, Forward, Handling, Keyword, Rest, Shim};
 pub use term::{LoopTarget, Term};
 pub use uses::{DUNDER_ALL, Enumerator, Use, Uses};
 
-use crate::surface::api::{Doc, OpCall};
+use crate::surface::api::{Access, Doc, OpCall, Shape, parent};
 use crate::surface::{IgnoreEq, Kind, Param, Site, Type};
 
 /// The name of the bindings that can bind any name: star imports and assignments to `globals()`.
@@ -22,6 +27,9 @@ pub const WILDCARD: &str = "*";
 
 /// How a [`Registration`] is spelled, so that a search of the text finds each.
 pub const REGISTRATIONS: [&str; 2] = [".command(", ".callback("];
+
+/// The methods that give an instance its attributes.
+pub const CONSTRUCTORS: [&str; 3] = ["__init__", "__post_init__", "__attrs_post_init__"];
 
 /// Which module a file is.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -35,17 +43,30 @@ pub struct Location {
 #[derive(Debug, Default, PartialEq)]
 pub struct Summary {
     pub scope: Scope,
-    pub patches: Vec<Patch>,
+    /// Those of its top level come first.
+    pub patchers: Vec<Patcher>,
     /// These only excuse some other difference, so they put nothing in focus.
     pub registrations: IgnoreEq<Vec<Registration>>,
     pub op_calls: Vec<OpCall>,
-    /// Whether its `__getattr__` looks names up in a table.
-    pub has_lazy_table: bool,
+    /// Whether it has a `__getattr__`, whose names need not be written in the file.
+    pub has_getter: bool,
     pub deprecated: bool,
-    /// The names that it still serves, with a warning.
+    /// The names in its tables of deprecations.
     pub deprecated_names: BTreeSet<String>,
     pub looks_like_tests: bool,
+    /// Whether it defines no function or class, and so is there to pass on what it imports.
+    pub is_facade: bool,
     pub uses: IgnoreEq<Uses>,
+}
+
+/// The statements of a module's top level, or of one of its functions, that give members to classes.
+#[derive(Debug, PartialEq)]
+pub struct Patcher {
+    /// The function's own variables and definitions, as if it were a class of its name.
+    pub locals: Option<Class>,
+    /// Whether its own file runs it on import.
+    pub runs_on_import: bool,
+    pub patches: Vec<Patch>,
 }
 
 /// `Imported.member = value`, or the same with `setattr`.
@@ -54,8 +75,12 @@ pub struct Patch {
     /// The name that the owner has where it is defined.
     pub class: String,
     pub owner: Term,
-    pub member: Term,
-    pub value: Term,
+    /// A list of the members' names. A loop gives several.
+    pub names: Term,
+    /// A list of the value of each, where a loop's variable holds it.
+    pub values: Option<Term>,
+    /// The value as it is written, under no name.
+    pub member: Binding,
 }
 
 /// What a module or a class body binds, in order.
@@ -147,7 +172,7 @@ pub enum Purpose {
     /// `import x as x`
     Reexport,
     Plain,
-    /// An `__init__.py` takes it from outside its own folder, and uses it.
+    /// The file uses it. An `__init__.py` also takes it from outside its own folder.
     OwnUse,
 }
 
@@ -155,6 +180,8 @@ pub enum Purpose {
 pub struct Expression {
     pub term: Term,
     pub text: IgnoreEq<String>,
+    /// Whether it is evaluated only when it is first used, as in `type Alias = Name`.
+    pub is_deferred: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -185,13 +212,29 @@ pub struct Function {
     pub keyword_swaps: Vec<(String, String)>,
     /// The function defined inside it that it returns, as a decorator or a factory does.
     pub returned: Option<Box<Function>>,
+    /// Whether it returns that as it is, and not as an argument of some call.
+    pub returns_inner_itself: bool,
     /// The bare names of the classes that it returns or yields instances of.
     pub gives_instances_of: Vec<String>,
     pub replacements: Vec<Replacement>,
     /// Whether its body refuses every call.
     pub only_raises: bool,
-    /// This matters only beside some other difference, so it puts nothing in focus.
-    pub yields: IgnoreEq<bool>,
+    pub result: Shape,
+    pub result_class: Option<Box<ResultClass>>,
+    /// Set if it has `*args` or `**kwargs`.
+    pub rest: Option<Box<Rest>>,
+    pub shim: Option<Box<Shim>>,
+    /// The `dataclass` or `attrs.define(...)` that it applies, as a decorator of classes may.
+    pub record_maker: Option<Box<Term>>,
+    /// Set if it is a module's `__getattr__`, or is made to be one.
+    pub getter: Option<Box<Getter>>,
+}
+
+/// The one class whose instances a function is seen to give.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ResultClass {
+    pub class: Term,
+    pub access: Access,
 }
 
 /// As it is written: its default has not been resolved.
@@ -220,7 +263,7 @@ pub struct Registration {
     pub function: Term,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Class {
     pub name: String,
     pub bases: Vec<Term>,
@@ -230,30 +273,51 @@ pub struct Class {
     pub scope: Scope,
     /// What its methods assign to `self`.
     pub attributes: BTreeMap<String, Attribute>,
+    /// The methods that its constructors always call on `self`, however indirectly.
+    pub helpers: BTreeSet<String>,
+    /// For `class Box[T, U = int]`, whether each parameter has a default. `None` with `*Ts` or `**P`.
+    pub type_params: Option<Vec<bool>>,
 }
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub struct Attribute {
-    /// Where the constructor assigns it, if it does.
-    pub site: Option<IgnoreEq<Site>>,
+    /// Where a constructor assigns it, or else some method.
+    pub site: IgnoreEq<Site>,
+    /// The methods that assign it.
+    pub methods: BTreeSet<String>,
     /// The bare names of the classes that the constructor gives it an instance of.
     pub classes: BTreeSet<String>,
+    /// The same as it is written, if there is only one.
+    pub class: Option<ResultClass>,
 }
 
 impl Summary {
     /// The dotted names that its import statements may load as modules.
     pub fn imported_modules(&self) -> impl Iterator<Item = String> {
-        self.scope.bindings.iter().filter_map(|binding| match &binding.bound {
-            Bound::Import { loaded, .. } => Some(loaded.0.clone()),
-            Bound::From { module, name, .. } => Some(format!("{}.{name}", &**module)),
-            Bound::Star { module } => Some(module.to_string()),
-            _ => None,
-        })
+        self.scope.bindings.iter().filter_map(Binding::imported)
     }
 
     /// Whether it has an `__all__` that may not be empty.
     pub fn lists_names(&self) -> bool {
         self.scope.named(DUNDER_ALL).any(|binding| binding.value() != Some(&Term::List(Vec::new())))
+    }
+}
+
+impl Location {
+    /// Where its relative imports start.
+    pub fn package(&self) -> &str {
+        if self.is_package { &self.module } else { parent(&self.module) }
+    }
+}
+
+impl Patcher {
+    /// As [`Scope::number`].
+    pub fn number(&mut self, last: &mut u32) {
+        self.locals.iter_mut().for_each(|locals| locals.scope.number(last));
+        for patch in &mut self.patches {
+            *last += 1;
+            patch.member.serial = IgnoreEq(*last);
+        }
     }
 }
 
@@ -338,6 +402,16 @@ impl Scope {
 impl Binding {
     pub fn is_wildcard(&self) -> bool {
         self.name == WILDCARD
+    }
+
+    /// If it is an import, the dotted name that it may load as a module.
+    pub fn imported(&self) -> Option<String> {
+        match &self.bound {
+            Bound::Import { loaded, .. } => Some(loaded.0.clone()),
+            Bound::From { module, name, .. } => Some(format!("{}.{name}", &**module)),
+            Bound::Star { module } => Some(module.to_string()),
+            _ => None,
+        }
     }
 
     pub fn value(&self) -> Option<&Term> {

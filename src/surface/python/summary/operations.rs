@@ -47,7 +47,10 @@ pub fn apply(operator: Operator, mut operands: Vec<Value>) -> Value {
     let is_list = |value: &Value| matches!(value, List(_));
     let are_texts = |items: &[Value]| items.iter().all(|item| item.as_text().is_some());
     let folded = match (operator, operands.as_mut_slice()) {
-        (Dict, pairs) => map(pairs.chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect()),
+        (Dict, parts) => dictionary(parts),
+        (BitOr, [Map(left), Map(right)]) if has_text_keys(left) && has_text_keys(right) => {
+            Some(merged([std::mem::take(left), std::mem::take(right)].into_iter().flatten().collect()))
+        }
         (Negate, [Number(number)]) => Some(Number(-*number)),
         (Plus, [Number(number)]) => Some(Number(*number)),
         (_, [Number(left), Number(right)]) => arithmetic(operator, *left, *right),
@@ -82,6 +85,48 @@ pub fn apply(operator: Operator, mut operands: Vec<Value>) -> Value {
         _ => None,
     };
     folded.unwrap_or(Computed(Form::Operator(operator), operands))
+}
+
+/// The row of a dictionary, or the item of a list, that `key` finds. `None` if that cannot be told.
+pub fn row<'v>(table: &'v Value, key: &str) -> Option<Option<&'v Value>> {
+    let (found, is_known) = match table {
+        Map(pairs) => {
+            let found = pairs.iter().find(|(known, _)| known.as_text() == Some(key)).map(|(_, value)| value);
+            (found, found.is_some() || has_text_keys(pairs))
+        }
+        List(items) => {
+            let found = items.iter().find(|item| item.as_text() == Some(key));
+            (found, found.is_some() || items.iter().all(Value::is_literal))
+        }
+        _ => (None, false),
+    };
+    if is_known { Some(found) } else { None }
+}
+
+fn has_text_keys(pairs: &[(Value, Value)]) -> bool {
+    pairs.iter().all(|(key, _)| key.as_text().is_some())
+}
+
+/// From keys and values in turn. `**other` is taken apart if all keys are texts.
+fn dictionary(parts: &[Value]) -> Option<Value> {
+    let mut pairs = Vec::new();
+    for pair in parts.chunks_exact(2) {
+        match pair {
+            [Computed(Form::Operator(Operator::Unpack), _), Map(other)] => {
+                pairs.extend(other.iter().cloned())
+            }
+            _ => pairs.push((pair[0].clone(), pair[1].clone())),
+        }
+    }
+    map(pairs)
+}
+
+/// A dictionary of texts. Of two rows with one key, the later stays.
+fn merged(mut pairs: Vec<(Value, Value)>) -> Value {
+    pairs.reverse();
+    pairs.sort_by(|(a, _), (b, _)| order(a, b));
+    pairs.dedup_by(|(a, _), (b, _)| a == b);
+    Map(pairs)
 }
 
 /// Whether each item is one item, and not `*more` or a filter.
@@ -230,8 +275,11 @@ fn sorted(mut items: Vec<Value>) -> Value {
     List(items)
 }
 
-/// `None` if a key repeats or is `**more`, since the order then matters.
+/// `None` if a key that is no text repeats, or is `**more`, since the order then matters.
 fn map(mut pairs: Vec<(Value, Value)>) -> Option<Value> {
+    if has_text_keys(&pairs) {
+        return Some(merged(pairs));
+    }
     pairs.sort_by(|(a, _), (b, _)| order(a, b));
     let is_unpacked = |key: &Value| matches!(key, Computed(Form::Operator(Operator::Unpack), _));
     let is_plain =

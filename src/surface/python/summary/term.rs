@@ -32,9 +32,28 @@ pub enum LoopTarget {
     Parts(Vec<String>),
 }
 
+impl LoopTarget {
+    pub fn names(&self) -> &[String] {
+        match self {
+            Self::Whole(name) => std::slice::from_ref(name),
+            Self::Parts(names) => names,
+        }
+    }
+}
+
 impl Term {
     pub fn text(text: &str) -> Self {
         Self::Literal(Value::Text(text.replace("\r\n", "\n")))
+    }
+
+    pub fn name(name: &str) -> Self {
+        Self::Name(name.to_owned())
+    }
+
+    /// A call of a built-in function, whatever the file calls by that name.
+    pub fn builtin(name: &str, args: Vec<Self>) -> Self {
+        let callee = Box::new(Self::Literal(Value::Atom(name.to_owned())));
+        Self::Call { callee, args, keywords: Vec::new() }
     }
 
     /// The last name of `a`, `a.b`, `a.b(...)` or `a.b[...]`.
@@ -97,6 +116,36 @@ impl Term {
         let Self::Call { callee, args, .. } = self else { return false };
         args.is_empty()
             && matches!(&**callee, Self::Name(name) if ["dir", "globals", "vars", "locals"].contains(&name.as_str()))
+    }
+
+    /// Whether a variable for which `is_wanted` holds occurs in it.
+    pub fn mentions(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
+        let mut is_found = false;
+        self.walk(&mut |term| is_found |= matches!(term, Self::Name(name) if is_wanted(name)));
+        is_found
+    }
+
+    /// Replaces each term for which `replace` gives another, and looks no further inside that.
+    pub fn rewrite(&mut self, replace: &mut impl FnMut(&Self) -> Option<Self>) {
+        if let Some(new) = replace(self) {
+            *self = new;
+            return;
+        }
+        let inner: Vec<&mut Self> = match self {
+            Self::Literal(_) | Self::Name(_) | Self::Unknowable => Vec::new(),
+            Self::Attribute(owner, _) => vec![owner],
+            Self::List(terms) | Self::Operation(_, terms) | Self::Opaque { references: terms, .. } => {
+                terms.iter_mut().collect()
+            }
+            Self::Call { callee, args, keywords } => {
+                let values = keywords.iter_mut().map(|(_, value)| value);
+                [&mut **callee].into_iter().chain(args).chain(values).collect()
+            }
+            Self::Each { items, conditions, body, .. } => {
+                [&mut **items, &mut **body].into_iter().chain(conditions).collect()
+            }
+        };
+        inner.into_iter().for_each(|term| term.rewrite(replace));
     }
 
     /// Calls `visit` on this term and on every term inside it.

@@ -7,8 +7,12 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
-use super::{Binding, Bound, Class, Condition, Decorator, Function, Patch, Replacement, Summary, Term};
+use super::{
+    Answer, Attribute, Binding, Bound, Callee, Class, Condition, Decorator, Forward, Function, Getter,
+    Keyword, Patch, Patcher, Replacement, Rest, ResultClass, Summary, Term,
+};
 use crate::surface::Value;
+use crate::surface::api::class_names_in;
 
 pub const DUNDER_ALL: &str = "__all__";
 
@@ -22,6 +26,8 @@ pub enum Use<'a> {
     Text(&'a str),
     /// Names that are not written in the file.
     AllOf(Enumerator),
+    /// A class that it gives instances of. That matters only if callers cannot name the class.
+    Result(&'a str),
     /// The reverse edge: this file changes the class of this name, which is defined elsewhere.
     Patches(&'a str),
 }
@@ -35,8 +41,8 @@ pub enum Enumerator {
     Dir,
     /// `m.__all__`
     ListOfAnother,
-    /// A table of names in a module with `__getattr__`, whose strings may be computed.
-    LazyTable,
+    /// A module's `__getattr__`, whose names may be computed.
+    Getter,
     /// `globals()` and its like. These reach no further than the file's own bindings and star imports.
     OwnNames,
 }
@@ -53,7 +59,9 @@ impl Uses {
     pub fn of(summary: &Summary) -> Self {
         let (mut words, mut enumerates) = (Vec::new(), false);
         summary.visit_uses(&mut |found| match found {
-            Use::Name(word) | Use::Module(word) | Use::Patches(word) => words.push(Self::hash(word)),
+            Use::Name(word) | Use::Module(word) | Use::Patches(word) | Use::Result(word) => {
+                words.push(Self::hash(word))
+            }
             Use::Text(text) => {
                 let parts = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
                 words.extend(parts.map(Self::hash));
@@ -86,9 +94,10 @@ impl Summary {
     pub fn visit_uses<'a>(&'a self, visit: Visit<'_, 'a>) {
         let Self {
             scope,
-            patches,
+            patchers,
             op_calls,
-            has_lazy_table,
+            has_getter,
+            is_facade: _,
             deprecated: _,
             deprecated_names: _,
             looks_like_tests: _,
@@ -101,19 +110,23 @@ impl Summary {
             }
             binding.visit_uses(visit);
         }
-        patches.iter().for_each(|patch| patch.visit_uses(visit));
+        patchers.iter().for_each(|patcher| patcher.visit_uses(visit));
         op_calls.iter().for_each(|call| visit(Use::Name(&call.op)));
-        if *has_lazy_table {
-            visit(Use::AllOf(Enumerator::LazyTable));
+        if *has_getter {
+            visit(Use::AllOf(Enumerator::Getter));
         }
     }
 }
 
-impl Patch {
+impl Patcher {
     pub fn visit_uses<'a>(&'a self, visit: Visit<'_, 'a>) {
-        let Self { class, owner, member, value } = self;
-        visit(Use::Patches(class));
-        [owner, member, value].into_iter().for_each(|term| in_term(term, visit));
+        let Self { locals, patches, runs_on_import: _ } = self;
+        locals.iter().for_each(|locals| in_class(locals, visit));
+        for Patch { class, owner, names, values, member } in patches {
+            visit(Use::Patches(class));
+            [owner, names].into_iter().chain(values).for_each(|term| in_term(term, visit));
+            member.visit_uses(visit);
+        }
     }
 }
 
@@ -126,15 +139,7 @@ impl Binding {
         }
         match bound {
             Bound::Function(function) => in_function(function, visit),
-            Bound::Class(class) => {
-                let Class { bases, keywords, decorators, scope, name: _, doc: _, attributes: _ } = &**class;
-                bases
-                    .iter()
-                    .chain(keywords.iter().map(|(_, value)| value))
-                    .for_each(|term| in_term(term, visit));
-                in_decorators(decorators, visit);
-                scope.bindings.iter().for_each(|member| member.visit_uses(visit));
-            }
+            Bound::Class(class) => in_class(class, visit),
             Bound::Import { module, loaded, reexport: _ } => {
                 module.split('.').for_each(|part| visit(Use::Name(part)));
                 loaded.split('.').for_each(|part| visit(Use::Module(part)));
@@ -151,8 +156,10 @@ impl Binding {
                 module.written().for_each(|part| visit(Use::Module(part)));
                 visit(Use::AllOf(Enumerator::StarImport));
             }
-            Bound::Assign { value, annotation: _ } => {
-                value.iter().for_each(|value| in_term(&value.term, visit))
+            Bound::Assign { value, annotation } => {
+                value.iter().for_each(|value| in_term(&value.term, visit));
+                let classes = annotation.iter().flat_map(|ty| class_names_in(&ty.text));
+                classes.for_each(|class| visit(Use::Result(class)));
             }
             Bound::Mutate(term) => in_term(term, visit),
             Bound::Generated { names, value } => {
@@ -160,6 +167,43 @@ impl Binding {
             }
             Bound::Delete => {}
         }
+    }
+}
+
+fn in_class<'a>(class: &'a Class, visit: Visit<'_, 'a>) {
+    let Class { bases, keywords, decorators, scope, attributes, name: _, doc: _, helpers: _, type_params: _ } =
+        class;
+    bases.iter().chain(keywords.iter().map(|(_, value)| value)).for_each(|term| in_term(term, visit));
+    in_decorators(decorators, visit);
+    scope.bindings.iter().for_each(|member| member.visit_uses(visit));
+    for Attribute { class, site: _, methods: _, classes: _ } in attributes.values() {
+        class.iter().for_each(|class| in_result(class, visit));
+    }
+}
+
+fn in_result<'a>(ResultClass { class, access: _ }: &'a ResultClass, visit: Visit<'_, 'a>) {
+    class.walk(&mut |term| term.last_name().into_iter().for_each(|name| visit(Use::Result(name))));
+}
+
+fn in_rest<'a>(rest: &'a Rest, visit: Visit<'_, 'a>) {
+    let Rest { keywords, forwards, args_escape: _, kwargs_escape: _, refuses_others: _ } = rest;
+    for Keyword { default, name: _, handling: _ } in keywords {
+        default.iter().for_each(|default| in_term(default, visit));
+    }
+    for forward in forwards {
+        let Forward { callee, positional: _, keywords: _, has_args: _, has_kwargs: _, has_other_keywords: _ } =
+            forward;
+        // The others are found in its own class and the bases.
+        if let Callee::Named(term) = callee {
+            in_term(term, visit);
+        }
+    }
+}
+
+fn in_getter<'a>(Getter { tables, answers }: &'a Getter, visit: Visit<'_, 'a>) {
+    tables.iter().for_each(|table| in_term(table, visit));
+    for Answer { names, values, reference, warns: _, site: _ } in answers {
+        [values].into_iter().chain(names).chain(reference).for_each(|term| in_term(term, visit));
     }
 }
 
@@ -171,6 +215,10 @@ fn in_function<'a>(function: &'a Function, visit: Visit<'_, 'a>) {
         op_calls,
         returned,
         replacements,
+        result_class,
+        rest,
+        record_maker,
+        getter,
         // Annotations are compared by their spelling, within the file.
         returns: _,
         is_async: _,
@@ -182,8 +230,14 @@ fn in_function<'a>(function: &'a Function, visit: Visit<'_, 'a>) {
         keyword_swaps: _,
         gives_instances_of: _,
         only_raises: _,
-        yields: _,
+        returns_inner_itself: _,
+        result: _,
+        shim: _,
     } = function;
+    result_class.iter().for_each(|class| in_result(class, visit));
+    rest.iter().for_each(|rest| in_rest(rest, visit));
+    record_maker.iter().for_each(|maker| in_term(maker, visit));
+    getter.iter().for_each(|getter| in_getter(getter, visit));
     params.iter().flat_map(|param| &param.default).for_each(|default| in_term(&default.term, visit));
     in_decorators(decorators, visit);
     for Replacement { sentinel, value, param: _ } in replacements {

@@ -4,6 +4,7 @@ use ruff_python_ast::{self as ast, BoolOp, CmpOp, Expr, Stmt, UnaryOp};
 
 use super::Reader;
 use super::body::{Body, Mentions, is_name, last_name};
+use crate::surface::Value;
 use crate::surface::python::summary::{Replacement, Term};
 
 /// Each match looks through the rest of the body, so only this many statements are tried.
@@ -21,7 +22,10 @@ impl Reader<'_> {
         let has_default = |name: &str| def.parameters.find(name).is_some_and(|param| param.default.is_some());
         let mut found = Vec::new();
         for (at, statement) in def.body.iter().enumerate().take(MAX_STATEMENTS) {
-            let Some((target, pattern)) = replacement(statement) else { continue };
+            let Some((target, pattern)) = replacement(statement) else {
+                found.extend(self.skipped_if_left_out(&def.body, at).filter(|skip| has_default(&skip.param)));
+                continue;
+            };
             let is_used_in = |statements: &[Stmt]| Mentions::of(statements).names.contains(pattern.param);
             // After `self.size = size or 3`, the parameter itself is as it was.
             let keeps_old_value = !is_name(target, pattern.param);
@@ -35,14 +39,31 @@ impl Reader<'_> {
                 def.parameters.includes(name)
                     || body.assignments.iter().any(|(target, _)| is_name(target, name))
             };
-            let (value, mut uses_a_local) = (self.term(pattern.value), false);
-            value.walk(&mut |part| uses_a_local |= matches!(part, Term::Name(name) if is_local(name)));
-            if !uses_a_local {
+            let value = self.term(pattern.value);
+            if !value.mentions(is_local) {
                 let sentinel = pattern.sentinel.map(|sentinel| self.term(sentinel));
                 found.push(Replacement { param: pattern.param.to_owned(), sentinel, value });
             }
         }
         found
+    }
+
+    /// Whether the statement at `at` is `if size is not UNSET: ...`, and holds every use of the parameter. The sentinel
+    /// then means what `None` does as a default: that nothing was given.
+    fn skipped_if_left_out(&self, body: &[Stmt], at: usize) -> Option<Replacement> {
+        let choice = body[at].as_if_stmt().filter(|choice| choice.elif_else_clauses.is_empty())?;
+        let (param, Some(sentinel @ (Expr::Name(_) | Expr::Attribute(_))), false) = test(&choice.test)?
+        else {
+            return None;
+        };
+        if [&body[..at], &body[at + 1..]].iter().any(|others| Mentions::of(others).names.contains(param)) {
+            return None;
+        }
+        Some(Replacement {
+            param: param.to_owned(),
+            sentinel: Some(self.term(sentinel)),
+            value: Term::Literal(Value::None),
+        })
     }
 }
 

@@ -7,13 +7,14 @@ use ruff_text_size::{Ranged, TextRange};
 use rustc_hash::FxHashSet;
 
 use super::annotation::{LocalNames, local_name};
+use crate::surface::api::is_class_name;
 use crate::surface::python::profile::OpBuilder;
 use crate::surface::python::summary::DUNDER_ALL;
 
 #[derive(Default)]
 pub struct Body<'a> {
     /// The method's first parameter.
-    receiver: Option<&'a str>,
+    pub receiver: Option<&'a str>,
     names: Option<&'a LocalNames<'a>>,
     op_builder: Option<OpBuilder>,
     pub op_calls: Vec<(&'a str, &'a ast::ExprCall)>,
@@ -27,7 +28,17 @@ pub struct Body<'a> {
     pub returned: Vec<&'a str>,
     /// What it returns and yields.
     pub results: Vec<&'a Expr>,
-    pub yields: bool,
+    pub own: OwnResults<'a>,
+    /// How many functions and classes inside it the scan is in.
+    depth: usize,
+    /// Whether it defines a function.
+    pub has_inner_function: bool,
+    /// The variable of each assignment, loop and `with`.
+    pub stores: Vec<&'a str>,
+    /// The calls that are statements, or that it assigns or returns.
+    pub calls: Vec<&'a Expr>,
+    /// Whether it has a statement that may give a member to a class.
+    pub may_patch: bool,
     /// Each target with its value.
     pub assignments: Vec<(&'a Expr, &'a Expr)>,
     /// Each target with its annotation.
@@ -42,6 +53,14 @@ pub struct Body<'a> {
     pub makes_property: bool,
 }
 
+/// The results of a function itself, and not of those inside it.
+#[derive(Default)]
+pub struct OwnResults<'a> {
+    pub returns: Vec<&'a Expr>,
+    /// The `yield` and `yield from` expressions.
+    pub yields: Vec<&'a Expr>,
+}
+
 impl<'a> Body<'a> {
     pub fn scan(
         def: &'a ast::StmtFunctionDef,
@@ -52,11 +71,9 @@ impl<'a> Body<'a> {
         let mut found = Self { receiver, op_builder, names: Some(names), ..Self::default() };
         found.visit_body(&def.body);
         if names.imports_ops() {
-            let mut locals = Locals(FxHashSet::default(), names);
-            locals.visit_parameters(&def.parameters);
-            locals.visit_body(&def.body);
+            let locals = locals(def, names);
             found.op_calls.retain(|(_, call)| {
-                !call.func.as_name_expr().is_some_and(|name| locals.0.contains(name.id.as_str()))
+                !call.func.as_name_expr().is_some_and(|name| locals.contains(name.id.as_str()))
             });
         }
         found
@@ -64,6 +81,13 @@ impl<'a> Body<'a> {
 }
 
 /// The names that a function binds, which hide its module's. An op that it imports again is still the op.
+pub fn locals<'a>(def: &'a ast::StmtFunctionDef, names: &'a LocalNames<'a>) -> FxHashSet<&'a str> {
+    let mut locals = Locals(FxHashSet::default(), names);
+    locals.visit_parameters(&def.parameters);
+    locals.visit_body(&def.body);
+    locals.0
+}
+
 struct Locals<'a>(FxHashSet<&'a str>, &'a LocalNames<'a>);
 
 impl<'a> Visitor<'a> for Locals<'a> {
@@ -96,7 +120,16 @@ impl<'a> Visitor<'a> for Locals<'a> {
 impl<'a> Visitor<'a> for Body<'a> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         match statement {
+            Stmt::Expr(statement) if statement.value.is_call_expr() => self.calls.push(&statement.value),
+            Stmt::FunctionDef(_) => {
+                self.has_inner_function = true;
+                self.depth += 1;
+                visitor::walk_stmt(self, statement);
+                self.depth -= 1;
+                return;
+            }
             Stmt::Assign(assign) => {
+                self.calls.extend(Some(&*assign.value).filter(|value| value.is_call_expr()));
                 self.keyword_swaps.extend(keyword_swap(assign));
                 self.assignments.extend(assign.targets.iter().map(|target| (target, &*assign.value)));
             }
@@ -109,6 +142,10 @@ impl<'a> Visitor<'a> for Body<'a> {
                 let maker = value.as_call_expr().and_then(|call| last_name(&call.func));
                 self.makes_property |= maker.is_some_and(|maker| maker.to_lowercase().ends_with("property"));
                 self.results.push(value);
+                self.calls.push(value);
+                if self.depth == 0 {
+                    self.own.returns.push(value);
+                }
                 let wrapped =
                     value.as_call_expr().map_or(std::slice::from_ref(&**value), |call| &call.arguments.args);
                 self.returned
@@ -146,6 +183,7 @@ impl<'a> Visitor<'a> for Body<'a> {
                     });
                     self.ops_by_name.extend(op.map(|op| (op.value.to_str(), op.range)));
                 }
+                callee if is_name(callee, "setattr") => self.may_patch = true,
                 Expr::Attribute(method) if is_name(&method.value, DUNDER_ALL) => {
                     self.exports |= method.attr.as_str() == "append"
                 }
@@ -160,9 +198,15 @@ impl<'a> Visitor<'a> for Body<'a> {
             {
                 self.attributes.push((access.attr.as_str(), access.attr.range()));
             }
-            Expr::Yield(given) => {
-                self.yields = true;
-                self.results.extend(given.value.as_deref());
+            Expr::Attribute(access) if access.ctx == ExprContext::Store => {
+                self.may_patch |= last_name(&access.value).is_some_and(is_class_name)
+            }
+            Expr::Name(name) if name.ctx.is_store() => self.stores.push(&name.id),
+            Expr::Yield(_) | Expr::YieldFrom(_) => {
+                self.results.extend(expr.as_yield_expr().and_then(|given| given.value.as_deref()));
+                if self.depth == 0 {
+                    self.own.yields.push(expr);
+                }
             }
             Expr::Subscript(index) if index.ctx == ExprContext::Store => {
                 self.makes_globals |= is_globals(&index.value)
@@ -209,12 +253,10 @@ pub fn warns_of_deprecation(body: &[Stmt]) -> bool {
     })
 }
 
-/// The variables, strings and imports anywhere in some statements.
+/// The variables anywhere in some statements.
 #[derive(Default)]
 pub struct Mentions<'a> {
     pub names: FxHashSet<&'a str>,
-    pub texts: FxHashSet<&'a str>,
-    pub imports: Vec<&'a ast::StmtImportFrom>,
 }
 
 impl<'a> Mentions<'a> {
@@ -223,17 +265,17 @@ impl<'a> Mentions<'a> {
         found.visit_body(body);
         found
     }
+
+    pub fn in_expr(expr: &'a Expr) -> Self {
+        let mut found = Self::default();
+        found.visit_expr(expr);
+        found
+    }
 }
 
 impl<'a> Visitor<'a> for Mentions<'a> {
-    fn visit_stmt(&mut self, statement: &'a Stmt) {
-        self.imports.extend(statement.as_import_from_stmt());
-        visitor::walk_stmt(self, statement);
-    }
-
     fn visit_expr(&mut self, expr: &'a Expr) {
         self.names.extend(expr.as_name_expr().map(|name| name.id.as_str()));
-        self.texts.extend(expr.as_string_literal_expr().map(|text| text.value.to_str()));
         visitor::walk_expr(self, expr);
     }
 }

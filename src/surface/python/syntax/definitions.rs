@@ -1,21 +1,19 @@
 //! Summarising `def` and `class` statements.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::Ranged;
 
+use super::attributes::Attributes;
 use super::body::{self, Body};
-use super::{Block, Reader, behaviour};
+use super::{Block, Reader, behaviour, results, wrappers};
 use crate::surface::api::{Doc, OpCall};
-use crate::surface::python::summary::{Attribute, Class, Decorator, Expression, Function, Parameter};
+use crate::surface::python::summary::{Class, Decorator, Expression, Function, GETTER, Parameter, spelling};
 use crate::surface::{IgnoreEq, Kind, Type};
 
 /// A decorator's wrapper is at most two functions down.
 const MAX_INNER_FUNCTIONS: usize = 2;
-
-/// What a class's methods assign to `self`.
-pub type Attributes = BTreeMap<String, Attribute>;
 
 impl Reader<'_> {
     pub fn function(&mut self, def: &ast::StmtFunctionDef, attributes: Option<&mut Attributes>) -> Function {
@@ -43,15 +41,22 @@ impl Reader<'_> {
             let (op, caller, site) = ((*op).to_owned(), def.name.to_string(), IgnoreEq(self.site(*range)));
             self.op_calls.push(OpCall { op, arguments: None, is_by_name: true, caller, site });
         }
-        // `__getattr__` caches in `globals()`, and opens the module anyway.
-        self.makes_globals |= body.makes_globals;
-        self.globals.extend(body.globals.iter().map(|name| (name.to_string(), name.range())));
+        // What `__getattr__` binds in the module is what it serves.
+        if def.name.as_str() != GETTER {
+            self.makes_globals |= body.makes_globals;
+            self.globals.extend(body.globals.iter().map(|name| (name.to_string(), name.range())));
+        }
+        if body.may_patch {
+            self.patching_functions.push(def.range());
+        }
         self.exporters.extend(body.exports.then(|| def.name.to_string()));
 
         let mut op_calls: Vec<String> = body.op_calls.iter().map(|(op, _)| (*op).to_owned()).collect();
         op_calls.sort();
         op_calls.dedup();
         let function = self.header(def, &body.returned, MAX_INNER_FUNCTIONS);
+        let is_decorator = body.has_inner_function && function.returned.is_some();
+        let takes_a_class = receiver.is_none() && !def.parameters.is_empty();
         let swaps = body.keyword_swaps.iter().filter(|_| function.returned.is_some());
         Function {
             doc: docstring(&def.body),
@@ -61,7 +66,15 @@ impl Reader<'_> {
             gives_instances_of: self.given_classes(def, &body),
             replacements: self.replacements(def, &body),
             only_raises: behaviour::only_raises(def),
-            yields: IgnoreEq(body.yields),
+            result: results::shape(def, &body),
+            result_class: self.result_class(def, &body).map(Box::new),
+            rest: self.rest(def, receiver).map(Box::new),
+            shim: if is_decorator { wrappers::shim(def).map(Box::new) } else { None },
+            record_maker: if takes_a_class || is_decorator {
+                self.record_maker(&body.calls).map(Box::new)
+            } else {
+                None
+            },
             returns_its_argument: def
                 .parameters
                 .iter()
@@ -69,33 +82,6 @@ impl Reader<'_> {
                 .is_some_and(|first| returns_name(&def.body, first.name())),
             keyword_swaps: swaps.map(|(real, alias)| ((*real).to_owned(), (*alias).to_owned())).collect(),
             ..function
-        }
-    }
-
-    fn note_attributes(&self, def: &ast::StmtFunctionDef, body: &Body<'_>, attributes: &mut Attributes) {
-        let constructs = matches!(def.name.as_str(), "__init__" | "__post_init__");
-        for (name, range) in body.attributes.iter().filter(|(name, _)| !name.starts_with('_')) {
-            let attribute = attributes.entry((*name).to_owned()).or_default();
-            if constructs && attribute.site.is_none() {
-                attribute.site = Some(IgnoreEq(self.site(*range)));
-            }
-        }
-        if !constructs {
-            return;
-        }
-        let variables = self.variables(def, body, true);
-        let mut note = |target: &Expr, classes: &dyn Fn() -> BTreeSet<String>| {
-            if let Some(attribute) =
-                target.as_attribute_expr().and_then(|own| attributes.get_mut(own.attr.as_str()))
-            {
-                attribute.classes.extend(classes());
-            }
-        };
-        for (target, value) in &body.assignments {
-            note(target, &|| self.classes_of(value, &variables));
-        }
-        for (target, annotation) in &body.annotations {
-            note(target, &|| self.annotated(annotation));
         }
     }
 
@@ -113,12 +99,16 @@ impl Reader<'_> {
     pub fn header(&self, def: &ast::StmtFunctionDef, returned: &[&str], inner_levels: usize) -> Function {
         let mut inner = def.body.iter().filter_map(Stmt::as_function_def_stmt).filter(|_| inner_levels > 0);
         let inner = inner.rfind(|inner| returned.contains(&inner.name.as_str()));
+        let is_getter =
+            def.name.as_str() == GETTER && def.parameters.len() == 1 && spelling::may_have_getter(self.text);
         Function {
             params: self.params(&def.parameters),
             returns: def.returns.as_deref().map(|annotation| self.annotation(annotation)),
             is_async: def.is_async,
             decorators: self.decorators(&def.decorator_list),
             returned: inner.map(|inner| Box::new(self.header(inner, returned, inner_levels - 1))),
+            returns_inner_itself: inner.is_some_and(|inner| returns_name(&def.body, &inner.name)),
+            getter: if is_getter { self.getter(def).map(Box::new) } else { None },
             ..Function::default()
         }
     }
@@ -149,6 +139,8 @@ impl Reader<'_> {
         self.statements(&def.body, &mut block);
         let keyword =
             |keyword: &ast::Keyword| Some((keyword.arg.as_ref()?.to_string(), self.term(&keyword.value)));
+        let (attributes, helpers) = block.attributes.unwrap_or_default().finish(&mut block.scope);
+        let has_default = |param: &ast::TypeParam| Some(param.as_type_var()?.default.is_some());
         Class {
             name: def.name.to_string(),
             bases: def.bases().iter().map(|base| self.term(base)).collect(),
@@ -156,7 +148,9 @@ impl Reader<'_> {
             decorators: self.decorators(&def.decorator_list),
             doc: docstring(&def.body),
             scope: block.scope,
-            attributes: block.attributes.unwrap_or_default(),
+            attributes,
+            helpers,
+            type_params: def.type_params.iter().flat_map(|params| params.iter()).map(has_default).collect(),
         }
     }
 
@@ -173,7 +167,7 @@ impl Reader<'_> {
     }
 
     pub fn expression(&self, expr: &Expr) -> Expression {
-        Expression { term: self.term(expr), text: IgnoreEq(self.source(expr)) }
+        Expression { term: self.term(expr), text: IgnoreEq(self.source(expr)), is_deferred: false }
     }
 }
 

@@ -3,16 +3,14 @@
 use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::{Ranged, TextRange};
 
-use super::annotation::local_name;
-use super::body::{Mentions, is_globals, is_name, last_name};
+use super::body::{is_globals, is_name, last_name};
 use super::{Block, Reader};
 use crate::python;
-use crate::surface::api::{Doc, parent, root};
+use crate::surface::api::Doc;
 use crate::surface::python::summary::{
-    Binding, Bound, DUNDER_ALL, Function, ModulePath, Patch, Purpose, REGISTRATIONS, Reach, Registration,
-    Term, WILDCARD, fold,
+    Binding, Bound, DUNDER_ALL, Function, REGISTRATIONS, Reach, Registration, Term, WILDCARD,
 };
-use crate::surface::{IgnoreEq, Operator, Value};
+use crate::surface::{IgnoreEq, Operator};
 
 impl Reader<'_> {
     /// `target OPERATOR= operand`. A change under a condition counts as made.
@@ -30,9 +28,13 @@ impl Reader<'_> {
         range: TextRange,
         block: &mut Block<'_>,
     ) {
+        let result = Term::Operation(operator, vec![Term::name(name), block.repeated(operand)]);
+        self.rebind(name, result, range, block);
+    }
+
+    fn rebind(&self, name: &str, result: Term, range: TextRange, block: &mut Block<'_>) {
         let outer = block.reach;
         block.reach = if outer == Reach::Never { outer } else { Reach::Always };
-        let result = Term::Operation(operator, vec![Term::Name(name.to_owned()), block.repeated(operand)]);
         block.bind(name, Bound::Mutate(result), self.site(range));
         block.reach = outer;
     }
@@ -71,8 +73,8 @@ impl Reader<'_> {
                 if let Some(owner) = access.value.as_name_expr()
                     && let Some(Binding { bound: Bound::Class(_), .. }) = block.scope.last_mut(&owner.id) =>
             {
-                let bound = Bound::Assign { value: Some(self.expression(value)), annotation: None };
-                let member = block.binding(&access.attr, bound, self.site(access.attr.range()));
+                let member =
+                    block.binding(&access.attr, self.bound_to(value, None), self.site(access.attr.range()));
                 if let Some(Binding { bound: Bound::Class(class), .. }) = block.scope.last_mut(&owner.id) {
                     class.scope.push(member);
                 }
@@ -89,63 +91,26 @@ impl Reader<'_> {
                 self.generate(block, Term::Unknowable, self.term(value), target.range());
             }
             Expr::Attribute(access) => self.patch(&access.value, Term::text(&access.attr), value, block),
+            Expr::Subscript(index) => {
+                let row = || Term::List(vec![Term::List(vec![self.term(&index.slice), self.term(value)])]);
+                self.add_rows(
+                    &index.value,
+                    |block| Term::builtin("dict", vec![block.repeated(row())]),
+                    block,
+                );
+            }
             _ => {}
         }
     }
 
-    /// Notes that a class from another file is given a member.
-    fn patch(&self, owner: &Expr, member: Term, value: &Expr, block: &mut Block<'_>) {
-        let class = last_name(owner).map(|name| self.names.original(name));
-        if let Some(class) = class.filter(|name| name.trim_start_matches('_').starts_with(char::is_uppercase))
-        {
-            block.patches.push(Patch {
-                class: class.to_owned(),
-                owner: self.term(owner),
-                member,
-                value: self.term(value),
-            });
+    /// `table[key] = value` or `table.update(rows)`, where the file makes that dictionary itself.
+    fn add_rows(&self, table: &Expr, rows: impl FnOnce(&Block<'_>) -> Term, block: &mut Block<'_>) {
+        let Expr::Name(name) = table else { return };
+        let first = block.scope.named(&name.id).next().and_then(Binding::value);
+        if matches!(first, Some(Term::Operation(Operator::Dict, _))) && block.attributes.is_none() {
+            let table = Term::Operation(Operator::BitOr, vec![Term::name(&name.id), rows(block)]);
+            self.rebind(&name.id, table, name.range, block);
         }
-    }
-
-    /// What a module's `__getattr__` imports, by a statement or from a table of names and their modules, tells what
-    /// it gives. Tells whether it has such a table.
-    pub fn lazy_imports(&self, getter: &ast::StmtFunctionDef, block: &mut Block<'_>) -> bool {
-        let (outer, uses) = (std::mem::replace(&mut block.reach, Reach::Never), Mentions::of(&getter.body));
-        self.served_by_branches(getter, block);
-        let mentioned = |name: &str| uses.texts.contains(name);
-        for import in
-            uses.imports.iter().filter(|import| import.names.iter().any(|alias| mentioned(local_name(alias))))
-        {
-            self.import_from(import, block);
-        }
-        let mut hints = Vec::new();
-        for table in block.scope.bindings.iter().filter(|binding| uses.names.contains(binding.name.as_str()))
-        {
-            let Some(Value::Map(rows)) = table.value().map(fold::alone) else { continue };
-            for (name, home) in rows.iter().filter_map(|(name, home)| name.as_text().zip(home.as_text())) {
-                let package = if self.location.is_package {
-                    &*self.location.module
-                } else {
-                    parent(&self.location.module)
-                };
-                let is_absolute = root(home) == root(package);
-                let module = if is_absolute {
-                    home.to_owned()
-                } else {
-                    format!("{package}.{}", home.trim_start_matches('.'))
-                };
-                if module.split('.').all(crate::config::layout::is_identifier) {
-                    hints.push((name.to_owned(), module, table.site.0.clone()));
-                }
-            }
-        }
-        let has_table = !hints.is_empty();
-        for (name, module, site) in hints {
-            let module = ModulePath::new(module, self.location);
-            block.bind(&name, Bound::From { module, name: name.clone(), purpose: Purpose::Plain }, site);
-        }
-        block.reach = outer;
-        has_table
     }
 
     /// A call that is a statement of its own.
@@ -170,6 +135,13 @@ impl Reader<'_> {
             (None, "setattr", [owner, name, value]) => self.patch(owner, self.term(name), value, block),
             (Some(namespace), "update", [names]) if is_namespace(namespace) => {
                 self.generate(block, self.term(names), Term::Unknowable, call.range())
+            }
+            (Some(table), "update", [rows]) => self.add_rows(table, |_| self.term(rows), block),
+            // What the row becomes is not worked out, but its names are kept.
+            (Some(Expr::Subscript(row)), "append" | "extend", [items]) => {
+                let extended =
+                    |block: &Block<'_>| Term::builtin("extended", vec![block.repeated(one(items))]);
+                self.add_rows(&row.value, extended, block)
             }
             (None, "", [function]) if self.is_registration(&call.func) => block
                 .registrations

@@ -5,7 +5,7 @@ use ruff_python_ast as ast;
 use super::annotation::local_name;
 use super::{Block, Reader};
 use crate::surface::IgnoreEq;
-use crate::surface::api::parent;
+use crate::surface::api::{parent, root};
 use crate::surface::python::summary::{Bound, ModulePath, Purpose, WILDCARD};
 
 impl Reader<'_> {
@@ -31,15 +31,27 @@ impl Reader<'_> {
         start.into_iter().chain(import.module.as_deref()).collect::<Vec<_>>().join(".")
     }
 
+    /// Whether `# noqa: F401` says that it is imported for others, on its own line or on the statement's first.
+    fn is_marked_unused(&self, import: &ast::StmtImportFrom, alias: &ast::Alias) -> bool {
+        [import.range, alias.range].iter().any(|range| {
+            let rest = self.text[range.start().to_usize()..].split(['\n', '\r']).next().unwrap_or_default();
+            rest.split_once('#')
+                .is_some_and(|(_, comment)| comment.contains("noqa") && comment.contains("F401"))
+        })
+    }
+
     pub fn import_from(&self, import: &ast::StmtImportFrom, block: &mut Block<'_>) {
         let module = self.imported_module(import);
+        let is_own = root(&module) == root(&self.location.module);
         for alias in &import.names {
             let (module, name) = (ModulePath::new(module.clone(), self.location), alias.name.to_string());
             let local = local_name(alias);
             let is_below = module
                 .strip_prefix(&*self.location.module)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
-            let purpose = if alias.asname.as_deref() == Some(&name) {
+            let purpose = if alias.asname.as_deref() == Some(&name)
+                || (is_own && self.is_marked_unused(import, alias))
+            {
                 Purpose::Reexport
             } else if !is_below && self.used.contains(local) {
                 Purpose::OwnUse

@@ -1,18 +1,25 @@
 //! Summarising a file: its statements become bindings, in order.
 
 mod annotation;
+mod attributes;
 mod behaviour;
 mod body;
 mod branches;
 mod definitions;
 mod effects;
+mod getter;
 mod imports;
 mod instances;
+mod patches;
+mod rest;
+mod results;
 mod served;
 mod terms;
+mod wrappers;
 
 use std::cell::Cell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use ruff_python_ast::{self as ast, Expr, Stmt};
@@ -20,16 +27,16 @@ use ruff_text_size::{Ranged, TextRange, TextSize};
 
 use crate::error::{Error, Result};
 use crate::python;
-use crate::surface::api::{OpCall, root};
+use crate::surface::api::{OpCall, is_dunder, root};
 use crate::surface::python::profile::OpBuilder;
 use crate::surface::python::summary::{
-    Binding, Bound, Condition, Expression, Function, Location, Patch, Reach, Registration, Scope, Summary,
-    Term, Uses,
+    Binding, Bound, Condition, Expression, Function, GETTER, Location, Patch, Patcher, Reach, Registration,
+    Scope, Summary, Term, Uses, spelling,
 };
 use crate::surface::{IgnoreEq, MAX_PARAMS, Operator, Site};
 use crate::text::Lines;
 use annotation::LocalNames;
-use definitions::Attributes;
+use attributes::Attributes;
 
 pub use annotation::{annotation_of_repr, value_of_repr};
 pub use definitions::says_deprecated;
@@ -53,9 +60,6 @@ pub fn summarize(context: &FileContext, text: &str) -> Result<Summary> {
     let mut block = Block::default();
     reader.statements(&suite, &mut block);
 
-    let getter =
-        suite.iter().filter_map(Stmt::as_function_def_stmt).rfind(|def| def.name.as_str() == "__getattr__");
-    let has_lazy_table = getter.is_some_and(|getter| reader.lazy_imports(getter, &mut block));
     let (count, start) = reader.longest_header.get();
     if count > MAX_PARAMS {
         let line = reader.site(TextRange::empty(start)).span.line;
@@ -73,21 +77,45 @@ pub fn summarize(context: &FileContext, text: &str) -> Result<Summary> {
     if reader.makes_globals {
         reader.generate(&mut block, Term::Unknowable, Term::Unknowable, TextRange::default());
     }
-    block.scope.number(&mut 0);
+    let mut patchers = vec![Patcher { locals: None, runs_on_import: true, patches: block.patches }];
+    patchers.retain(|top| !top.patches.is_empty());
+    let may_patch =
+        (!patchers.is_empty() || !reader.patching_functions.is_empty()) && spelling::may_patch(text);
+    if may_patch {
+        patchers.extend(reader.patchers(&suite));
+    } else {
+        patchers.clear();
+    }
+    let mut serial = 0;
+    block.scope.number(&mut serial);
+    patchers.iter_mut().for_each(|patcher| patcher.number(&mut serial));
     let deprecated = body::warns_of_deprecation(&suite)
         || definitions::says_deprecated(definitions::docstring(&suite).as_ref());
     let summary = Summary {
         looks_like_tests: block.scope.bindings.iter().any(belongs_in_a_test),
+        has_getter: !block.scope.positions(GETTER).is_empty() && spelling::may_have_getter(text),
+        is_facade: is_facade(&suite),
         scope: block.scope,
-        patches: block.patches,
+        patchers,
         registrations: IgnoreEq(block.registrations),
         op_calls: reader.op_calls,
-        has_lazy_table,
         deprecated,
         deprecated_names: block.deprecated_names,
         uses: IgnoreEq::default(),
     };
     Ok(Summary { uses: IgnoreEq(Uses::of(&summary)), ..summary })
+}
+
+fn is_facade(body: &[Stmt]) -> bool {
+    body.iter().all(|statement| match statement {
+        Stmt::FunctionDef(def) => is_dunder(&def.name),
+        Stmt::ClassDef(_) => false,
+        Stmt::If(choice) => {
+            is_facade(&choice.body) && choice.elif_else_clauses.iter().all(|clause| is_facade(&clause.body))
+        }
+        Stmt::Try(attempt) => is_facade(&attempt.body),
+        _ => true,
+    })
 }
 
 /// Whether it is a test, or imports a test framework.
@@ -112,9 +140,9 @@ struct Reader<'a> {
     pub context: &'a FileContext,
     pub location: &'a Location,
     text: &'a str,
-    lines: Lines<'a>,
-    pub names: LocalNames<'a>,
-    /// In an `__init__.py`, the variables that it uses.
+    lines: Rc<Lines<'a>>,
+    pub names: Rc<LocalNames<'a>>,
+    /// In an `__init__.py` or a facade, the variables that it uses.
     pub used: rustc_hash::FxHashSet<&'a str>,
     pub op_calls: Vec<OpCall>,
     /// The names that functions bind with `global`.
@@ -122,6 +150,8 @@ struct Reader<'a> {
     pub makes_globals: bool,
     /// The functions that add to `__all__`.
     pub exporters: Vec<String>,
+    /// The functions that may give members to classes.
+    pub patching_functions: Vec<TextRange>,
     /// The most parameters that a function has, and where.
     pub longest_header: Cell<(usize, TextSize)>,
 }
@@ -141,6 +171,8 @@ struct Block<'t> {
     pub loops: Vec<(&'t Expr, Term)>,
     /// The tests of the `if`s inside those loops.
     pub loop_tests: Vec<Term>,
+    /// What those loops have assigned so far.
+    pub temporaries: BTreeMap<String, Term>,
 }
 
 impl Default for Block<'_> {
@@ -151,6 +183,7 @@ impl Default for Block<'_> {
             reach: Reach::Always,
             loops: Vec::new(),
             loop_tests: Vec::new(),
+            temporaries: BTreeMap::new(),
             patches: Vec::new(),
             registrations: Vec::new(),
             deprecated_names: BTreeSet::new(),
@@ -161,7 +194,7 @@ impl Default for Block<'_> {
 
 impl Block<'_> {
     pub fn of_class() -> Self {
-        Self { attributes: Some(Attributes::new()), ..Self::default() }
+        Self { attributes: Some(Attributes::default()), ..Self::default() }
     }
 
     pub fn bind(&mut self, name: &str, bound: Bound, site: Site) {
@@ -206,19 +239,35 @@ impl Block<'_> {
 
 impl<'a> Reader<'a> {
     pub fn new(context: &'a FileContext, text: &'a str, suite: &'a [Stmt]) -> Self {
-        let location = &context.location;
         let (lines, names) = (Lines::new(text), LocalNames::of(suite, &context.op_modules));
+        let passes_imports_on = context.location.is_package || is_facade(suite);
+        let used = body::Mentions::of(if passes_imports_on { suite } else { &[] }).names;
+        Self { used, ..Self::with(context, text, Rc::new(lines), Rc::new(names)) }
+    }
+
+    /// Of the same file, with nothing noted yet.
+    fn for_second_reading(&self) -> Self {
+        Self::with(self.context, self.text, self.lines.clone(), self.names.clone())
+    }
+
+    fn with(
+        context: &'a FileContext,
+        text: &'a str,
+        lines: Rc<Lines<'a>>,
+        names: Rc<LocalNames<'a>>,
+    ) -> Self {
         Self {
             context,
-            location,
+            location: &context.location,
             text,
             lines,
-            used: body::Mentions::of(if location.is_package { suite } else { &[] }).names,
             names,
+            used: rustc_hash::FxHashSet::default(),
             op_calls: Vec::new(),
             globals: Vec::new(),
             makes_globals: false,
             exporters: Vec::new(),
+            patching_functions: Vec::new(),
             longest_header: Cell::default(),
         }
     }
@@ -243,7 +292,11 @@ impl<'a> Reader<'a> {
                 Stmt::ClassDef(def) => {
                     let class = self.class(def);
                     self.export_if_decorated(&def.name, &def.decorator_list, block);
-                    block.bind(&def.name, Bound::Class(Box::new(class)), self.site(def.name.range()));
+                    let bound = match def.name.as_str() {
+                        GETTER => served::served_by_properties(&class),
+                        _ => Bound::Class(Box::new(class)),
+                    };
+                    block.bind(&def.name, bound, self.site(def.name.range()));
                 }
                 Stmt::Import(import) => self.import(import, block),
                 Stmt::ImportFrom(import) => self.import_from(import, block),
@@ -254,7 +307,10 @@ impl<'a> Reader<'a> {
                 Stmt::AnnAssign(assign) => {
                     self.assign(&assign.target, assign.value.as_deref(), Some(&assign.annotation), block)
                 }
-                Stmt::TypeAlias(alias) => self.assign(&alias.name, Some(&alias.value), None, block),
+                Stmt::TypeAlias(alias) if let Expr::Name(name) = &*alias.name => {
+                    let value = Some(Expression { is_deferred: true, ..self.expression(&alias.value) });
+                    block.bind(&name.id, Bound::Assign { value, annotation: None }, self.site(name.range));
+                }
                 Stmt::AugAssign(assign) => {
                     self.mutate(&assign.target, terms::binary(assign.op), self.term(&assign.value), block)
                 }
@@ -275,6 +331,9 @@ impl<'a> Reader<'a> {
                     block.loops.push((&repeat.target, self.term(&repeat.iter)));
                     self.perhaps(Reach::Likely, &repeat.body, block);
                     block.loops.pop();
+                    if block.loops.is_empty() {
+                        block.temporaries.clear();
+                    }
                     self.perhaps(Reach::Likely, &repeat.orelse, block);
                 }
                 Stmt::While(repeat) => self.perhaps(Reach::Likely, &repeat.body, block),
@@ -366,17 +425,9 @@ impl<'a> Reader<'a> {
 
     fn assign(&self, target: &Expr, value: Option<&Expr>, annotation: Option<&Expr>, block: &mut Block<'_>) {
         match (target, value) {
-            (Expr::Name(name), Some(Expr::Lambda(lambda))) => {
-                let params =
-                    lambda.parameters.as_deref().map(|params| self.params(params)).unwrap_or_default();
-                block.bind(
-                    &name.id,
-                    Bound::Function(Box::new(Function { params, ..Function::default() })),
-                    self.site(name.range),
-                );
-            }
             // A loop's temporaries are no interface.
-            (Expr::Name(name), _) if !block.loops.is_empty() => {
+            (Expr::Name(name), _) if !block.loops.is_empty() && !value.is_some_and(Expr::is_lambda_expr) => {
+                block.note_temporary(&name.id, value.map_or(Term::Unknowable, |value| self.term(value)));
                 block.bind(&name.id, Bound::Mutate(Term::Unknowable), self.site(name.range))
             }
             (Expr::Name(name), _) => {
@@ -384,9 +435,14 @@ impl<'a> Reader<'a> {
                 if value.is_none() && block.attributes.is_none() && !self.location.is_stub {
                     block.reach = Reach::Never;
                 }
-                let (value, annotation) =
-                    (value.map(|value| self.expression(value)), annotation.map(|expr| self.annotation(expr)));
-                block.bind(&name.id, Bound::Assign { value, annotation }, self.site(name.range));
+                let bound = match value {
+                    Some(value) => self.bound_to(value, annotation),
+                    None => Bound::Assign {
+                        value: None,
+                        annotation: annotation.map(|expr| self.annotation(expr)),
+                    },
+                };
+                block.bind(&name.id, bound, self.site(name.range));
                 block.reach = outer;
             }
             (
@@ -401,21 +457,33 @@ impl<'a> Reader<'a> {
         }
     }
 
+    fn bound_to(&self, value: &Expr, annotation: Option<&Expr>) -> Bound {
+        let Expr::Lambda(lambda) = value else {
+            let annotation = annotation.map(|expr| self.annotation(expr));
+            return Bound::Assign { value: Some(self.expression(value)), annotation };
+        };
+        let params = lambda.parameters.as_deref().map(|params| self.params(params)).unwrap_or_default();
+        Bound::Function(Box::new(Function { params, ..Function::default() }))
+    }
+
     fn unpack(&self, targets: &[Expr], value: &Expr, block: &mut Block<'_>) {
+        if self.served_by_loader(targets, value, block) {
+            return;
+        }
         if let Some(values) = value.as_tuple_expr().filter(|values| values.len() == targets.len()) {
             return targets
                 .iter()
                 .zip(values)
                 .for_each(|(target, value)| self.assign(target, Some(value), None, block));
         }
-        let Expression { term, text } = self.expression(value);
+        let whole = self.expression(value);
         for (index, name) in
             targets.iter().enumerate().filter_map(|(index, target)| Some((index, target.as_name_expr()?)))
         {
             let index = Term::Literal(crate::surface::Value::Number(index as f64));
             let value = Some(Expression {
-                term: Term::Operation(Operator::Index, vec![term.clone(), index]),
-                text: text.clone(),
+                term: Term::Operation(Operator::Index, vec![whole.term.clone(), index]),
+                ..whole.clone()
             });
             block.bind(&name.id, Bound::Assign { value, annotation: None }, self.site(name.range));
         }

@@ -1,55 +1,54 @@
-//! Names that a module keeps for old callers: by a branch of its `__getattr__`, or in a table of deprecations.
+//! The conventional ways to serve names without writing a `__getattr__`: a lazy loader, a class of properties, and a
+//! table of deprecations.
 
-use ruff_python_ast::{self as ast, CmpOp, Expr, Stmt};
+use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::Ranged;
 
-use super::annotation::local_name;
-use super::body::{self, Mentions, is_name, last_name};
+use super::body::{is_name, last_name};
+use super::getter::{imported, is_in};
 use super::{Block, Reader};
 use crate::config::layout::is_identifier;
-use crate::surface::python::summary::{Bound, ModulePath, Purpose};
+use crate::surface::python::summary::{
+    ASKED, Answer, Binding, Bound, Class, DUNDER_ALL, Expression, Function, GETTER, Getter, LoopTarget,
+    ModulePath, Purpose, Term,
+};
+use crate::surface::{IgnoreEq, Operator, Site, Value};
 
 impl Reader<'_> {
-    /// Each `if name == "old": ... return new` of a module's `__getattr__`.
-    pub fn served_by_branches(&self, getter: &ast::StmtFunctionDef, block: &mut Block<'_>) {
-        let Some(asked) = getter.parameters.iter().next() else { return };
-        for choice in getter.body.iter().filter_map(Stmt::as_if_stmt) {
-            let later = choice
-                .elif_else_clauses
-                .iter()
-                .filter_map(|clause| Some((clause.test.as_ref()?, &clause.body)));
-            for (test, branch) in [(&*choice.test, &choice.body)].into_iter().chain(later) {
-                let Some(name) = Self::compared_with(test, asked.name()) else { continue };
-                let Some(value) = branch.last().and_then(|last| last.as_return_stmt()?.value.as_deref())
-                else {
-                    continue;
-                };
-                if body::warns_of_deprecation(branch) {
-                    block.deprecated_names.insert(name.value.to_string());
-                }
-                if block.scope.positions(name.value.to_str()).is_empty() {
-                    block.bind(name.value.to_str(), self.served(value, getter), self.site(name.range));
-                }
-            }
+    /// `__getattr__, __dir__, __all__ = attach(__name__, submodules, {"module": ["name"]})`, as in `lazy_loader`.
+    /// Tells whether the assignment is that.
+    pub fn served_by_loader(&self, targets: &[Expr], value: &Expr, block: &mut Block<'_>) -> bool {
+        let ([getter, _, all], Expr::Call(call)) = (targets, value) else { return false };
+        let callee = last_name(&call.func).map(|name| self.names.original(name).trim_start_matches('_'));
+        if !is_name(getter, GETTER) || callee != Some("attach") {
+            return false;
         }
-    }
+        let argument =
+            |name, position| call.arguments.find_argument_value(name, position).map(|value| self.term(value));
+        let submodules = argument("submodules", 1).unwrap_or(Term::List(Vec::new()));
+        let homes =
+            homes_by_name(argument("submod_attrs", 2).unwrap_or(Term::Operation(Operator::Dict, Vec::new())));
 
-    fn compared_with<'t>(test: &'t Expr, asked: &str) -> Option<&'t ast::ExprStringLiteral> {
-        let compare = test
-            .as_compare_expr()
-            .filter(|compare| *compare.ops == [CmpOp::Eq] && is_name(&compare.left, asked))?;
-        plain_name(&compare.comparators[0])
-    }
-
-    /// What is returned may have been imported just before.
-    fn served(&self, value: &Expr, getter: &ast::StmtFunctionDef) -> Bound {
-        for import in Mentions::of(&getter.body).imports {
-            if let Some(alias) = import.names.iter().find(|alias| is_name(value, local_name(alias))) {
-                let module = ModulePath::new(self.imported_module(import), self.location);
-                return Bound::From { module, name: alias.name.to_string(), purpose: Purpose::Reexport };
-            }
+        let site = self.site(getter.range());
+        let [in_submodules, in_homes] = [0, 1].map(|position| Term::Name(Getter::table_name(position)));
+        let inside = |module| imported(Term::Operation(Operator::Add, vec![Term::text("."), module]));
+        let home = inside(Term::Operation(Operator::Index, vec![in_homes.clone(), Term::name(ASKED)]));
+        let answers = vec![
+            answer(in_submodules, inside(Term::name(ASKED)), false, &site),
+            answer(in_homes, Term::builtin("getattr", vec![home, Term::name(ASKED)]), false, &site),
+        ];
+        let tables = vec![submodules, homes];
+        if is_name(all, DUNDER_ALL) {
+            let names = tables.iter().map(|table| Term::Operation(Operator::Unpack, vec![table.clone()]));
+            let value = Expression { term: Term::List(names.collect()), ..self.expression(value) };
+            block.bind(
+                DUNDER_ALL,
+                Bound::Assign { value: Some(value), annotation: None },
+                self.site(all.range()),
+            );
         }
-        Bound::Assign { value: Some(self.expression(value)), annotation: None }
+        block.bind(GETTER, function_of(Getter { tables, answers }), site);
+        true
     }
 
     /// `deprecate_names({"old": new, "older": "pkg.newer", "oldest": Note(newest, ...)})`, by whatever such name.
@@ -89,4 +88,50 @@ fn plain_name(expr: &Expr) -> Option<&ast::ExprStringLiteral> {
     let name = string.value.to_str();
     let is_plain = name.is_ascii() && is_identifier(name) && string.range.len().to_usize() == name.len() + 2;
     if is_plain { Some(string) } else { None }
+}
+
+/// A decorated `class __getattr__`, whose properties are the module's, as in matplotlib.
+pub fn served_by_properties(class: &Class) -> Bound {
+    let of_property = |member: &Binding| {
+        let is_deprecated = match &member.bound {
+            Bound::Function(function) => function.decorators.iter().any(|one| one.name.contains("deprecat")),
+            _ => member.value().and_then(Term::last_name).is_some_and(|name| name.contains("deprecat")),
+        };
+        answer(Term::List(vec![Term::text(&member.name)]), Term::Unknowable, is_deprecated, &member.site)
+    };
+    function_of(Getter {
+        tables: Vec::new(),
+        answers: class.scope.bindings.iter().map(of_property).collect(),
+    })
+}
+
+fn function_of(getter: Getter) -> Bound {
+    Bound::Function(Box::new(Function { getter: Some(Box::new(getter)), ..Function::default() }))
+}
+
+/// `if name in names: return value`
+fn answer(names: Term, value: Term, warns: bool, site: &Site) -> Answer {
+    let values = Term::Each {
+        target: LoopTarget::Parts(Vec::new()),
+        items: Box::new(Term::List(vec![Term::Literal(Value::None)])),
+        conditions: vec![is_in(Term::name(ASKED), names.clone())],
+        body: Box::new(Term::List(vec![value])),
+    };
+    Answer { names: Some(names), values, reference: None, warns, site: IgnoreEq(site.clone()) }
+}
+
+/// `{name: module for module, names in table.items() for name in names}`
+fn homes_by_name(table: Term) -> Term {
+    let each = |target, items, body| Term::Each {
+        target,
+        items: Box::new(items),
+        conditions: Vec::new(),
+        body: Box::new(body),
+    };
+    let row = Term::List(vec![Term::List(vec![Term::name("<name>"), Term::name("<module>")])]);
+    let of_module = each(LoopTarget::Whole("<name>".to_owned()), Term::name("<names>"), row);
+    let callee = Box::new(Term::Attribute(Box::new(table), "items".to_owned()));
+    let rows = Term::Call { callee, args: Vec::new(), keywords: Vec::new() };
+    let target = LoopTarget::Parts(vec!["<module>".to_owned(), "<names>".to_owned()]);
+    Term::builtin("dict", vec![each(target, rows, of_module)])
 }

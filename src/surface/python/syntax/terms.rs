@@ -164,11 +164,10 @@ impl Converter<'_> {
                 );
                 Term::Operation(Operator::Set, vec![items])
             }
-            Expr::DictComp(dict) => Term::Call {
-                callee: Box::new(Term::Literal(Value::Atom("dict".to_owned()))),
-                args: vec![self.comprehension(&[dict.key.as_ref()?, &dict.value], &dict.generators)?],
-                keywords: Vec::new(),
-            },
+            Expr::DictComp(dict) => Term::builtin(
+                "dict",
+                vec![self.comprehension(&[dict.key.as_ref()?, &dict.value], &dict.generators)?],
+            ),
             _ => Term::Literal(literal(expr)?),
         })
     }
@@ -276,11 +275,7 @@ impl Converter<'_> {
             return None;
         }
         let target = loop_target(&first.target)?;
-        let names = match &target {
-            LoopTarget::Whole(name) => std::slice::from_ref(name),
-            LoopTarget::Parts(names) => names,
-        };
-        let variables = names.iter().map(|name| (name.as_str(), Local::LoopVariable));
+        let variables = target.names().iter().map(|name| (name.as_str(), Local::LoopVariable));
         let locals: Vec<_> = self.locals.iter().copied().chain(variables).collect();
         let inner = Converter { locals: &locals, ..self };
         let (conditions, body) = (inner.all(&first.ifs), Box::new(inner.comprehension(element, rest)?));

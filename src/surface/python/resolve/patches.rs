@@ -1,0 +1,81 @@
+//! The members that statements outside a class's body give it.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::{Found, Point, Resolver, Target};
+use crate::surface::Value;
+use crate::surface::api::root;
+use crate::surface::python::modules::{File, is_for_developers};
+use crate::surface::python::summary::{Patch, Patcher};
+
+/// A patch, and the end of the scope that it is in.
+#[derive(Clone, Copy)]
+pub struct PatchAt<'a> {
+    pub patch: &'a Patch,
+    pub patcher: &'a Patcher,
+    pub point: Point<'a>,
+}
+
+/// One package's patches, by the name of their class.
+pub(super) type Patches<'a> = FxHashMap<&'a str, Vec<PatchAt<'a>>>;
+
+impl<'a> Resolver<'a> {
+    /// The patches of a package for any class of this name, in the order of their files.
+    pub fn patches_named(&self, package: &str, class: &str) -> Vec<PatchAt<'a>> {
+        let Some(top) = self.modules.get(root(package)) else { return Vec::new() };
+        let all = self.patches.get(top.id, || Arc::new(self.patches_in(&top.name)));
+        all.and_then(|all| all.get(class).cloned()).unwrap_or_default()
+    }
+
+    fn patches_in(&self, package: &str) -> Patches<'a> {
+        let is_shipped = |file: &&File<'_>| {
+            root(&file.location().module) == package && !is_for_developers(&file.location().module)
+        };
+        let files: Vec<&File<'_>> = self.files().filter(is_shipped).collect();
+        let may_patch = |file: &&File<'_>| file.may_patch() == Ok(true) && file.summary().is_ok();
+        let mut files: Vec<_> = files.into_par_iter().filter(may_patch).collect();
+        files.sort_by_key(|file| &file.location().module);
+        let mut patches = Patches::default();
+        for end in files.into_iter().filter_map(Point::end_of) {
+            for patcher in &end.summary.patchers {
+                let point =
+                    Point { class: patcher.locals.as_ref().map(|locals| (locals, usize::MAX)), ..end };
+                for patch in &patcher.patches {
+                    patches.entry(&patch.class).or_default().push(PatchAt { patch, patcher, point });
+                }
+            }
+        }
+        patches
+    }
+
+    /// The members that its package gives to a class on import, each with its value.
+    pub fn patched_members(&self, class: Found<'a>) -> Vec<(String, Found<'a>)> {
+        let patches = self.patches_named(&class.point.file.location().module, &class.binding.name);
+        let is_for_it = |at: &PatchAt<'a>| {
+            let owners = self.resolve(&at.patch.owner, at.point);
+            at.patcher.runs_on_import
+                && owners
+                    .iter()
+                    .any(|owner| matches!(owner, Target::Binding(owner) if owner.id() == class.id()))
+        };
+        patches.into_iter().filter(is_for_it).flat_map(|at| self.members_of_patch(at)).collect()
+    }
+
+    pub fn members_of_patch(&self, PatchAt { patch, point, .. }: PatchAt<'a>) -> Vec<(String, Found<'a>)> {
+        let items = |term| self.locate(term, point, &[]).into_items();
+        // Both lists come from the same turns of the same loops.
+        let mut values = patch.values.as_ref().map(items).unwrap_or_default().into_iter();
+        let written = Found { binding: &patch.member, point };
+        let member = |name: Value| {
+            let defined = match values.next() {
+                Some(Value::Definition(name)) => self.defined(&name),
+                _ => None,
+            };
+            Some((name.as_text()?.to_owned(), defined.unwrap_or(written)))
+        };
+        items(&patch.names).into_iter().filter_map(member).collect()
+    }
+}

@@ -1,0 +1,100 @@
+//! Statements that give members to a class from outside its body.
+
+use ruff_python_ast::{self as ast, Expr, Stmt};
+use ruff_text_size::Ranged;
+
+use super::body::is_name;
+use super::{Block, Reader};
+use crate::surface::api::is_class_name;
+use crate::surface::python::summary::{Binding, Class, Patch, Patcher, Reach, Term};
+
+/// A loop's temporary with more parts than this is not followed, since each use copies it.
+const MAX_PARTS: usize = 64;
+
+impl Reader<'_> {
+    /// Notes that `owner` gets the member `name`, if it looks like a class.
+    pub fn patch(&self, owner: &Expr, name: Term, value: &Expr, block: &mut Block<'_>) {
+        let owner = match self.term(owner) {
+            // As in `local = core.Table`.
+            Term::Name(variable) if !is_class_name(&variable) => {
+                let value = block.scope.named(&variable).next_back().and_then(Binding::value);
+                value.cloned().unwrap_or(Term::Unknowable)
+            }
+            owner => owner,
+        };
+        let class =
+            owner.last_name().map(|name| self.names.original(name)).filter(|_| owner.dotted().is_some());
+        let Some(class) = class.filter(|name| is_class_name(name) && block.reach != Reach::Never) else {
+            return;
+        };
+        let given = block.without_temporaries(self.term(value));
+        let comes_from_a_loop =
+            !matches!(given, Term::Call { .. }) && given.mentions(|name| block.is_loop_variable(name));
+        let names = block.without_temporaries(name);
+        let values = if comes_from_a_loop { Some(block.repeated(Term::List(vec![given]))) } else { None };
+        let member = block.binding("", self.bound_to(value, None), self.site(value.range()));
+        let patch = Patch {
+            class: class.to_owned(),
+            owner,
+            names: block.repeated(Term::List(vec![names])),
+            values,
+            member,
+        };
+        block.patches.push(patch);
+    }
+
+    /// The patches in the functions at the top of a module.
+    pub fn patchers(&mut self, suite: &[Stmt]) -> Vec<Patcher> {
+        let candidates = std::mem::take(&mut self.patching_functions);
+        let functions = suite.iter().filter_map(Stmt::as_function_def_stmt);
+        functions
+            .filter(|def| candidates.contains(&def.range()))
+            .filter_map(|def| self.patcher(def, suite))
+            .collect()
+    }
+
+    fn patcher(&self, def: &ast::StmtFunctionDef, suite: &[Stmt]) -> Option<Patcher> {
+        let mut block = Block::default();
+        // A reader of its own, since all that the function does to its module has been noted.
+        self.for_second_reading().statements(&def.body, &mut block);
+        block.patches.retain(|patch| !patch.owner.mentions(|name| def.parameters.includes(name)));
+        if block.patches.is_empty() {
+            return None;
+        }
+        let calls_it = |statement: &Stmt| {
+            let call = statement.as_expr_stmt().and_then(|statement| statement.value.as_call_expr());
+            call.is_some_and(|call| is_name(&call.func, &def.name))
+        };
+        let locals = Class { name: def.name.to_string(), scope: block.scope, ..Class::default() };
+        Some(Patcher {
+            locals: Some(locals),
+            runs_on_import: suite.iter().any(calls_it),
+            patches: block.patches,
+        })
+    }
+}
+
+impl Block<'_> {
+    /// Notes `name = value` in a loop.
+    pub fn note_temporary(&mut self, name: &str, value: Term) {
+        let (value, mut parts) = (self.without_temporaries(value), 0);
+        value.walk(&mut |_| parts += 1);
+        self.temporaries.insert(name.to_owned(), if parts > MAX_PARTS { Term::Unknowable } else { value });
+    }
+
+    fn without_temporaries(&self, mut term: Term) -> Term {
+        term.rewrite(&mut |part| match part {
+            Term::Name(name) if !self.is_loop_variable(name) => self.temporaries.get(name).cloned(),
+            _ => None,
+        });
+        term
+    }
+
+    fn is_loop_variable(&self, name: &str) -> bool {
+        let binds_it = |target: &Expr| match target {
+            Expr::Tuple(parts) => parts.iter().any(|part| is_name(part, name)),
+            whole => is_name(whole, name),
+        };
+        self.loops.iter().any(|(target, _)| binds_it(target))
+    }
+}
