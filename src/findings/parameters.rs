@@ -27,7 +27,7 @@ pub(super) fn compare(old: &Object, new: &Object, convention: Convention) -> Vec
     }
     // What callers gain is told by the header. What they lose is told by all that a call must fit.
     written.changes.retain(|change| !change.breaks());
-    let mut whole = between(before.promised(&after), after.offered(&before), convention);
+    let mut whole = between(before.promised(&after), after.kept_from(&before), convention);
     whole.changes.retain(|change| change.breaks() && counts(change, &before, &after));
     let by_new = of_new(&before, &after, &whole, convention);
     [written, whole].into_iter().chain(by_new).collect()
@@ -76,6 +76,25 @@ impl<'a> Side<'a> {
                 || new.accepted.tolerated.contains(&param.name);
             !(param.kind == Kind::KeywordOnly && self.is_hidden(param) && !is_listed && is_excused)
         });
+        signature
+    }
+
+    /// What head is seen to take. Where `*args` cannot be followed, a keyword behind `**kwargs` does not show what
+    /// becomes of a parameter's position.
+    fn kept_from(&self, old: &Self) -> Signature {
+        let mut signature = self.offered(old);
+        if signature.has(Kind::VarPositional) {
+            let had_a_position =
+                |name: &str| old.accepted.signature.get(name).is_some_and(|param| param.kind.by_position());
+            let is_doubtful = |param: &mut Param| {
+                param.kind == Kind::KeywordOnly && self.is_hidden(param) && had_a_position(&param.name)
+            };
+            if signature.params.extract_if(.., is_doubtful).count() > 0 && !signature.has(Kind::VarKeyword) {
+                signature.params.extend(
+                    self.written.params.iter().filter(|param| param.kind == Kind::VarKeyword).cloned(),
+                );
+            }
+        }
         signature
     }
 

@@ -1,7 +1,9 @@
 //! What a revision offers its callers: signatures, and the readers that find them.
 
 pub mod api;
+pub mod bindings;
 mod calls;
+pub mod cpp;
 pub mod declared;
 mod environments;
 mod focus;

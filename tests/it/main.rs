@@ -5,6 +5,7 @@
 mod cases;
 mod command_line;
 mod container;
+mod cpp;
 mod declared;
 mod gate;
 mod generate;

@@ -53,7 +53,7 @@ static PROFILE: Profile = Profile {
     exports: Exports::OnlyListed,
     has_instance_attributes: false,
     has_trailing_name: true,
-    generated_stubs: &["tensor/tensor.pyi", "_typing/libs/"],
+    generated_files: &["tensor/tensor.pyi", "_typing/libs/", "base/dygraph/generated_tensor_methods_patch.py"],
     alias_decorators: &[
         AliasDecorator { name: "param_two_alias_one_default", shape: AliasShape::Lists, arguments: Some(2) },
         AliasDecorator {

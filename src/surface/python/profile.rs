@@ -21,8 +21,8 @@ pub struct Profile {
     pub has_instance_attributes: bool,
     /// Whether new parameters go before a trailing `name=None`, which nobody passes by position.
     pub has_trailing_name: bool,
-    /// Stubs that the build generates. A checkout has none, so they are left out of a wheel too.
-    pub generated_stubs: &'static [&'static str],
+    /// Files that the build generates. A checkout has none, so they are left out of a wheel too.
+    pub generated_files: &'static [&'static str],
     pub alias_decorators: &'static [AliasDecorator<'static>],
     /// Each module with a list in it that names which of its functions become methods of `Tensor`.
     pub method_lists: &'static [(&'static str, &'static str)],
@@ -69,7 +69,7 @@ impl Profile {
         exports: Exports::Implicit,
         has_instance_attributes: true,
         has_trailing_name: false,
-        generated_stubs: &[],
+        generated_files: &[],
         alias_decorators: &[],
         method_lists: &[],
         native_tensor: None,

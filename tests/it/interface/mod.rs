@@ -5,7 +5,7 @@ mod catalogue;
 mod commands;
 mod identity;
 mod layouts;
-mod lazy;
+pub mod lazy;
 mod noise;
 mod ops;
 mod paddle;

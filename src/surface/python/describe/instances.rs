@@ -27,7 +27,7 @@ impl<'a> Describer<'a> {
             for (name, attribute) in &body.attributes {
                 let is_constructed =
                     attribute.methods.iter().any(|method| constructing.contains(method.as_str()));
-                let hands_out = || self.handed_out(attribute.class.as_ref(), end);
+                let hands_out = || self.handed_out(attribute.class.as_deref(), end);
                 if let Some(member) = class.members.get_mut(name) {
                     // As in `users = None` or `users: Any`, which the constructor fills in.
                     if matches!(member.object.kind, Kind::Attribute { .. })

@@ -225,7 +225,7 @@ fn spread_in(file: &File<'_>, summary: &Summary, affected: &mut Affected) {
 fn is_affected(file: &File<'_>, binding: &Binding, affected: &Affected) -> bool {
     // These say which names a module has. Names that they only pass on are affected under their own names.
     let names = match &binding.bound {
-        Bound::Generated { names, .. } => Some(names),
+        Bound::Generated { names, .. } => Some(&**names),
         _ if is_listing(file, &binding.name) => binding.value(),
         _ => None,
     };

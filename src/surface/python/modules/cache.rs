@@ -19,7 +19,7 @@ pub struct Blob {
     /// Dropped once there is a summary, which can answer for it.
     pub source: Mutex<Option<Arc<Source>>>,
     pub signs: OnceLock<Signs>,
-    pub may_patch: OnceLock<bool>,
+    pub patched_classes: OnceLock<Vec<String>>,
     pub summary: OnceLock<Result<Summary>>,
     weight: usize,
 }
@@ -30,7 +30,7 @@ impl Blob {
         Self {
             source: Mutex::new(Some(Arc::new(source))),
             signs: OnceLock::new(),
-            may_patch: OnceLock::new(),
+            patched_classes: OnceLock::new(),
             summary: OnceLock::new(),
             weight,
         }

@@ -136,13 +136,19 @@ impl File<'_> {
         Ok(self.signs()?.registers)
     }
 
-    /// Whether it may give a member to a class.
-    pub fn may_patch(&self) -> Result<bool> {
+    /// The names of the classes that it may give members to.
+    pub fn patched_classes(&self) -> Result<Vec<String>> {
         Ok(match self.known()? {
-            Known::Summary(summary) => !summary.patchers.is_empty(),
-            Known::Text(source) => {
-                *self.blob().map_err(Clone::clone)?.may_patch.get_or_init(|| source.may_patch())
+            Known::Summary(summary) => {
+                let patches = summary.patchers.iter().flat_map(|patcher| &patcher.patches);
+                patches.map(|patch| patch.class.clone()).collect()
             }
+            Known::Text(source) => self
+                .blob()
+                .map_err(Clone::clone)?
+                .patched_classes
+                .get_or_init(|| source.patched_classes())
+                .clone(),
         })
     }
 

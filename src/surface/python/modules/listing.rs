@@ -123,7 +123,7 @@ impl<'a> FileMaker<'a> {
             },
             None => location::of(&read.package, path, listed.entry.is_file())?,
         };
-        if location.is_stub && profile.generated_stubs.iter().any(|generated| inner.starts_with(generated)) {
+        if profile.generated_files.iter().any(|generated| inner.starts_with(generated)) {
             return None;
         }
         let is_gated = read.gated.iter().any(|gated| location::is_shipped(gated, path, &location));

@@ -72,8 +72,8 @@ impl Source {
         }
     }
 
-    pub fn may_patch(&self) -> bool {
-        spelling::may_patch(&self.text)
+    pub fn patched_classes(&self) -> Vec<String> {
+        spelling::patched_classes(&self.text)
     }
 
     pub fn contains(&self, text: &'static str) -> bool {

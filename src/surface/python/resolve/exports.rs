@@ -227,7 +227,7 @@ impl<'a> Resolver<'a> {
             return module.source.is_none();
         };
         let scope = &end.summary.scope;
-        let is_unlimited = |binding: &Binding| matches!(&binding.bound, Bound::Generated { names, .. } if *names == Term::Unknowable);
+        let is_unlimited = |binding: &Binding| matches!(&binding.bound, Bound::Generated { names, .. } if **names == Term::Unknowable);
         let is_native = |binding: &Binding| matches!(&binding.bound, Bound::Star { module } if self.modules.get(module).is_none());
         self.has_open_getter(module)
             || scope.named(WILDCARD).any(|binding| is_unlimited(binding) || is_native(binding))

@@ -37,7 +37,7 @@ use crate::surface::api::{UnreadGetter, root};
 use chain::Chain;
 use conditions::Runs;
 use exports::{Completeness, StarExports};
-use patches::Patches;
+use patches::PatchingFiles;
 use seen::Seen;
 use served::Serving;
 
@@ -63,7 +63,7 @@ pub struct Resolver<'a> {
     servings: Memo<ModuleId, Arc<Serving<'a>>>,
     unread_getters: Memo<ModuleId, Option<Arc<UnreadGetter>>>,
     /// By top package.
-    patches: Memo<ModuleId, Arc<Patches<'a>>>,
+    patching_files: Memo<ModuleId, Arc<PatchingFiles<'a>>>,
     /// The definitions in the values that `locate` has given.
     located: RefCell<FxHashMap<QualifiedName, Found<'a>>>,
     runs: Memo<BindingId, Runs>,
@@ -96,7 +96,7 @@ impl<'a> Resolver<'a> {
             completeness: Memo::new(),
             servings: Memo::new(),
             unread_getters: Memo::new(),
-            patches: Memo::new(),
+            patching_files: Memo::new(),
             located: RefCell::default(),
             runs: Memo::new(),
             mros: Memo::new(),

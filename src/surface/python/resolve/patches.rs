@@ -1,5 +1,6 @@
 //! The members that statements outside a class's body give it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -19,36 +20,46 @@ pub struct PatchAt<'a> {
     pub point: Point<'a>,
 }
 
-/// One package's patches, by the name of their class.
-pub(super) type Patches<'a> = FxHashMap<&'a str, Vec<PatchAt<'a>>>;
+/// The files of one package that may have patches, by the name of the class.
+pub(super) type PatchingFiles<'a> = FxHashMap<String, Vec<&'a File<'a>>>;
 
 impl<'a> Resolver<'a> {
     /// The patches of a package for any class of this name, in the order of their files.
     pub fn patches_named(&self, package: &str, class: &str) -> Vec<PatchAt<'a>> {
         let Some(top) = self.modules.get(root(package)) else { return Vec::new() };
-        let all = self.patches.get(top.id, || Arc::new(self.patches_in(&top.name)));
-        all.and_then(|all| all.get(class).cloned()).unwrap_or_default()
+        let all = self.patching_files.get(top.id, || Arc::new(self.patching_files(&top.name)));
+        let files =
+            all.iter().filter_map(|all| all.get(class)).flatten().filter(|file| file.summary().is_ok());
+        let mut patches = Vec::new();
+        for end in files.copied().filter_map(Point::end_of) {
+            for patcher in &end.summary.patchers {
+                let point =
+                    Point { class: patcher.locals.as_ref().map(|locals| (locals, usize::MAX)), ..end };
+                let own = patcher.patches.iter().filter(|patch| patch.class == class);
+                patches.extend(own.map(|patch| PatchAt { patch, patcher, point }));
+            }
+        }
+        patches
     }
 
-    fn patches_in(&self, package: &str) -> Patches<'a> {
+    fn patching_files(&self, package: &str) -> PatchingFiles<'a> {
         let is_shipped = |file: &&File<'_>| {
             root(&file.location().module) == package && !is_for_developers(&file.location().module)
         };
         let files: Vec<&File<'_>> = self.files().filter(is_shipped).collect();
-        let may_patch = |file: &&File<'_>| file.may_patch() == Ok(true) && file.summary().is_ok();
-        let mut files: Vec<_> = files.into_par_iter().filter(may_patch).collect();
-        files.sort_by_key(|file| &file.location().module);
-        let mut patches = Patches::default();
-        for end in files.into_iter().filter_map(Point::end_of) {
-            for patcher in &end.summary.patchers {
-                let point =
-                    Point { class: patcher.locals.as_ref().map(|locals| (locals, usize::MAX)), ..end };
-                for patch in &patcher.patches {
-                    patches.entry(&patch.class).or_default().push(PatchAt { patch, patcher, point });
-                }
+        // A file that git cannot give fails the whole run.
+        let with_classes = |file: &'a File<'a>| {
+            Some((file, file.patched_classes().ok().filter(|classes| !classes.is_empty())?))
+        };
+        let mut files: Vec<_> = files.into_par_iter().filter_map(with_classes).collect();
+        files.sort_by_key(|(file, _)| &file.location().module);
+        let mut by_class = PatchingFiles::default();
+        for (file, classes) in files {
+            for class in BTreeSet::from_iter(classes) {
+                by_class.entry(class).or_default().push(file);
             }
         }
-        patches
+        by_class
     }
 
     /// The members that its package gives to a class on import, each with its value.

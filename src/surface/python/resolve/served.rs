@@ -244,8 +244,10 @@ fn replacement(end: Point<'_>) -> Option<(Found<'_>, &Term)> {
         .binding
         .bound
     {
-        Bound::Generated { names: Term::Unknowable, value: value @ Term::Call { .. } } => {
-            Some((found, value))
+        Bound::Generated { names, value }
+            if matches!((&**names, &**value), (Term::Unknowable, Term::Call { .. })) =>
+        {
+            Some((found, &**value))
         }
         _ => None,
     })

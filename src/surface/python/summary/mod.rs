@@ -8,7 +8,7 @@ pub mod spelling;
 mod term;
 mod uses;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -150,7 +150,7 @@ pub enum Bound {
         purpose: Purpose,
     },
     Assign {
-        value: Option<Expression>,
+        value: Option<Box<Expression>>,
         annotation: Option<Type>,
     },
     /// `+=`, `.append()` and the like, as the value that results.
@@ -161,8 +161,8 @@ pub enum Bound {
     },
     /// Each of `names` is bound to `value`, by way of `globals()` or `setattr`.
     Generated {
-        names: Term,
-        value: Term,
+        names: Box<Term>,
+        value: Box<Term>,
     },
 }
 
@@ -271,10 +271,10 @@ pub struct Class {
     pub decorators: Vec<Decorator>,
     pub doc: Option<Doc>,
     pub scope: Scope,
-    /// What its methods assign to `self`.
-    pub attributes: BTreeMap<String, Attribute>,
+    /// What its methods assign to `self`, by name.
+    pub attributes: Vec<(String, Attribute)>,
     /// The methods that its constructors always call on `self`, however indirectly.
-    pub helpers: BTreeSet<String>,
+    pub helpers: Vec<String>,
     /// For `class Box[T, U = int]`, whether each parameter has a default. `None` with `*Ts` or `**P`.
     pub type_params: Option<Vec<bool>>,
 }
@@ -284,11 +284,11 @@ pub struct Attribute {
     /// Where a constructor assigns it, or else some method.
     pub site: IgnoreEq<Site>,
     /// The methods that assign it.
-    pub methods: BTreeSet<String>,
+    pub methods: Vec<String>,
     /// The bare names of the classes that the constructor gives it an instance of.
     pub classes: BTreeSet<String>,
     /// The same as it is written, if there is only one.
-    pub class: Option<ResultClass>,
+    pub class: Option<Box<ResultClass>>,
 }
 
 impl Summary {

@@ -1,10 +1,15 @@
 //! What a file must spell to reach beyond the names that it has. A summary has these only where its text passes the
 //! same test, so the prefilter cannot miss one.
 
+use std::collections::BTreeSet;
+
 use memchr::memmem::find_iter;
 
 use super::GETTER;
 use crate::surface::api::{is_class_name, last_part};
+
+/// How many variables and aliases of one file are followed to a class. Each costs a search of the text.
+const MAX_SEARCHES: usize = 64;
 
 /// Whether it may give its module a `__getattr__`. A method of that name does not count.
 pub fn may_have_getter(text: &str) -> bool {
@@ -16,36 +21,43 @@ pub fn may_have_getter(text: &str) -> bool {
     })
 }
 
-/// Whether it may give a member to a class: `Table.size = ...`, or `setattr` of a class or of a variable for one.
-pub fn may_patch(text: &str) -> bool {
+/// The classes that it may give members to: by `Table.size = ...`, or by `setattr` of a class or of a variable for one.
+pub fn patched_classes(text: &str) -> Vec<String> {
     const SETTER: &str = "setattr(";
-    let is_class = |dotted: &str| is_class_name(last_part(dotted));
-    let assigns = memchr::memchr_iter(b'=', text.as_bytes()).any(|at| {
-        let target = dotted_at_end(text[..at].trim_end_matches(' '));
-        target.rsplit_once('.').is_some_and(|(owner, _)| is_class(owner)) && !text[at + 1..].starts_with('=')
-    });
-    let holds_a_class = |variable: &str| {
-        let assignment = format!(" {variable} = ");
-        let mut values = find_iter(text.as_bytes(), &assignment).map(|at| &text[at + assignment.len()..]);
-        values.any(|value| is_class(dotted_at_start(value)))
+    let bytes = text.as_bytes();
+    let mut owners = BTreeSet::new();
+    for at in memchr::memchr_iter(b'=', bytes).filter(|at| bytes.get(at + 1) != Some(&b'=')) {
+        let member = start_of_name(bytes, bytes[..at].trim_ascii_end().len());
+        if member > 0 && bytes[member - 1] == b'.' {
+            let owner = &text[start_of_name(bytes, member - 1)..member - 1];
+            owners.extend(Some(owner).filter(|owner| is_class_name(owner)));
+        }
+    }
+    let last_name_at = |at: usize| {
+        let rest = text[at..].trim_start();
+        last_part(&rest[..rest.bytes().take_while(|&byte| is_in_name(byte) || byte == b'.').count()])
     };
-    let mut owners: Vec<&str> = find_iter(text.as_bytes(), SETTER)
-        .map(|at| dotted_at_start(text[at + SETTER.len()..].trim_start()))
-        .collect();
-    owners.sort_unstable();
-    owners.dedup();
-    // Each variable costs a search of the text.
-    assigns || owners.len() > 16 || owners.into_iter().any(|owner| is_class(owner) || holds_a_class(owner))
+    let set: BTreeSet<&str> = find_iter(bytes, SETTER).map(|at| last_name_at(at + SETTER.len())).collect();
+    for variable in set.iter().filter(|name| !is_class_name(name)).take(MAX_SEARCHES) {
+        let assignment = format!("{variable} = ");
+        owners.extend(find_iter(bytes, &assignment).map(|at| last_name_at(at + assignment.len())));
+    }
+    owners.extend(set);
+    owners.retain(|owner| is_class_name(owner));
+    // `from tables import Table as _Table`
+    let mut classes = owners.clone();
+    for alias in owners.into_iter().take(MAX_SEARCHES) {
+        let renaming = format!(" as {alias}");
+        classes.extend(find_iter(bytes, &renaming).map(|at| &text[start_of_name(bytes, at)..at]));
+    }
+    classes.into_iter().map(str::to_owned).collect()
 }
 
-fn is_in_dotted_name(letter: char) -> bool {
-    letter.is_alphanumeric() || matches!(letter, '_' | '.')
+fn is_in_name(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }
 
-fn dotted_at_start(text: &str) -> &str {
-    &text[..text.len() - text.trim_start_matches(is_in_dotted_name).len()]
-}
-
-fn dotted_at_end(text: &str) -> &str {
-    &text[text.trim_end_matches(is_in_dotted_name).len()..]
+/// Of the name that ends at `end`.
+fn start_of_name(bytes: &[u8], end: usize) -> usize {
+    end - bytes[..end].iter().rev().take_while(|&&byte| is_in_name(byte)).count()
 }

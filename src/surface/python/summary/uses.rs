@@ -176,7 +176,7 @@ fn in_class<'a>(class: &'a Class, visit: Visit<'_, 'a>) {
     bases.iter().chain(keywords.iter().map(|(_, value)| value)).for_each(|term| in_term(term, visit));
     in_decorators(decorators, visit);
     scope.bindings.iter().for_each(|member| member.visit_uses(visit));
-    for Attribute { class, site: _, methods: _, classes: _ } in attributes.values() {
+    for (_, Attribute { class, site: _, methods: _, classes: _ }) in attributes {
         class.iter().for_each(|class| in_result(class, visit));
     }
 }

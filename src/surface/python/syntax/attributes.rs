@@ -25,13 +25,17 @@ impl Reader<'_> {
             let site = IgnoreEq(self.site(*range));
             let new = || Attribute {
                 site: site.clone(),
-                methods: BTreeSet::new(),
+                methods: Vec::new(),
                 classes: BTreeSet::new(),
                 class: None,
             };
             let attribute = all.public.entry((*name).to_owned()).or_insert_with(new);
-            if attribute.methods.insert(def.name.to_string()) && constructs {
-                attribute.site = site;
+            if attribute.methods.last().is_none_or(|last| *last != def.name.as_str()) {
+                attribute.methods.reserve_exact(1);
+                attribute.methods.push(def.name.to_string());
+                if constructs {
+                    attribute.site = site;
+                }
             }
         }
         let Some(receiver) = body.receiver else { return };
@@ -79,7 +83,7 @@ impl Reader<'_> {
 
 impl Attributes {
     /// The public attributes, and the constructors' helpers. A method that returns an attribute gets its class.
-    pub fn finish(mut self, scope: &mut Scope) -> (BTreeMap<String, Attribute>, BTreeSet<String>) {
+    pub fn finish(mut self, scope: &mut Scope) -> (Vec<(String, Attribute)>, Vec<String>) {
         let class_of = |name: &str| self.classes.get(name).cloned().flatten();
         for binding in &mut scope.bindings {
             if let Bound::Function(method) = &mut binding.bound
@@ -89,14 +93,14 @@ impl Attributes {
             }
         }
         for (name, attribute) in &mut self.public {
-            attribute.class = class_of(name);
+            attribute.class = class_of(name).map(Box::new);
         }
         let (mut helpers, mut pending) = (BTreeSet::new(), CONSTRUCTORS.map(str::to_owned).to_vec());
         while let Some(method) = pending.pop() {
             let called = self.calls.remove(&method).unwrap_or_default();
             pending.extend(called.into_iter().filter(|name| helpers.insert(name.clone())));
         }
-        (self.public, helpers)
+        (self.public.into_iter().collect(), helpers.into_iter().collect())
     }
 }
 

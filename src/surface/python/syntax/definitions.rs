@@ -47,7 +47,7 @@ impl Reader<'_> {
             self.globals.extend(body.globals.iter().map(|name| (name.to_string(), name.range())));
         }
         if body.may_patch {
-            self.patching_functions.push(def.range());
+            self.patching_functions.insert(def.range().start());
         }
         self.exporters.extend(body.exports.then(|| def.name.to_string()));
 

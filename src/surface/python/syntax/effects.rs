@@ -63,7 +63,11 @@ impl Reader<'_> {
 
     pub fn generate(&self, block: &mut Block<'_>, names: Term, value: Term, range: TextRange) {
         let names = block.repeated(names);
-        block.bind(WILDCARD, Bound::Generated { names, value }, self.site(range));
+        block.bind(
+            WILDCARD,
+            Bound::Generated { names: Box::new(names), value: Box::new(value) },
+            self.site(range),
+        );
     }
 
     /// `Class.member = value`, `globals()[name] = value`, or a module that replaces itself or its class.

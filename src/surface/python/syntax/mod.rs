@@ -30,8 +30,8 @@ use crate::python;
 use crate::surface::api::{OpCall, is_dunder, root};
 use crate::surface::python::profile::OpBuilder;
 use crate::surface::python::summary::{
-    Binding, Bound, Condition, Expression, Function, GETTER, Location, Patch, Patcher, Reach, Registration,
-    Scope, Summary, Term, Uses, spelling,
+    Binding, Bound, Condition, Expression, Function, GETTER, Location, Patch, Reach, Registration, Scope,
+    Summary, Term, Uses, spelling,
 };
 use crate::surface::{IgnoreEq, MAX_PARAMS, Operator, Site};
 use crate::text::Lines;
@@ -77,15 +77,7 @@ pub fn summarize(context: &FileContext, text: &str) -> Result<Summary> {
     if reader.makes_globals {
         reader.generate(&mut block, Term::Unknowable, Term::Unknowable, TextRange::default());
     }
-    let mut patchers = vec![Patcher { locals: None, runs_on_import: true, patches: block.patches }];
-    patchers.retain(|top| !top.patches.is_empty());
-    let may_patch =
-        (!patchers.is_empty() || !reader.patching_functions.is_empty()) && spelling::may_patch(text);
-    if may_patch {
-        patchers.extend(reader.patchers(&suite));
-    } else {
-        patchers.clear();
-    }
+    let mut patchers = reader.patchers(std::mem::take(&mut block.patches), &suite);
     let mut serial = 0;
     block.scope.number(&mut serial);
     patchers.iter_mut().for_each(|patcher| patcher.number(&mut serial));
@@ -150,8 +142,8 @@ struct Reader<'a> {
     pub makes_globals: bool,
     /// The functions that add to `__all__`.
     pub exporters: Vec<String>,
-    /// The functions that may give members to classes.
-    pub patching_functions: Vec<TextRange>,
+    /// Where the functions start that may give members to classes.
+    pub patching_functions: BTreeSet<TextSize>,
     /// The most parameters that a function has, and where.
     pub longest_header: Cell<(usize, TextSize)>,
 }
@@ -267,7 +259,7 @@ impl<'a> Reader<'a> {
             globals: Vec::new(),
             makes_globals: false,
             exporters: Vec::new(),
-            patching_functions: Vec::new(),
+            patching_functions: BTreeSet::new(),
             longest_header: Cell::default(),
         }
     }
@@ -309,7 +301,11 @@ impl<'a> Reader<'a> {
                 }
                 Stmt::TypeAlias(alias) if let Expr::Name(name) = &*alias.name => {
                     let value = Some(Expression { is_deferred: true, ..self.expression(&alias.value) });
-                    block.bind(&name.id, Bound::Assign { value, annotation: None }, self.site(name.range));
+                    block.bind(
+                        &name.id,
+                        Bound::Assign { value: value.map(Box::new), annotation: None },
+                        self.site(name.range),
+                    );
                 }
                 Stmt::AugAssign(assign) => {
                     self.mutate(&assign.target, terms::binary(assign.op), self.term(&assign.value), block)
@@ -460,7 +456,7 @@ impl<'a> Reader<'a> {
     fn bound_to(&self, value: &Expr, annotation: Option<&Expr>) -> Bound {
         let Expr::Lambda(lambda) = value else {
             let annotation = annotation.map(|expr| self.annotation(expr));
-            return Bound::Assign { value: Some(self.expression(value)), annotation };
+            return Bound::Assign { value: Some(Box::new(self.expression(value))), annotation };
         };
         let params = lambda.parameters.as_deref().map(|params| self.params(params)).unwrap_or_default();
         Bound::Function(Box::new(Function { params, ..Function::default() }))
@@ -485,7 +481,11 @@ impl<'a> Reader<'a> {
                 term: Term::Operation(Operator::Index, vec![whole.term.clone(), index]),
                 ..whole.clone()
             });
-            block.bind(&name.id, Bound::Assign { value, annotation: None }, self.site(name.range));
+            block.bind(
+                &name.id,
+                Bound::Assign { value: value.map(Box::new), annotation: None },
+                self.site(name.range),
+            );
         }
     }
 }

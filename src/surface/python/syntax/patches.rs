@@ -6,7 +6,7 @@ use ruff_text_size::Ranged;
 use super::body::is_name;
 use super::{Block, Reader};
 use crate::surface::api::is_class_name;
-use crate::surface::python::summary::{Binding, Class, Patch, Patcher, Reach, Term};
+use crate::surface::python::summary::{Binding, Class, Patch, Patcher, Reach, Term, spelling};
 
 /// A loop's temporary with more parts than this is not followed, since each use copies it.
 const MAX_PARTS: usize = 64;
@@ -43,34 +43,35 @@ impl Reader<'_> {
         block.patches.push(patch);
     }
 
-    /// The patches in the functions at the top of a module.
-    pub fn patchers(&mut self, suite: &[Stmt]) -> Vec<Patcher> {
-        let candidates = std::mem::take(&mut self.patching_functions);
+    /// `at_the_top` with the patches in the module's functions.
+    pub fn patchers(&self, at_the_top: Vec<Patch>, suite: &[Stmt]) -> Vec<Patcher> {
+        if at_the_top.is_empty() && self.patching_functions.is_empty() {
+            return Vec::new();
+        }
+        let spelled = spelling::patched_classes(self.text);
         let functions = suite.iter().filter_map(Stmt::as_function_def_stmt);
-        functions
-            .filter(|def| candidates.contains(&def.range()))
-            .filter_map(|def| self.patcher(def, suite))
-            .collect()
+        let functions = functions
+            .filter(|def| !spelled.is_empty() && self.patching_functions.contains(&def.range().start()));
+        let mut patchers = vec![Patcher { locals: None, runs_on_import: true, patches: at_the_top }];
+        patchers.extend(functions.map(|def| self.patcher(def, suite)));
+        patchers
+            .iter_mut()
+            .for_each(|patcher| patcher.patches.retain(|patch| spelled.binary_search(&patch.class).is_ok()));
+        patchers.retain(|patcher| !patcher.patches.is_empty());
+        patchers
     }
 
-    fn patcher(&self, def: &ast::StmtFunctionDef, suite: &[Stmt]) -> Option<Patcher> {
+    fn patcher(&self, def: &ast::StmtFunctionDef, suite: &[Stmt]) -> Patcher {
         let mut block = Block::default();
         // A reader of its own, since all that the function does to its module has been noted.
         self.for_second_reading().statements(&def.body, &mut block);
         block.patches.retain(|patch| !patch.owner.mentions(|name| def.parameters.includes(name)));
-        if block.patches.is_empty() {
-            return None;
-        }
         let calls_it = |statement: &Stmt| {
             let call = statement.as_expr_stmt().and_then(|statement| statement.value.as_call_expr());
             call.is_some_and(|call| is_name(&call.func, &def.name))
         };
         let locals = Class { name: def.name.to_string(), scope: block.scope, ..Class::default() };
-        Some(Patcher {
-            locals: Some(locals),
-            runs_on_import: suite.iter().any(calls_it),
-            patches: block.patches,
-        })
+        Patcher { locals: Some(locals), runs_on_import: suite.iter().any(calls_it), patches: block.patches }
     }
 }
 

@@ -43,7 +43,7 @@ impl Reader<'_> {
             let value = Expression { term: Term::List(names.collect()), ..self.expression(value) };
             block.bind(
                 DUNDER_ALL,
-                Bound::Assign { value: Some(value), annotation: None },
+                Bound::Assign { value: Some(Box::new(value)), annotation: None },
                 self.site(all.range()),
             );
         }
@@ -62,7 +62,7 @@ impl Reader<'_> {
                 row.value.as_call_expr().and_then(|note| note.arguments.args.first()).unwrap_or(&row.value);
             let bound = match value {
                 Expr::Name(_) | Expr::Attribute(_) => {
-                    Bound::Assign { value: Some(self.expression(value)), annotation: None }
+                    Bound::Assign { value: Some(Box::new(self.expression(value))), annotation: None }
                 }
                 Expr::StringLiteral(dotted)
                     if self.source(value).contains(dotted.value.to_str())

@@ -1,0 +1,3 @@
+//! Modules that are written in another language, read from their source.
+
+pub mod model;
