@@ -135,6 +135,11 @@ impl Pair<'_> {
             Calls::OnlyRaise => new.calls == Calls::OnlyRaise,
             Calls::AreRefused | Calls::ComeFromCommandLine => false,
         };
+        let had_a_value =
+            matches!(old.kind, Kind::Property { .. } | Kind::Attribute { .. }) && old.calls == Calls::Work;
+        if had_a_value && matches!(new.kind, Kind::Property { .. }) && new.calls == Calls::OnlyRaise {
+            return vec![self.difference(api::NOW_RAISES, "reading it now raises")];
+        }
         if !is_called(old) || !is_called(new) || !had_callers {
             return Vec::new();
         }

@@ -142,7 +142,14 @@ impl Pair<'_> {
         let is_internal =
             self.new.is_backward() && rule.class != Class::Internal && rule != op::BACKWARD_REMOVED;
         let rule = if is_internal { op::BACKWARD_CHANGED } else { rule };
-        finding(rule, message, Some(self.old), Some(self.new), Place::at(site, Side::Head))
+        let found = finding(rule, message, Some(self.old), Some(self.new), Place::at(site, Side::Head));
+        match self.old.forward.as_ref().filter(|_| rule == op::BACKWARD_REMOVED) {
+            Some(forward) => Finding {
+                witness: Some(format!("grad(grad({}{}))", forward.name, Call::plain(&forward.signature))),
+                ..found
+            },
+            None => found,
+        }
     }
 
     fn of_param(&self, change: &ParamChange) -> Finding {

@@ -10,6 +10,7 @@ use crate::config::build::{
 use crate::config::layout::{Package, Project};
 use crate::error::Result;
 use crate::git::{FileChange, Revision};
+use crate::surface::python::OLDEST_PYTHON;
 use crate::text::Lines;
 
 /// Extras of these names, and of names that start with one, install what the project's own developers need.
@@ -89,6 +90,17 @@ fn losses(name: &str, old: &Offer, new: &Offer) -> Vec<Loss> {
                 subject: name.to_owned(),
                 message: format!("it needed Python `{before}` and now needs `{after}`"),
                 witness: Some(format!("python{} -m pip install {name}", PythonVersion::oldest_of(before))),
+                word: (Side::Head, after.clone()),
+            })
+        }
+        (None, Setting::Stated(after))
+            if old.python.is_known() && PythonVersion::oldest_of(after).minor_of_three() > OLDEST_PYTHON =>
+        {
+            losses.push(Loss {
+                rule: package::PYTHON_RAISED,
+                subject: name.to_owned(),
+                message: format!("it installed on any Python and now needs `{after}`"),
+                witness: Some(format!("python3.{OLDEST_PYTHON} -m pip install {name}")),
                 word: (Side::Head, after.clone()),
             })
         }

@@ -55,7 +55,11 @@ impl<'a> Side<'a> {
     }
 
     fn is_hidden(&self, param: &Param) -> bool {
-        self.written.get(&param.name).is_none()
+        !self
+            .written
+            .params
+            .iter()
+            .any(|own| own.name == param.name && own.kind.is_variadic() == param.kind.is_variadic())
     }
 
     /// What callers could rely on at base, as far as head can be held to it.

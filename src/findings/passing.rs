@@ -35,7 +35,9 @@ fn operand_count(method: &str) -> Option<usize> {
     match method.strip_prefix("__")?.strip_suffix("__")? {
         "exit" | "aexit" => Some(3),
         "setitem" => Some(2),
-        "getitem" | "delitem" | "contains" => Some(1),
+        "getitem" | "delitem" | "contains" | "eq" | "lt" | "le" | "gt" | "ge" => Some(1),
+        "neg" | "pos" | "abs" | "invert" | "bool" | "int" | "float" | "index" | "str" => Some(0),
+        word if api::is_operator(word) && word != "pow" => Some(1),
         "enter" | "aenter" | "await" | "iter" | "next" | "aiter" | "anext" | "len" | "reversed" => Some(0),
         _ => None,
     }

@@ -1,7 +1,7 @@
 //! Whether a call gives back another kind of value.
 
 use super::catalogue::{Rule, api};
-use crate::surface::api::{Object, Shape};
+use crate::surface::api::{Object, Shape, is_dunder};
 
 /// The rule and the message, where both sides are evident.
 pub(super) fn change(old: &Object, new: &Object) -> Option<(Rule, String)> {
@@ -10,8 +10,12 @@ pub(super) fn change(old: &Object, new: &Object) -> Option<(Rule, String)> {
     if old.decorators != new.decorators || old.is_async != new.is_async {
         return None;
     }
+    // Python or a library takes the result of a special method, and accepts several kinds.
+    if is_dunder(&old.name) && !matches!(old.name.as_str(), "__call__" | "__getitem__") {
+        return None;
+    }
     let (before, after) = (evident(old, new), evident(new, old));
-    let message = || format!("a call gave {} and now gives {}", in_words(before), in_words(after));
+    let message = || format!("it gave {} and now gives {}", in_words(before), in_words(after));
     match (before, after) {
         (NoBody, _) | (_, NoBody) => None,
         // A coroutine is awaited, and an asynchronous generator cannot be.
@@ -24,7 +28,7 @@ pub(super) fn change(old: &Object, new: &Object) -> Option<(Rule, String)> {
             Some((api::ASYNC_CHANGED, message.to_owned()))
         }
         (Generator | Delegation | Iterator, Generator | Delegation | Iterator) => None,
-        (Computed, Generator) if !old.name.starts_with("__") => {
+        (Computed, Generator) => {
             let message =
                 "it is now a generator, and what it returned before cannot be worked out from source";
             Some((api::SIGNATURE_UNVERIFIED, message.to_owned()))
@@ -32,6 +36,9 @@ pub(super) fn change(old: &Object, new: &Object) -> Option<(Rule, String)> {
         (Computed, _) | (_, Computed) => None,
         _ if old.is_generator() || new.is_generator() => Some((api::KIND_CHANGED, message())),
         (Nothing, _) | (Tuple(None), Tuple(_)) | (Tuple(_), Tuple(None)) => None,
+        (Shape::Truth | Shape::Number, Shape::Truth | Shape::Number) => None,
+        // It may be an instance of what the other side makes.
+        (Shape::Receiver, other) | (other, Shape::Receiver) if other != Nothing => None,
         _ if before == after => None,
         _ => Some((api::RESULT_CHANGED, message())),
     }
@@ -63,6 +70,8 @@ fn in_words(shape: Shape) -> String {
         Shape::Generator | Shape::Delegation => "a generator",
         Shape::Iterator => "an iterator",
         Shape::Nothing => "`None`",
+        Shape::Receiver => "`self`",
+        Shape::Truth => "a truth value",
         Shape::Number => "a number",
         Shape::Text => "a string",
         Shape::Bytes => "bytes",

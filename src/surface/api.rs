@@ -488,6 +488,12 @@ pub fn is_dunder(name: &str) -> bool {
     name.starts_with("__") && name.ends_with("__")
 }
 
+/// Whether `__word__` is the method of a binary operator, such as `add`, `radd` or `iadd`.
+pub fn is_operator(word: &str) -> bool {
+    const WORDS: &str = "add sub mul matmul truediv floordiv mod divmod pow and or xor lshift rshift";
+    WORDS.split(' ').any(|known| matches!(word.strip_suffix(known), Some("" | "r" | "i")))
+}
+
 /// Whether it is like `__name`, and unlike `__name__`.
 pub fn is_class_private(name: &str) -> bool {
     name.starts_with("__") && !name.ends_with("__")

@@ -44,6 +44,9 @@ pub enum Shape {
     /// What `iter`, `map` or a generator expression gives.
     Iterator,
     Nothing,
+    /// `self`, so that calls can be chained.
+    Receiver,
+    Truth,
     Number,
     Text,
     Bytes,

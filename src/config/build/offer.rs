@@ -84,7 +84,16 @@ impl PythonVersion {
             let mut parts = version.trim().split('.').map(|part| part.parse().unwrap_or(0));
             Some(Self([(); 3].map(|()| parts.next().unwrap_or(0))))
         };
-        let of_choice = |choice: &str| choice.split(',').filter_map(lower_bound).max().unwrap_or_default();
+        let of_choice = |choice: &str| {
+            let mut oldest = choice.split(',').filter_map(lower_bound).max().unwrap_or_default();
+            let is_excluded = |version: Self| {
+                choice.split(',').any(|clause| clause.replace(' ', "") == format!("!={version}.*"))
+            };
+            while is_excluded(oldest) && oldest.0[1] < u8::MAX {
+                oldest = Self([oldest.0[0], oldest.0[1] + 1, 0]);
+            }
+            oldest
+        };
         requirement.split("||").map(of_choice).min().unwrap_or_default()
     }
 

@@ -83,7 +83,14 @@ impl<'a> Visitor<'a> for Script<'a> {
 
 impl<'a> Script<'a> {
     fn setup(&self, call: &'a ExprCall) -> Setup {
-        let argument = |name: &str| call.arguments.find_keyword(name).map(|keyword| &keyword.value);
+        let unpacked = call.arguments.keywords.iter().filter(|keyword| keyword.arg.is_none());
+        let unpacked: Option<Vec<_>> =
+            unpacked.map(|keyword| self.rows(self.value(&keyword.value))).collect();
+        let argument = |name: &str| {
+            let in_unpacked =
+                || unpacked.iter().flatten().flatten().find(|(key, _)| key == name).map(|(_, value)| *value);
+            call.arguments.find_keyword(name).map(|keyword| &keyword.value).or_else(in_unpacked)
+        };
         let mut setup = Setup {
             name: argument("name").and_then(|value| self.text(value)),
             version: argument("version").and_then(|value| self.text(value)),
@@ -96,7 +103,7 @@ impl<'a> Script<'a> {
             packages: setting(argument("packages"), |value| self.packages(value, MAX_STEPS)),
             py_modules: setting(argument("py_modules"), |value| self.texts(value)),
         };
-        let has_hidden_arguments = call.arguments.keywords.iter().any(|keyword| keyword.arg.is_none());
+        let has_hidden_arguments = unpacked.is_none();
         if has_hidden_arguments && setup.packages == Setting::Absent {
             let is_mentioned =
                 ["packages", "package_dir", "py_modules"].iter().any(|key| self.text.contains(key));

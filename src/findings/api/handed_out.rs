@@ -9,7 +9,8 @@ use super::bases::PublicClasses;
 use super::compared::Comparer;
 use super::names::{NamePair, Route};
 use super::witness;
-use crate::surface::api::{Api, Object};
+use crate::findings::catalogue::{Rule, api};
+use crate::surface::api::{Api, Kind, Object, Receiver};
 
 /// The identities of what one name hands out at base and at head.
 type Classes<'a> = [&'a str; 2];
@@ -90,6 +91,32 @@ impl<'a> Routes<'_, 'a> {
         let start = holder.route.as_ref().map_or(&holder.name, |route| &route.start).clone();
         let route = Route { start, instance: witness::instance_from(holder, handed_out.access) };
         let name = format!("{}{}", holder.name, if giver.signature.is_some() { "()" } else { "" });
-        NamePair { name, route: Some(Arc::new(route)), ..holder.clone() }.members([old, new], self.comparer)
+        let instance = NamePair {
+            name,
+            old: Some(old),
+            new: Some(new),
+            owner: None,
+            route: Some(Arc::new(route)),
+            ..holder.clone()
+        };
+        let mut members = instance.members([old, new], self.comparer);
+        // Whoever holds an instance has no use for another way to make one.
+        members.retain(|member| {
+            !member.old.is_some_and(|old| matches!(old.kind, Kind::Method(Receiver::Class)))
+        });
+        let length = |class: &Object| class.class()?.tuple_length;
+        if length(old) != length(new) {
+            members.push(instance);
+        }
+        members
+    }
+}
+
+/// What a private class gains or rewords is nobody's concern, and nor is how it is made or what it derives from.
+pub fn matters(pair: &NamePair<'_>, rule: Rule) -> bool {
+    match (&pair.route, pair.owner) {
+        (None, _) => true,
+        (Some(_), Some(_)) => rule.class.needs_approval(),
+        (Some(_), None) => rule == api::TUPLE_GREW,
     }
 }

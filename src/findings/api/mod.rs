@@ -64,8 +64,7 @@ pub(super) fn compare(base: &Api, head: &Api, sources: &Sources) -> Vec<Finding>
         }
         found.extend(own.into_iter().map(|difference| (pair, Arc::new(difference))));
     }
-    // What a private class gains or rewords is nobody's concern.
-    found.retain(|(pair, difference)| pair.route.is_none() || difference.rule.class.needs_approval());
+    found.retain(|(pair, difference)| handed_out::matters(pair, difference.rule));
     let has_export = |names: &[String]| names.iter().any(|name| base.exported.contains_key(name));
     let with_export = |finding: Finding| {
         let is_exported = (has_export(&finding.names) || has_export(&finding.handed_out_by))

@@ -107,8 +107,8 @@ pub fn removal(
         return None;
     }
     // `object` has these too, so the call still runs, and gives another answer.
-    let witness_may_run =
-        ["__eq__", "__lt__", "__le__", "__gt__", "__ge__", "__format__"].contains(&last_part(&pair.name));
+    let witness_may_run = ["__eq__", "__lt__", "__le__", "__gt__", "__ge__", "__format__", "__str__"]
+        .contains(&last_part(&pair.name));
     let gone = |rule, message: String| {
         Some(Difference { witness_may_run, ..Difference::new(rule, message, Some(old), None, &old.site) })
     };

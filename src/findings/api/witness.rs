@@ -9,7 +9,13 @@ pub fn of(pair: &NamePair<'_>, usage: &Usage) -> String {
     match usage {
         Usage::StarImport => format!("from {} import *; {}", parent(&pair.name), last_part(&pair.name)),
         Usage::Unpacked(count) => {
-            format!("[{}] = {}(...)", vec!["_"; *count].join(", "), reference(pair, false))
+            let instance =
+                pair.route.as_ref().filter(|_| pair.owner.is_none()).map(|route| route.instance.clone());
+            format!(
+                "[{}] = {}",
+                vec!["_"; *count].join(", "),
+                instance.unwrap_or_else(|| reference(pair, false) + "(...)")
+            )
         }
         // Any attribute of a class itself can be assigned.
         Usage::Suffix(suffix) => awaited(pair, reference(pair, suffix.starts_with(" = ")) + suffix),

@@ -45,7 +45,7 @@ rules! {
         help: "add the new form under another name",
     }
     NOW_RAISES "api-now-raises" Breaking(Fails) {
-        meaning: "A function or a constructor now does nothing but raise.",
+        meaning: "A function, a property or a constructor now does nothing but raise.",
         before: "def blur(x):\n    return x",
         after: "def blur(x):\n    raise NotImplementedError",
         help: "keep it working, and deprecate it for a release first",

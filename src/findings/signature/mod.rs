@@ -60,7 +60,9 @@ pub(super) fn compare(old: &Signature, new: &Signature, convention: Convention) 
     for (at, (before, successor)) in old.params.iter().zip(&successors).enumerate() {
         let after = successor.map(|to| &new.params[to]);
         let events = after.map_or_else(|| vec![loss(at, before, new)], |after| events(before, after));
-        changes.extend(events.into_iter().map(|event| ParamChange {
+        // An alias may have become a parameter of its own.
+        let is_lost = |event: &Event| !matches!(event, Event::AliasRemoved(alias) if new.get(alias).is_some_and(|own| own.kind.by_keyword()));
+        changes.extend(events.into_iter().filter(is_lost).map(|event| ParamChange {
             event,
             old: Some(before.clone()),
             new: after.cloned(),

@@ -25,7 +25,9 @@ mod syntax;
 mod whole;
 
 pub use modules::{Packages, gated_module, uses_that_the_prefilter_misses};
-pub use profile::{Context, Exports, OpBuilder, Profile, Prototype, Settings, SignatureStrings};
+pub use profile::{
+    Context, Exports, OLDEST_PYTHON, OpBuilder, Profile, Prototype, Settings, SignatureStrings,
+};
 pub use revisions::{ImportFault, ImportFaultKind, PythonRevisions, Unreadable};
 pub use syntax::{annotation_of_repr, value_of_repr};
 pub use whole::{Lookup, ModuleExports, Python};

@@ -8,7 +8,7 @@ use crate::surface::Environments;
 use crate::surface::api::{NativeBinding, root, with_owners};
 
 /// The oldest minor version of Python 3 that a package is taken to support, where its build does not say.
-const OLDEST_PYTHON: u8 = 10;
+pub const OLDEST_PYTHON: u8 = 10;
 
 /// Stands in the focus for all that is patched onto the native `Tensor`. Its own name is in nearly every file.
 pub const NATIVE_TENSOR: &str = "<native Tensor>";

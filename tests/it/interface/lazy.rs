@@ -22,7 +22,7 @@ const FILES: [&str; 6] =
 const MODULES: [&str; 5] = ["ROOT", "ROOT.one", "ROOT._two", "ROOT.tensor", "ROOT.tensor.three"];
 const NAMES: [&str; 9] = ["aa", "bb", "cc", "dd", "Ee", "Ff", "_gg", "HH", "aa_"];
 /// `@1` and `@2` stand for names, `@M` for a module and `@P` for parameters.
-const STATEMENTS: [&str; 41] = [
+const STATEMENTS: [&str; 56] = [
     "def @1(@P): ...",
     "def @1(@P):\n    return _C_ops.@2(x, y)",
     "def @1(x, y=@2): ...",
@@ -64,6 +64,21 @@ const STATEMENTS: [&str; 41] = [
     "class @1:\n    @@2\n    def m(self): ...",
     "def @1(f):\n    return property(f)",
     "def @1(x, y=@2[1:]): ...",
+    "def @1(*a, **k):\n    return @2(*a, **k)",
+    "def @1(**k):\n    from @M import @2\n    return @2(**k)",
+    "class @1(@2):\n    def __init__(self, **k):\n        super().__init__(**k)",
+    "class _Ii:\n    def m(self, @P): ...",
+    "from @M import _Ii as Ff",
+    "def @1():\n    return _Ii()",
+    "def @1() -> Ee: ...",
+    "class @1:\n    def __init__(self):\n        self.k = Ff()",
+    "from @M import Ee\nfor _n in _NAMES:\n    setattr(Ee, _n, @2)",
+    "def _patch():\n    def m(self, @P): ...\n    setattr(core.eager.Tensor, '@1', m)",
+    "def @1(cls):\n    cls.k = @2\n    return cls",
+    "@@2\nclass @1:\n    x: int",
+    "_T = {'@1': '@2'}\ndef __getattr__(name):\n    return getattr(import_module('@M'), _T[name])",
+    "import @M as _m\ndef __getattr__(name):\n    return getattr(_m, name)",
+    "magic_method_func = [('__add__', '@1')]",
 ];
 const PARAMS: [&str; 4] = ["x", "x, y", "y, x", "x, y=1"];
 const ARGS: [&str; 4] = ["Tensor x", "Tensor x, int y", "Tensor y, int x", "Tensor x, int y = 2"];

@@ -3,15 +3,19 @@
 mod builds;
 mod catalogue;
 mod commands;
+mod forwarding;
 mod identity;
 mod layouts;
 pub mod lazy;
+mod members;
 mod noise;
 mod ops;
+mod packaging;
 mod paddle;
 mod prefilter;
 mod python;
 mod scope;
+mod served;
 mod specs;
 mod witnesses;
 

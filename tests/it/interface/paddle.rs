@@ -229,3 +229,44 @@ fn a_call_is_of_an_op_by_what_its_name_stands_for() {
         table(INIT, &[(OPS, &op("Tensor x", ""))], &[(top, &format!("{top}def f{function}"), found)]);
     }
 }
+
+#[test]
+fn every_member_of_tensor_that_python_gives_it_counts() {
+    const PATCHES: &str = "python/paddle/base/math_op_patch.py";
+    const LISTS: &str = "python/paddle/tensor/__init__.py";
+    const PROTOTYPE: &str = "python/paddle/tensor/tensor.prototype.pyi";
+    let patches = |params: &str, rows: &str| {
+        format!(
+            "def patch():\n    def _dim(x{params}): ...\n    methods = [{rows}]\n    local = core.eager.Tensor\n    \
+             for method in methods:\n        name = method[0]\n        setattr(local, name, method[1])"
+        )
+    };
+    let lists = |rows: &str| {
+        format!("def both(x, y, name=None): ...\ntensor_method_func = []\nmagic_method_func = [{rows}]")
+    };
+    let prototype = |members: &str| format!("class AbstractTensor:\n    {members}");
+    let (with_dim, with_and) = (patches("", "('dim', _dim)"), lists("('__and__', 'both')"));
+    let shared = [
+        (
+            "python/paddle/__init__.py",
+            "from .base import core\nTensor = core.eager.Tensor\n__all__ = ['Tensor']",
+        ),
+        (PATCHES, &with_dim),
+        (LISTS, &with_and),
+        (PROTOTYPE, &prototype("def numpy(self): ...")),
+    ];
+    let found = |head: &[(&str, &str)]| super::Trees::new(&shared, &[], head).found();
+    assert_eq!(
+        found(&[(PATCHES, &patches(", axis", "('dim', _dim)"))]),
+        "api-param-added-required paddle.Tensor.dim"
+    );
+    assert_eq!(found(&[(PATCHES, &patches("", ""))]), "api-removed paddle.Tensor.dim");
+    assert_eq!(found(&[(LISTS, &lists(""))]), "api-removed paddle.Tensor.__and__");
+    assert_eq!(found(&[(PROTOTYPE, &prototype("..."))]), "api-removed paddle.Tensor.numpy");
+    let left_behind = prototype("def numpy(self): ...\n    def dim(self): ...");
+    assert_eq!(
+        found(&[(PATCHES, &patches("", "")), (PROTOTYPE, &left_behind)]),
+        "api-presence-unverified paddle.Tensor.dim"
+    );
+    assert_eq!(found(&[(PROTOTYPE, &left_behind)]), "");
+}

@@ -90,7 +90,11 @@ impl<'a> Describer<'a> {
             Callee::OwnMember(name) => self.of_method(receiver?.mro, 0, name, trail)?,
             Callee::Inherited(name) => self.of_method(receiver?.mro, receiver?.depth + 1, name, trail)?,
             Callee::OwnClass => self.of_class(receiver?.mro, trail)?,
-            Callee::Unknown => return None,
+            Callee::MethodOf { class, name } => {
+                let class = self.resolver.class_of(class, Point::end_of(caller.point.file)?)?;
+                self.of_method(&self.resolver.mro(class), 0, name, trail)?
+            }
+            Callee::MethodOfAttribute { .. } | Callee::Unknown => return None,
         };
         let params = &mut accepted.signature.params;
         let given =
@@ -224,7 +228,7 @@ impl<'a> Describer<'a> {
             accepted.tolerated.extend(callee.tolerated.iter().cloned());
             accepted.guessed.extend(callee.guessed.iter().filter(|name| own.get(name).is_none()).cloned());
             for param in callee.signature.params.iter().filter(|param| param.kind.by_keyword()) {
-                if params.iter().all(|known| known.name != param.name) {
+                if params.iter().all(|known| known.name != param.name || known.kind.is_variadic()) {
                     params.push(Param { kind: Kind::KeywordOnly, ..param.clone() });
                 }
             }
@@ -267,7 +271,7 @@ impl<'a> Describer<'a> {
                 }
                 None if is_its_own => {
                     let param = Param::new(&keyword.name, Kind::KeywordOnly, found.binding.site.0.clone());
-                    params.push(Param { default: Some(default), ..param });
+                    params.push(Param { default: Some(default).filter(|_| !keyword.is_required), ..param });
                 }
                 _ => {
                     params.retain(|param| param.name != keyword.name);

@@ -44,7 +44,7 @@ impl<'a> Describer<'a> {
             enforces_abstract |=
                 body.keywords.iter().any(|(key, _)| key == "metaclass") || !body.decorators.is_empty();
             class.dynamic |=
-                !body.scope.positions("__getattr__").is_empty() || !body.scope.positions(WILDCARD).is_empty();
+                !body.scope.positions("__getattr__").is_empty() || self.has_unknown_names(*owner);
             let enum_values = if is_enum && self.resolver.is_enum(*owner) {
                 self.enum_values(*owner, &mro)
             } else {
@@ -123,6 +123,10 @@ impl<'a> Describer<'a> {
     }
 
     pub(super) fn add_ancestor(&self, class: &mut Class, ancestor: &Ancestor<'a>) {
+        // `NamedTuple` itself is in no class's `__mro__`.
+        if matches!(ancestor, Ancestor::Outside(dotted) if dotted == "typing.NamedTuple") {
+            return self.add_ancestor(class, &Ancestor::Outside("builtins.tuple".to_owned()));
+        }
         for implied in ancestor.standard_ancestors() {
             let base = Base { label: implied.label(), is_own: false, is_public: false };
             class.ancestors.entry(self.resolver.ancestor_identity(&implied)).or_insert(base);
@@ -158,7 +162,9 @@ impl<'a> Describer<'a> {
         if self.context.settings.public.globs().is_some_and(|globs| globs.may_name_private_member(name)) {
             return self.member_object(member);
         }
-        if !special::may_be_public(name) {
+        let is_switched_off =
+            name.starts_with("__") && member.binding.value() == Some(&Term::Literal(Value::None));
+        if !special::may_be_public(name) || is_switched_off {
             return None;
         }
         let mut object = self.member_object(member)?;
@@ -184,6 +190,15 @@ impl<'a> Describer<'a> {
             }
         }
         members
+    }
+
+    /// Whether a statement of a class's body binds names that cannot be worked out.
+    fn has_unknown_names(&self, class: Found<'a>) -> bool {
+        let Some((body, end)) = class.class() else { return false };
+        body.scope.positions(WILDCARD).iter().map(|&at| end.found(at)).any(|found| {
+            let Bound::Generated { names, .. } = &found.binding.bound else { return true };
+            NameList::new(self.resolver.evaluate(names, found.point), &found.binding.site).uncertain.is_some()
+        })
     }
 
     /// Whether callers can name it, so that it matters whether a class derives from it.

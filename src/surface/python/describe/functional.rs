@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Describer, attribute, unknown};
 use crate::surface::api::{Callable, Class, Kind, Member, Object, Origin};
-use crate::surface::python::resolve::{Ancestor, Found};
+use crate::surface::python::resolve::{Ancestor, Found, Target};
 use crate::surface::python::summary::Term;
 use crate::surface::{self, Param, Signature, Value};
 
@@ -30,6 +30,15 @@ impl<'a> Describer<'a> {
             Object { signature: Some(Signature { params }), ..object }
         };
         self.entries(fields, found).map_or_else(|unknown| *unknown, made)
+    }
+
+    /// Of a base that is a call of `namedtuple`, or a name for one.
+    pub(super) fn made_tuple_length(&self, base: &Term, class: Found<'a>) -> Option<usize> {
+        let (call, found) = match self.resolver.resolve(base, class.point).first() {
+            Some(Target::Binding(named)) => (named.binding.value()?, *named),
+            _ => (base, class),
+        };
+        Some(self.entries(call.tuple_fields()?, found).ok()?.len())
     }
 
     pub(super) fn enumeration(&self, base: &str, members: &Term, found: Found<'a>) -> Object {

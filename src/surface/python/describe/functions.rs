@@ -50,7 +50,7 @@ impl<'a> Describer<'a> {
         object.result = if found.point.file.location().is_stub { Shape::NoBody } else { function.result };
         // Any other decorator may supply what runs, as `singledispatch` does, or mark a hook, as `abstractmethod` does.
         let is_plain = |decorator: &Decorator| {
-            matches!(decorator.name.as_str(), "staticmethod" | "classmethod" | "override")
+            matches!(decorator.name.as_str(), "staticmethod" | "classmethod" | "override" | "property")
         };
         if function.only_raises {
             object.calls =
@@ -139,6 +139,8 @@ impl<'a> Describer<'a> {
         if let Some((shape, count)) = configured.or(known) {
             return add_aliases(object, self.aliases(&decorator.term, shape, count, point));
         }
+        let by_name = object.signature.as_ref().map(|own| self.renamed_by_name(decorator, own, point));
+        add_aliases(object, by_name.unwrap_or_default());
         let (callee, is_called) = (decorator.term.callee(), matches!(decorator.term, Term::Call { .. }));
         let Some(written) = self.function_of(callee, point) else { return };
         add_aliases(object, written.keyword_swaps.iter().cloned());

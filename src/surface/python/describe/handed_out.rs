@@ -18,7 +18,14 @@ impl<'a> Describer<'a> {
     ) -> Option<Box<HandedOut>> {
         // A listing has no names for what is inside such a class.
         let result = result.filter(|_| self.resolver.is_part_of_a_change())?;
-        let class = self.resolver.class_of(&result.class, Point::end_of(point.file)?)?;
+        let Target::Binding(class) =
+            self.resolver.resolve(&result.class, Point::end_of(point.file)?).into_iter().next()?
+        else {
+            return None;
+        };
+        if !class.binding.makes_a_class() {
+            return None;
+        }
         let looks_private =
             class.binding.name.starts_with('_') || is_private(&class.point.file.location().module);
         if !looks_private || class.point.class.is_some() || self.is_public_class(&Ancestor::Class(class)) {

@@ -180,7 +180,7 @@ impl<'a> Describer<'a> {
     fn result_of(&self, call: &Term, callee: &Term, found: Found<'a>) -> Object {
         let (name, site, point) = (found.binding.name.as_str(), found.binding.site.0.clone(), found.point);
         let maker = call.last_name().unwrap_or_default();
-        if let ("namedtuple" | "NamedTuple", [_, fields]) = (maker, call.args()) {
+        if let Some(fields) = call.tuple_fields() {
             return self.named_tuple(call, fields, found);
         }
         if let ("Enum" | "IntEnum" | "StrEnum" | "Flag" | "IntFlag", [_, members]) = (maker, call.args()) {

@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::Describer;
 use super::decorators::KnownDecorator;
+use super::{Describer, special};
 use crate::surface::python::resolve::{Ancestor, Found, Point, Target};
 use crate::surface::python::summary::{Bound, Decorator, Term};
 use crate::surface::{Default, Kind, Operator, Param, Signature, Value, api};
@@ -82,8 +82,12 @@ impl<'a> Describer<'a> {
     }
 
     pub(super) fn tuple_length(&self, mro: &[Ancestor<'a>]) -> Option<usize> {
-        let tuple = mro.iter().filter_map(Ancestor::class).find(|owner| is_named_tuple(*owner))?;
-        Some(self.fields(tuple, &Record::plain(Style::Tuple)).len())
+        mro.iter().filter_map(Ancestor::class).find_map(|owner| {
+            if is_named_tuple(owner) {
+                return Some(self.fields(owner, &Record::plain(Style::Tuple)).len());
+            }
+            owner.class()?.0.bases.iter().find_map(|base| self.made_tuple_length(base, owner))
+        })
     }
 
     fn signature_of_fields(
@@ -279,17 +283,17 @@ impl<'a> Describer<'a> {
         for (depth, ancestor) in mro.iter().enumerate() {
             let Some((owner, (body, _))) = ancestor.class().and_then(|owner| Some((owner, owner.class()?)))
             else {
-                let compares =
-                    ancestor.is_enum_base() || matches!(ancestor.name(), "NamedTuple" | "str" | "int");
-                if compares {
-                    class.late_attributes.extend(comparisons());
-                }
-                if matches!(ancestor.name(), "Generic" | "Protocol") {
-                    class.late_attributes.insert("__class_getitem__".to_owned());
-                }
+                let prints = if ancestor.is_empty_base() { None } else { Some(&"__str__") };
+                class.late_attributes.extend(
+                    special::supplied_by(ancestor.name()).iter().chain(prints).map(|name| (*name).to_owned()),
+                );
                 continue;
             };
             let record = self.record(owner).filter(|record| record.style != Style::Tuple);
+            // `str` falls back on `__repr__`.
+            if self.shaping_decorators(owner) > 0 || !body.scope.positions("__repr__").is_empty() {
+                class.late_attributes.insert("__str__".to_owned());
+            }
             if self.shaping_decorators(owner) > usize::from(record.is_some()) {
                 class.late_attributes.extend(comparisons());
             }

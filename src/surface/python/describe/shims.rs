@@ -3,7 +3,7 @@
 use super::Describer;
 use crate::config::layout::is_identifier;
 use crate::surface::api::Accepted;
-use crate::surface::python::resolve::{Found, Point};
+use crate::surface::python::resolve::{Found, Point, Target};
 use crate::surface::python::summary::{Decorator, Function, Term};
 use crate::surface::{Default, Kind, Param, Signature, Value};
 
@@ -42,6 +42,37 @@ impl<'a> Describer<'a> {
                 accepted.guessed.extend(Some(keyword).filter(|_| by_name));
             }
         }
+    }
+
+    /// The same for an own decorator that says what it does by its name, as `deprecated_alias(old="new")` does. It may
+    /// be a class, or leave the work to a helper. Only a parameter and a name that is none make a pair.
+    pub(super) fn renamed_by_name(
+        &self,
+        decorator: &Decorator,
+        signature: &Signature,
+        point: Point<'a>,
+    ) -> Vec<(String, String)> {
+        let name = decorator.name.to_lowercase();
+        let Term::Call { callee, args, keywords } = &decorator.term else { return Vec::new() };
+        let is_own = || self.resolver.resolve(callee, point).first().is_some_and(Target::is_definition);
+        if !["alias", "renam"].iter().any(|part| name.contains(part)) || !is_own() {
+            return Vec::new();
+        }
+        let value = |term| self.resolver.evaluate(term, point);
+        let declared = self.function_of(callee, point).map_or(&[][..], |written| &written.params);
+        let free = keywords.iter().filter(|(key, _)| declared.iter().all(|param| param.name != *key));
+        let mut pairs =
+            rows(Value::Map(free.map(|(key, term)| (Value::Text(key.clone()), value(term))).collect()));
+        let (tables, texts): (Vec<_>, Vec<_>) =
+            args.iter().map(value).partition(|arg| matches!(arg, Value::Map(_)));
+        pairs.extend(tables.into_iter().flat_map(rows));
+        pairs.push(rows(Value::List(texts)).concat());
+        let is_param = |name: &String| signature.get(name).is_some();
+        let alias = |pair: Vec<String>| match <[String; 2]>::try_from(pair).ok()? {
+            [old, real] | [real, old] if is_param(&real) && !is_param(&old) => Some((real, old)),
+            _ => None,
+        };
+        pairs.into_iter().filter_map(alias).collect()
     }
 
     /// Each parameter with the old name that one of the package's own decorators takes for it.

@@ -133,7 +133,7 @@ impl<'a> Describer<'a> {
             if is_the_class && !uses_a_list {
                 sources.extend(
                     self.resolver
-                        .members_of_patch(at)
+                        .members_of_patch(at, &[])
                         .into_iter()
                         .map(|(name, value)| (name, Source::Patched(value))),
                 );

@@ -189,9 +189,9 @@ fn spread_in(file: &File<'_>, summary: &Summary, affected: &mut Affected) {
         if !affected.names.contains(&binding.name) && is_affected(file, binding, affected) {
             affected.add_binding(file, &binding.name);
         }
-        let is_private_class = match &binding.bound {
-            Bound::Class(_) => binding.name.starts_with('_') || is_private(&file.location().module),
-            _ => aliased_name(binding).is_some_and(|class| affected.private_classes.contains(class)),
+        let is_private_class = match binding.makes_a_class() {
+            true => binding.name.starts_with('_') || is_private(&file.location().module),
+            false => aliased_name(binding).is_some_and(|class| affected.private_classes.contains(class)),
         };
         if is_private_class && affected.names.contains(&binding.name) {
             affected.private_classes.insert(binding.name.clone());

@@ -90,6 +90,10 @@ impl<'a> Resolver<'a> {
                     Target::Outside(dotted, point.file.site()).alone()
                 })
             }
+            _ if let Some(name) = term.imported_name() => match self.modules.get(name) {
+                Some(module) => Target::Module(module).alone(),
+                None => Target::Outside(name.to_owned(), point.file.site()).alone(),
+            },
             _ => Vec::new(),
         }
     }

@@ -24,6 +24,7 @@ pub use exports::NameList;
 pub use identity::Counterpart;
 pub use memo::Memo;
 pub use mro::Ancestor;
+pub use served::module_in;
 pub use standard::{gives_plain_values, is_builtin};
 pub use target::{BindingId, Branch, Found, Point, Target};
 

@@ -7,10 +7,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Found, Point, Resolver, Target};
-use crate::surface::Value;
 use crate::surface::api::root;
 use crate::surface::python::modules::{File, is_for_developers};
-use crate::surface::python::summary::{Patch, Patcher};
+use crate::surface::python::summary::{Parameter, Patch, Patcher, Term};
+use crate::surface::{Kind, Value};
 
 /// A patch, and the end of the scope that it is in.
 #[derive(Clone, Copy)]
@@ -72,11 +72,53 @@ impl<'a> Resolver<'a> {
                     .iter()
                     .any(|owner| matches!(owner, Target::Binding(owner) if owner.id() == class.id()))
         };
-        patches.into_iter().filter(is_for_it).flat_map(|at| self.members_of_patch(at)).collect()
+        let mut members = self.installed_members(class);
+        members.extend(patches.into_iter().filter(is_for_it).flat_map(|at| self.members_of_patch(at, &[])));
+        members
     }
 
-    pub fn members_of_patch(&self, PatchAt { patch, point, .. }: PatchAt<'a>) -> Vec<(String, Found<'a>)> {
-        let items = |term| self.locate(term, point, &[]).into_items();
+    /// What its decorators set on it, and the functions that its module calls with it.
+    fn installed_members(&self, class: Found<'a>) -> Vec<(String, Found<'a>)> {
+        let Some(((body, _), end)) = class.class().zip(Point::end_of(class.point.file)) else {
+            return Vec::new();
+        };
+        let decorators = body.decorators.iter().map(|decorator| (&decorator.term, class.point));
+        let mut members = Vec::new();
+        for (applied, point) in decorators.chain(body.installers.iter().map(|installer| (installer, end))) {
+            let Some(Target::Binding(installer)) = self.resolve(applied.callee(), point).into_iter().next()
+            else {
+                continue;
+            };
+            let Some((function, end)) = installer.function().zip(Point::end_of(installer.point.file)) else {
+                continue;
+            };
+            let Some(patcher) = function.installs.as_deref() else { continue };
+            let given = |(at, param): (usize, &'a Parameter)| {
+                let term = match param.kind {
+                    Kind::VarPositional => Term::List(applied.args().iter().skip(at).cloned().collect()),
+                    _ => applied.keyword(&param.name).or(applied.args().get(at))?.clone(),
+                };
+                Some((param.name.as_str(), self.locate(&term, point, &[])))
+            };
+            let arguments: Vec<_> = function.params.iter().enumerate().filter_map(given).collect();
+            let variables: Vec<_> = arguments.iter().map(|(name, value)| (*name, value)).collect();
+            let point = Point { class: patcher.locals.as_ref().map(|locals| (locals, usize::MAX)), ..end };
+            members.extend(
+                patcher
+                    .patches
+                    .iter()
+                    .flat_map(|patch| self.members_of_patch(PatchAt { patch, patcher, point }, &variables)),
+            );
+        }
+        members
+    }
+
+    pub fn members_of_patch(
+        &self,
+        PatchAt { patch, point, .. }: PatchAt<'a>,
+        variables: &[(&str, &Value)],
+    ) -> Vec<(String, Found<'a>)> {
+        let items = |term| self.locate(term, point, variables).into_items();
         // Both lists come from the same turns of the same loops.
         let mut values = patch.values.as_ref().map(items).unwrap_or_default().into_iter();
         let written = Found { binding: &patch.member, point };

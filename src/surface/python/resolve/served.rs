@@ -7,7 +7,9 @@ use super::{Branch, Found, NameList, Point, Resolver, Seen, Target};
 use crate::config::layout::is_identifier;
 use crate::surface::api::{UnreadGetter, last_part, parent};
 use crate::surface::python::modules::Module;
-use crate::surface::python::summary::{ASKED, Answer, Bound, GETTER, Getter, Reach, Term, WILDCARD, fold};
+use crate::surface::python::summary::{
+    ASKED, Answer, Binding, Bound, GETTER, Getter, Reach, Term, WILDCARD, fold,
+};
 use crate::surface::{Form, Operator, Value};
 
 /// A module's `__getattr__`, with its tables worked out.
@@ -20,6 +22,8 @@ pub struct Serving<'a> {
     tables: Vec<(String, Value)>,
     /// For each answer, all the names that can get it. `None` if they cannot be listed.
     limits: Vec<Option<NameList>>,
+    /// The names that other answers would find in a module of the package.
+    delegated: Vec<String>,
 }
 
 /// What a getter does with one name.
@@ -55,16 +59,78 @@ impl<'a> Resolver<'a> {
 
     fn read_getter(&self, binding: Found<'a>) -> Serving<'a> {
         let getter = self.getter_behind(binding).filter(|_| binding.point.summary.has_getter);
-        let mut serving = Serving { binding, getter, tables: Vec::new(), limits: Vec::new() };
+        let mut serving =
+            Serving { binding, getter, tables: Vec::new(), limits: Vec::new(), delegated: Vec::new() };
         let Some((getter, point)) = getter else { return serving };
         let table = |(position, term)| (Getter::table_name(position), self.locate(term, point, &[]));
         serving.tables = getter.tables.iter().enumerate().map(table).collect();
         let variables: Vec<_> = serving.tables.iter().map(|(name, value)| (name.as_str(), value)).collect();
         let limit = |answer: &Answer| {
-            Some(NameList::new(self.locate(answer.names.as_ref()?, point, &variables), &answer.site))
+            Some(NameList::new(
+                self.with_enum_members(self.locate(answer.names.as_ref()?, point, &variables)),
+                &answer.site,
+            ))
         };
         serving.limits = getter.answers.iter().map(limit).collect();
+        let unlimited = getter.answers.iter().filter(|answer| answer.names.is_none());
+        serving.delegated =
+            unlimited.flat_map(|answer| self.delegated_names(answer, point, &variables)).collect();
         serving
+    }
+
+    /// A list of names, with those of an enum in the place of its `__members__`.
+    fn with_enum_members(&self, names: Value) -> Value {
+        let members = |item: &Value| {
+            let Value::Computed(Form::Operator(Operator::Unpack), unpacked) = item else { return None };
+            let [Value::Computed(Form::Attribute(attribute), owner)] = &unpacked[..] else { return None };
+            let ([Value::Definition(class)], "__members__") = (&owner[..], attribute.as_str()) else {
+                return None;
+            };
+            let members = self
+                .defined(class)?
+                .class()?
+                .0
+                .scope
+                .bindings
+                .iter()
+                .filter(|member| member.value().is_some());
+            Some(members.map(|member| Value::Text(member.name.clone())).collect())
+        };
+        Value::List(
+            names
+                .into_items()
+                .into_iter()
+                .flat_map(|item| members(&item).unwrap_or_else(|| vec![item]))
+                .collect(),
+        )
+    }
+
+    /// Of `getattr(_old_home, name)` or `globals()["_old_" + name]`: the names that this finds.
+    fn delegated_names(&self, answer: &Answer, point: Point<'a>, tables: &[(&str, &Value)]) -> Vec<String> {
+        let mut returned = &answer.values;
+        while let Term::Each { body, .. } = returned {
+            returned = body;
+        }
+        let any = Value::Text(ASKED.to_owned());
+        let value = self.locate(returned, point, &[tables, &[(ASKED, &any)]].concat());
+        let Some(Value::Computed(Form::Call(_), parts)) = value.into_items().pop() else { return Vec::new() };
+        let [callee, owner, Value::Text(pattern), ..] = &parts[..] else { return Vec::new() };
+        let home = module_in(owner, point)
+            .and_then(|name| self.modules.get(&name))
+            .filter(|_| is_called(callee, "getattr"));
+        let Some((home, (prefix, suffix))) = home.zip(pattern.split_once(ASKED)) else { return Vec::new() };
+        let mut names = self.bound_names(home);
+        if pattern == ASKED {
+            let scope = home.files().next().and_then(Point::end_of).map(|end| &end.summary.scope);
+            let is_import =
+                |name: &str| scope.is_some_and(|scope| scope.named(name).any(|one| one.imported().is_some()));
+            let listed = self.dunder_all(home);
+            names.retain(|name| listed.as_ref().map_or(!is_import(name), |listed| listed.set.contains(name)));
+        }
+        names
+            .iter()
+            .filter_map(|name| Some(name.strip_prefix(prefix)?.strip_suffix(suffix)?.to_owned()))
+            .collect()
     }
 
     /// It may be imported, or be made by a function of the package.
@@ -104,7 +170,7 @@ impl<'a> Resolver<'a> {
     /// The names that the getter lists and gives something for.
     pub fn served_names(&self, module: &'a Module<'a>) -> BTreeSet<String> {
         let Some(serving) = self.serving(module) else { return BTreeSet::new() };
-        let listed = serving.limits.iter().flatten().flat_map(|limit| &limit.names);
+        let listed = serving.limits.iter().flatten().flat_map(|limit| &limit.names).chain(&serving.delegated);
         listed.filter(|name| is_identifier(name) && self.served(module, name).is_some()).cloned().collect()
     }
 
@@ -114,7 +180,7 @@ impl<'a> Resolver<'a> {
         for name in self.served_names(module) {
             let Some(served) = self.served(module, &name) else { continue };
             let mut words = BTreeSet::new();
-            gather_words(&served.value, &mut words);
+            self.gather_words(module, &served.value, &mut words);
             aliases.extend(words.into_iter().filter(|word| *word != name).map(|word| (name.clone(), word)));
         }
         aliases
@@ -159,16 +225,7 @@ impl<'a> Resolver<'a> {
             Value::Computed(Form::Attribute(name), parts) => (parts.first()?, name),
             Value::Computed(Form::Call(_), parts) => match &parts[..] {
                 [callee, owner, Value::Text(name), ..] if is_called(callee, "getattr") => (owner, name),
-                [callee, Value::Text(path), more @ ..]
-                    if is_called(callee, "import_module") || is_called(callee, "__import__") =>
-                {
-                    let start = more
-                        .first()
-                        .and_then(Value::as_text)
-                        .unwrap_or(served.point.file.location().package());
-                    return Some(module(&absolute(path, start)));
-                }
-                _ => return None,
+                _ => return Some(module(&module_in(value, served.point)?)),
             },
             _ => return None,
         };
@@ -211,6 +268,35 @@ impl<'a> Resolver<'a> {
         self.unread_getters.get(module.id, || self.find_unread_getter(module).map(Arc::new)).flatten()
     }
 
+    /// The names that a value's strings spell, the properties of its classes, and `Enum.*` for the members of an enum.
+    fn gather_words(&self, module: &Module<'a>, value: &Value, words: &mut BTreeSet<String>) {
+        let mut pending = vec![value];
+        while let Some(value) = pending.pop() {
+            match value {
+                Value::Text(text) => {
+                    // A table that many modules share has keys such as `pkg.io:old`.
+                    let own = text.strip_prefix(&*module.name).and_then(|rest| rest.strip_prefix(':'));
+                    words.extend(
+                        Some(own.unwrap_or(last_part(text)))
+                            .filter(|word| is_identifier(word))
+                            .map(str::to_owned),
+                    );
+                }
+                Value::Definition(name) if let Some(class) = self.defined(name) => {
+                    let members = class.class().into_iter().flat_map(|(body, _)| &body.scope.bindings);
+                    let is_property = |member: &&Binding| matches!(&member.bound, Bound::Function(own) if own.has_decorator(&["property"]));
+                    words.extend(members.filter(is_property).map(|member| member.name.clone()));
+                    if class.class().is_some() && self.is_enum(class) {
+                        words.insert(format!("{}.*", name.name));
+                    }
+                }
+                Value::Map(rows) => pending.extend(rows.iter().flat_map(|(key, value)| [key, value])),
+                Value::List(parts) | Value::Computed(_, parts) => pending.extend(parts),
+                _ => {}
+            }
+        }
+    }
+
     fn find_unread_getter(&self, module: &'a Module<'a>) -> Option<UnreadGetter> {
         let end = Point::end_of(module.source.as_deref()?)?;
         let serving = self.serving(module).filter(|serving| serving.is_open());
@@ -220,7 +306,9 @@ impl<'a> Resolver<'a> {
         };
         let mut words = BTreeSet::new();
         let mut doubts = Vec::from_iter(made_by.map(|call| without_tables(call.clone())));
-        made_by.into_iter().for_each(|call| gather_words(&self.locate(call, found.point, &[]), &mut words));
+        made_by
+            .into_iter()
+            .for_each(|call| self.gather_words(module, &self.locate(call, found.point, &[]), &mut words));
         if let Some(serving) = &serving
             && let Some((getter, point)) = serving.getter
         {
@@ -231,21 +319,21 @@ impl<'a> Resolver<'a> {
             for (answer, _) in getter.answers.iter().zip(&serving.limits).filter(|(_, limit)| is_open(limit))
             {
                 doubts.push(without_tables(answer.values.clone()));
-                gather_words(&self.locate(&answer.values, point, &variables), &mut words);
+                self.gather_words(module, &self.locate(&answer.values, point, &variables), &mut words);
             }
         }
         Some(UnreadGetter { site: found.binding.site.0.clone(), doubt: doubts.join("; "), words })
     }
 }
 
-/// `sys.modules[__name__] = LazyModule(...)`, with that call.
+/// `sys.modules[__name__] = LazyModule(...)` or `sys.modules[__name__].__class__ = Module`, with that value.
 fn replacement(end: Point<'_>) -> Option<(Found<'_>, &Term)> {
     end.summary.scope.positions(WILDCARD).iter().rev().map(|&at| end.found(at)).find_map(|found| match &found
         .binding
         .bound
     {
         Bound::Generated { names, value }
-            if matches!((&**names, &**value), (Term::Unknowable, Term::Call { .. })) =>
+            if matches!((&**names, &**value), (Term::Unknowable, Term::Call { .. } | Term::Name(_))) =>
         {
             Some((found, &**value))
         }
@@ -273,18 +361,20 @@ fn without_tables(mut term: Term) -> String {
     fold::alone(&term).to_string()
 }
 
-/// The names that a value's strings and attributes spell.
-fn gather_words(value: &Value, words: &mut BTreeSet<String>) {
-    let mut pending = vec![value];
-    while let Some(value) = pending.pop() {
-        match value {
-            Value::Text(text) => {
-                words.extend(Some(last_part(text)).filter(|word| is_identifier(word)).map(str::to_owned))
-            }
-            Value::Map(rows) => pending.extend(rows.iter().flat_map(|(key, value)| [key, value])),
-            Value::List(parts) | Value::Computed(_, parts) => pending.extend(parts),
-            _ => {}
+/// The absolute name of the module that a value is, or that it imports.
+pub fn module_in(value: &Value, point: Point<'_>) -> Option<String> {
+    match value {
+        Value::Module(name) => Some(name.clone()),
+        Value::Computed(Form::Call(_), parts)
+            if let [callee, Value::Text(path), more @ ..] = &parts[..]
+                && (is_called(callee, "import_module") || is_called(callee, "__import__")) =>
+        {
+            Some(absolute(
+                path,
+                more.first().and_then(Value::as_text).unwrap_or(point.file.location().package()),
+            ))
         }
+        _ => None,
     }
 }
 

@@ -226,6 +226,8 @@ pub struct Function {
     pub shim: Option<Box<Shim>>,
     /// The `dataclass` or `attrs.define(...)` that it applies, as a decorator of classes may.
     pub record_maker: Option<Box<Term>>,
+    /// The members that it gives to the class that it is given, or that the function which it returns is.
+    pub installs: Option<Box<Patcher>>,
     /// Set if it is a module's `__getattr__`, or is made to be one.
     pub getter: Option<Box<Getter>>,
 }
@@ -269,6 +271,8 @@ pub struct Class {
     pub bases: Vec<Term>,
     pub keywords: Vec<(String, Term)>,
     pub decorators: Vec<Decorator>,
+    /// The functions that later statements of its module call with it alone.
+    pub installers: Vec<Term>,
     pub doc: Option<Doc>,
     pub scope: Scope,
     /// What its methods assign to `self`, by name.
@@ -367,8 +371,12 @@ impl Scope {
         for binding in &mut self.bindings {
             *last += 1;
             binding.serial = IgnoreEq(*last);
-            if let Bound::Class(class) = &mut binding.bound {
-                class.scope.number(last);
+            match &mut binding.bound {
+                Bound::Class(class) => class.scope.number(last),
+                Bound::Function(function) => {
+                    function.installs.iter_mut().for_each(|installs| installs.number(last))
+                }
+                _ => {}
             }
         }
     }
@@ -402,6 +410,10 @@ impl Scope {
 impl Binding {
     pub fn is_wildcard(&self) -> bool {
         self.name == WILDCARD
+    }
+
+    pub fn makes_a_class(&self) -> bool {
+        matches!(self.bound, Bound::Class(_)) || self.value().and_then(Term::tuple_fields).is_some()
     }
 
     /// If it is an import, the dotted name that it may load as a module.

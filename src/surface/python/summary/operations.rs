@@ -211,6 +211,9 @@ pub fn call(callee: Value, mut args: Vec<Value>, mut keywords: Vec<(&str, Value)
         ("dict", [], _) if keywords.iter().all(|(key, _)| *key != "**") => {
             map(keywords.iter().map(|(key, value)| (Text((*key).to_owned()), value.clone())).collect())
         }
+        ("dict" | "types.MappingProxyType", [rows @ Map(_)], true) => {
+            Some(std::mem::replace(rows, Value::None))
+        }
         ("dict", [List(items)], true) => items.iter().map(key_and_value).collect::<Option<_>>().and_then(map),
         (
             "typing.get_args" | "typing_extensions.get_args",

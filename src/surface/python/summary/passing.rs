@@ -22,6 +22,8 @@ pub struct Keyword {
     pub handling: Handling,
     /// The second argument of `pop`, `get` or `setdefault`.
     pub default: Option<Term>,
+    /// Whether every call without it raises.
+    pub is_required: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,6 +55,16 @@ pub enum Callee {
     Named(Term),
     /// `self.name` or `cls.name`
     OwnMember(String),
+    /// A method of an instance of this class, which the function makes or its `self` holds.
+    MethodOf {
+        class: Term,
+        name: String,
+    },
+    /// `self.attribute.name`, until the class of that attribute is known.
+    MethodOfAttribute {
+        attribute: String,
+        name: String,
+    },
     /// `super().name`
     Inherited(String),
     /// `cls`

@@ -56,6 +56,23 @@ impl Term {
         Self::Call { callee, args, keywords: Vec::new() }
     }
 
+    /// The module of this name. A relative one starts at the package of the file.
+    pub fn imported(module: Self) -> Self {
+        Self::builtin("import_module", vec![module])
+    }
+
+    /// The absolute name of the module, if this is one that a function imports for itself.
+    pub fn imported_name(&self) -> Option<&str> {
+        match (self.callee(), self.args()) {
+            (Self::Literal(Value::Atom(callee)), [Self::Literal(Value::Text(module))])
+                if callee == "import_module" =>
+            {
+                Some(module)
+            }
+            _ => None,
+        }
+    }
+
     /// The last name of `a`, `a.b`, `a.b(...)` or `a.b[...]`.
     pub fn last_name(&self) -> Option<&str> {
         match self {
@@ -103,6 +120,15 @@ impl Term {
         match self {
             Self::Call { args, .. } => args,
             _ => &[],
+        }
+    }
+
+    /// The second argument, if this is a call of `namedtuple`.
+    pub fn tuple_fields(&self) -> Option<&Self> {
+        if let (Some("namedtuple" | "NamedTuple"), [_, fields]) = (self.last_name(), self.args()) {
+            Some(fields)
+        } else {
+            None
         }
     }
 

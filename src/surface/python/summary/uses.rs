@@ -171,9 +171,23 @@ impl Binding {
 }
 
 fn in_class<'a>(class: &'a Class, visit: Visit<'_, 'a>) {
-    let Class { bases, keywords, decorators, scope, attributes, name: _, doc: _, helpers: _, type_params: _ } =
-        class;
-    bases.iter().chain(keywords.iter().map(|(_, value)| value)).for_each(|term| in_term(term, visit));
+    let Class {
+        bases,
+        keywords,
+        installers,
+        decorators,
+        scope,
+        attributes,
+        name: _,
+        doc: _,
+        helpers: _,
+        type_params: _,
+    } = class;
+    bases
+        .iter()
+        .chain(installers)
+        .chain(keywords.iter().map(|(_, value)| value))
+        .for_each(|term| in_term(term, visit));
     in_decorators(decorators, visit);
     scope.bindings.iter().for_each(|member| member.visit_uses(visit));
     for (_, Attribute { class, site: _, methods: _, classes: _ }) in attributes {
@@ -187,14 +201,14 @@ fn in_result<'a>(ResultClass { class, access: _ }: &'a ResultClass, visit: Visit
 
 fn in_rest<'a>(rest: &'a Rest, visit: Visit<'_, 'a>) {
     let Rest { keywords, forwards, args_escape: _, kwargs_escape: _, refuses_others: _ } = rest;
-    for Keyword { default, name: _, handling: _ } in keywords {
+    for Keyword { default, name: _, handling: _, is_required: _ } in keywords {
         default.iter().for_each(|default| in_term(default, visit));
     }
     for forward in forwards {
         let Forward { callee, positional: _, keywords: _, has_args: _, has_kwargs: _, has_other_keywords: _ } =
             forward;
         // The others are found in its own class and the bases.
-        if let Callee::Named(term) = callee {
+        if let Callee::Named(term) | Callee::MethodOf { class: term, name: _ } = callee {
             in_term(term, visit);
         }
     }
@@ -219,6 +233,7 @@ fn in_function<'a>(function: &'a Function, visit: Visit<'_, 'a>) {
         rest,
         record_maker,
         getter,
+        installs,
         // Annotations are compared by their spelling, within the file.
         returns: _,
         is_async: _,
@@ -237,6 +252,7 @@ fn in_function<'a>(function: &'a Function, visit: Visit<'_, 'a>) {
     result_class.iter().for_each(|class| in_result(class, visit));
     rest.iter().for_each(|rest| in_rest(rest, visit));
     record_maker.iter().for_each(|maker| in_term(maker, visit));
+    installs.iter().for_each(|installs| installs.visit_uses(visit));
     getter.iter().for_each(|getter| in_getter(getter, visit));
     params.iter().flat_map(|param| &param.default).for_each(|default| in_term(&default.term, visit));
     in_decorators(decorators, visit);

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::collections::BTreeSet;
 
-use ruff_python_ast::{Alias, Expr, Operator, Stmt, StmtImportFrom};
+use ruff_python_ast::{Alias, Expr, Operator, Stmt, StmtFunctionDef, StmtImportFrom};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::last_name;
@@ -22,6 +22,7 @@ pub struct LocalNames<'a> {
     /// `import real as local`
     renamed: FxHashMap<&'a str, &'a str>,
     type_aliases: FxHashMap<&'a str, &'a Expr>,
+    functions: FxHashMap<&'a str, &'a StmtFunctionDef>,
     op_modules: &'a [&'static str],
     /// What it imports from those.
     ops: FxHashSet<&'a str>,
@@ -65,6 +66,7 @@ impl<'a> LocalNames<'a> {
                     continue;
                 }
                 Stmt::FunctionDef(def) => {
+                    self.functions.insert(&def.name, def);
                     self.ops.remove(def.name.as_str());
                     self.has_own_cast |= def.name.as_str() == "cast";
                     continue;
@@ -106,6 +108,11 @@ impl<'a> LocalNames<'a> {
             }
             _ => None,
         }
+    }
+
+    /// One that is defined at the top of the file.
+    pub fn function(&self, name: &str) -> Option<&'a StmtFunctionDef> {
+        self.functions.get(name).copied()
     }
 
     pub fn has_own_cast(&self) -> bool {

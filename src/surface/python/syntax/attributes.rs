@@ -3,11 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use ruff_python_ast::{self as ast, Expr, Stmt};
+use ruff_text_size::TextRange;
 
 use super::Reader;
 use super::body::{Body, is_name};
 use crate::surface::IgnoreEq;
-use crate::surface::python::summary::{Attribute, Bound, CONSTRUCTORS, ResultClass, Scope, Term};
+use crate::surface::api::Access;
+use crate::surface::python::summary::{Attribute, Bound, CONSTRUCTORS, Callee, ResultClass, Scope, Term};
+
+/// How many of its module's functions are read again for one constructor.
+const MAX_FUNCTIONS: usize = 4;
 
 #[derive(Default)]
 pub struct Attributes {
@@ -19,9 +24,27 @@ pub struct Attributes {
 }
 
 impl Reader<'_> {
+    /// The attributes that the module's own functions set, where a constructor calls them as `_set_up(self)`.
+    fn set_by_functions(&self, def: &ast::StmtFunctionDef, body: &Body<'_>) -> Vec<(&str, TextRange)> {
+        let helper = |statement: &Stmt| {
+            let call = statement.as_expr_stmt()?.value.as_call_expr()?;
+            call.arguments
+                .args
+                .first()
+                .filter(|first| body.receiver.is_some_and(|receiver| is_name(first, receiver)))?;
+            let helper = self.names.function(&call.func.as_name_expr()?.id)?;
+            let receiver = helper.parameters.iter().next()?.name().as_str();
+            Some(Body::scan(helper, Some(receiver), &self.names, None).attributes)
+        };
+        def.body.iter().filter_map(helper).take(MAX_FUNCTIONS).flatten().collect()
+    }
+
     pub fn note_attributes(&self, def: &ast::StmtFunctionDef, body: &Body<'_>, all: &mut Attributes) {
         let constructs = CONSTRUCTORS.contains(&def.name.as_str());
-        for (name, range) in body.attributes.iter().filter(|(name, _)| !name.starts_with('_')) {
+        let by_functions = if constructs { self.set_by_functions(def, body) } else { Vec::new() };
+        for (name, range) in
+            body.attributes.iter().chain(&by_functions).filter(|(name, _)| !name.starts_with('_'))
+        {
             let site = IgnoreEq(self.site(*range));
             let new = || Attribute {
                 site: site.clone(),
@@ -86,10 +109,16 @@ impl Attributes {
     pub fn finish(mut self, scope: &mut Scope) -> (Vec<(String, Attribute)>, Vec<String>) {
         let class_of = |name: &str| self.classes.get(name).cloned().flatten();
         for binding in &mut scope.bindings {
-            if let Bound::Function(method) = &mut binding.bound
-                && let Some(name) = method.result_class.as_deref().and_then(own_attribute)
-            {
+            let Bound::Function(method) = &mut binding.bound else { continue };
+            if let Some(name) = method.result_class.as_deref().and_then(own_attribute) {
                 method.result_class = class_of(name).map(Box::new);
+            }
+            for forward in method.rest.iter_mut().flat_map(|rest| &mut rest.forwards) {
+                if let Callee::MethodOfAttribute { attribute, name } = &forward.callee
+                    && let Some(ResultClass { class, access: Access::Itself }) = class_of(attribute)
+                {
+                    forward.callee = Callee::MethodOf { class, name: name.clone() };
+                }
             }
         }
         for (name, attribute) in &mut self.public {

@@ -11,6 +11,9 @@ use crate::surface::api::is_class_name;
 use crate::surface::python::profile::OpBuilder;
 use crate::surface::python::summary::DUNDER_ALL;
 
+/// What a function calls a parameter that is a class.
+pub const CLASS_PARAMS: [&str; 4] = ["cls", "klass", "class_", "kls"];
+
 #[derive(Default)]
 pub struct Body<'a> {
     /// The method's first parameter.
@@ -35,6 +38,8 @@ pub struct Body<'a> {
     pub has_inner_function: bool,
     /// The variable of each assignment, loop and `with`.
     pub stores: Vec<&'a str>,
+    /// Each variable of a `with`, with its manager.
+    pub entered: Vec<(&'a str, &'a Expr)>,
     /// The calls that are statements, or that it assigns or returns.
     pub calls: Vec<&'a Expr>,
     /// Whether it has a statement that may give a member to a class.
@@ -78,6 +83,18 @@ impl<'a> Body<'a> {
         }
         found
     }
+
+    /// The `name` of `setattr(self, name, value)`, or of `object.__setattr__` with the same arguments.
+    fn set_on_receiver(&self, call: &'a ast::ExprCall) -> Option<&'a Expr> {
+        let [owner, name, _] = &*call.arguments.args else { return None };
+        let is_setter = matches!(last_name(&call.func), Some("setattr" | "__setattr__"));
+        if is_setter && is_name(owner, self.receiver?) { Some(name) } else { None }
+    }
+}
+
+fn attribute_named(name: &Expr) -> Option<(&str, TextRange)> {
+    let name = name.as_string_literal_expr()?;
+    Some((name.value.to_str(), name.range))
 }
 
 /// The names that a function binds, which hide its module's. An op that it imports again is still the op.
@@ -137,6 +154,27 @@ impl<'a> Visitor<'a> for Body<'a> {
                 self.annotations.push((&assign.target, &assign.annotation));
                 self.assignments.extend(assign.value.as_deref().map(|value| (&*assign.target, value)));
             }
+            Stmt::With(with) => {
+                let variable = |item: &'a ast::WithItem| {
+                    Some((item.optional_vars.as_ref()?.as_name_expr()?.id.as_str(), &item.context_expr))
+                };
+                self.entered.extend(with.items.iter().filter_map(variable));
+            }
+            // `for name in ("a", "b"): setattr(self, name, ...)`
+            Stmt::For(repeat) if let Some(variable) = repeat.target.as_name_expr() => {
+                let calls =
+                    repeat.body.iter().filter_map(|statement| statement.as_expr_stmt()?.value.as_call_expr());
+                if calls.filter_map(|call| self.set_on_receiver(call)).any(|name| is_name(name, &variable.id))
+                {
+                    let names = match &*repeat.iter {
+                        Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
+                            &elts[..]
+                        }
+                        _ => &[],
+                    };
+                    self.attributes.extend(names.iter().filter_map(attribute_named));
+                }
+            }
             Stmt::Global(global) => self.globals.extend(&global.names),
             Stmt::Return(ast::StmtReturn { value: Some(value), .. }) => {
                 let maker = value.as_call_expr().and_then(|call| last_name(&call.func));
@@ -183,6 +221,9 @@ impl<'a> Visitor<'a> for Body<'a> {
                     });
                     self.ops_by_name.extend(op.map(|op| (op.value.to_str(), op.range)));
                 }
+                _ if let Some(name) = self.set_on_receiver(call) => {
+                    self.attributes.extend(attribute_named(name))
+                }
                 callee if is_name(callee, "setattr") => self.may_patch = true,
                 Expr::Attribute(method) if is_name(&method.value, DUNDER_ALL) => {
                     self.exports |= method.attr.as_str() == "append"
@@ -199,7 +240,8 @@ impl<'a> Visitor<'a> for Body<'a> {
                 self.attributes.push((access.attr.as_str(), access.attr.range()));
             }
             Expr::Attribute(access) if access.ctx == ExprContext::Store => {
-                self.may_patch |= last_name(&access.value).is_some_and(is_class_name)
+                self.may_patch |= last_name(&access.value)
+                    .is_some_and(|owner| is_class_name(owner) || CLASS_PARAMS.contains(&owner))
             }
             Expr::Name(name) if name.ctx.is_store() => self.stores.push(&name.id),
             Expr::Yield(_) | Expr::YieldFrom(_) => {

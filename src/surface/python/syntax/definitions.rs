@@ -66,9 +66,10 @@ impl Reader<'_> {
             gives_instances_of: self.given_classes(def, &body),
             replacements: self.replacements(def, &body),
             only_raises: behaviour::only_raises(def),
+            installs: if body.may_patch && takes_a_class { self.installer(def).map(Box::new) } else { None },
             result: results::shape(def, &body),
             result_class: self.result_class(def, &body).map(Box::new),
-            rest: self.rest(def, receiver).map(Box::new),
+            rest: self.rest(def, &body).map(Box::new),
             shim: if is_decorator { wrappers::shim(def).map(Box::new) } else { None },
             record_maker: if takes_a_class || is_decorator {
                 self.record_maker(&body.calls).map(Box::new)
@@ -146,6 +147,7 @@ impl Reader<'_> {
             bases: def.bases().iter().map(|base| self.term(base)).collect(),
             keywords: def.keywords().iter().filter_map(keyword).collect(),
             decorators: self.decorators(&def.decorator_list),
+            installers: Vec::new(),
             doc: docstring(&def.body),
             scope: block.scope,
             attributes,

@@ -161,6 +161,19 @@ impl Reader<'_> {
                 };
                 self.mutate_name(DUNDER_ALL, Operator::Add, names, call.range(), block);
             }
+            (_, "import_module" | "__import__", [_, ..]) => {
+                let imports = block.repeated(Term::List(vec![self.term(&Expr::Call(call.clone()))]));
+                block.bind(
+                    WILDCARD,
+                    Bound::Generated { names: Box::new(Term::List(Vec::new())), value: Box::new(imports) },
+                    self.site(call.range()),
+                );
+            }
+            (_, _, [Expr::Name(given)])
+                if let Some(Binding { bound: Bound::Class(class), .. }) = block.scope.last_mut(&given.id) =>
+            {
+                class.installers.push(self.term(&call.func))
+            }
             (_, name, args)
                 if name == "exec" || args.iter().any(|arg| is_globals(arg) || is_this_module(arg)) =>
             {

@@ -110,11 +110,11 @@ impl Walk<'_, '_> {
                     let top = alias.name.split('.').next().unwrap_or_default();
                     let (name, module) =
                         alias.asname.as_deref().map_or((top, top), |local| (local, &alias.name));
-                    path.variables.insert(name.to_owned(), imported(Term::text(module)));
+                    path.variables.insert(name.to_owned(), Term::imported(Term::text(module)));
                 }
             }
             Stmt::ImportFrom(import) => {
-                let module = imported(Term::text(&self.reader.imported_module(import)));
+                let module = Term::imported(Term::text(&self.reader.imported_module(import)));
                 for alias in &import.names {
                     let value = Term::Attribute(Box::new(module.clone()), alias.name.to_string());
                     path.variables.insert(local_name(alias).to_owned(), value);
@@ -297,6 +297,12 @@ impl Path {
             Term::Operation(operator @ (And | Or), tests) if holds == (*operator == And) => {
                 tests.iter().for_each(|test| self.assume(test, holds))
             }
+            // `name != "a" and name != "b"` failed, so the name is one of them.
+            Term::Operation(And, tests)
+                if let Some(matches) = tests.iter().map(match_unless).collect::<Option<_>>() =>
+            {
+                self.assume(&Term::Operation(Or, matches), true)
+            }
             Term::Operation(NotIn, parts) => self.assume(&opposite(In, parts), !holds),
             Term::Operation(NotEqual, parts) => self.assume(&opposite(Equal, parts), !holds),
             Term::Operation(IsNot, parts) => self.assume(&opposite(Is, parts), !holds),
@@ -370,6 +376,15 @@ fn limit(conditions: &[Term]) -> Option<Term> {
     })
 }
 
+/// What holds where `a != b` or `a not in b` fails.
+fn match_unless(test: &Term) -> Option<Term> {
+    match test {
+        Term::Operation(Operator::NotEqual, parts) => Some(Term::Operation(Operator::Equal, parts.clone())),
+        Term::Operation(Operator::NotIn, parts) => Some(Term::Operation(Operator::In, parts.clone())),
+        _ => None,
+    }
+}
+
 fn union(collections: Vec<Term>) -> Term {
     Term::List(collections.into_iter().map(|one| Term::Operation(Operator::Unpack, vec![one])).collect())
 }
@@ -394,14 +409,9 @@ pub fn is_in(item: Term, collection: Term) -> Term {
     Term::Operation(Operator::In, vec![item, collection])
 }
 
-/// The module of this name. A relative one starts at the package of the getter.
-pub fn imported(module: Term) -> Term {
-    Term::builtin("import_module", vec![module])
-}
-
 /// `globals()[name]`
 fn own_name(name: Term) -> Term {
-    Term::builtin("getattr", vec![imported(Term::name("__name__")), name])
+    Term::builtin("getattr", vec![Term::imported(Term::name("__name__")), name])
 }
 
 /// What `body` gives over all turns of some loops, where it passes the conditions.

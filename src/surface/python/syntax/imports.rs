@@ -6,7 +6,7 @@ use super::annotation::local_name;
 use super::{Block, Reader};
 use crate::surface::IgnoreEq;
 use crate::surface::api::{parent, root};
-use crate::surface::python::summary::{Bound, ModulePath, Purpose, WILDCARD};
+use crate::surface::python::summary::{Bound, ModulePath, Purpose, Term, WILDCARD};
 
 impl Reader<'_> {
     pub fn import(&self, import: &ast::StmtImport, block: &mut Block<'_>) {
@@ -29,6 +29,24 @@ impl Reader<'_> {
             .filter(|_| import.level > 0);
         let start = climbs.map(|climbs| (0..climbs).fold(&*self.location.module, |module, _| parent(module)));
         start.into_iter().chain(import.module.as_deref()).collect::<Vec<_>>().join(".")
+    }
+
+    /// A dotted name in a function, as its module would say it: the function may import its first part for itself.
+    pub fn outer_reference(&self, expr: &ast::Expr, def: &ast::StmtFunctionDef) -> Option<Term> {
+        let mut term = self.term(expr);
+        term.dotted()?;
+        let imports = || def.body.iter().filter_map(ast::Stmt::as_import_from_stmt);
+        term.rewrite(&mut |part| {
+            let Term::Name(name) = part else { return None };
+            let mut aliases =
+                imports().flat_map(|import| import.names.iter().map(move |alias| (import, alias)));
+            let (import, alias) = aliases.find(|(_, alias)| local_name(alias) == name)?;
+            Some(Term::Attribute(
+                Box::new(Term::imported(Term::text(&self.imported_module(import)))),
+                alias.name.to_string(),
+            ))
+        });
+        Some(term)
     }
 
     /// Whether `# noqa: F401` says that it is imported for others, on its own line or on the statement's first.

@@ -144,6 +144,7 @@ struct Reader<'a> {
     pub exporters: Vec<String>,
     /// Where the functions start that may give members to classes.
     pub patching_functions: BTreeSet<TextSize>,
+    is_second_reading: bool,
     /// The most parameters that a function has, and where.
     pub longest_header: Cell<(usize, TextSize)>,
 }
@@ -238,8 +239,9 @@ impl<'a> Reader<'a> {
     }
 
     /// Of the same file, with nothing noted yet.
-    fn for_second_reading(&self) -> Self {
-        Self::with(self.context, self.text, self.lines.clone(), self.names.clone())
+    fn for_second_reading(&self) -> Option<Self> {
+        let again = || Self::with(self.context, self.text, self.lines.clone(), self.names.clone());
+        if self.is_second_reading { None } else { Some(Self { is_second_reading: true, ..again() }) }
     }
 
     fn with(
@@ -260,6 +262,7 @@ impl<'a> Reader<'a> {
             makes_globals: false,
             exporters: Vec::new(),
             patching_functions: BTreeSet::new(),
+            is_second_reading: false,
             longest_header: Cell::default(),
         }
     }

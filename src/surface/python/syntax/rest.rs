@@ -5,8 +5,9 @@ use ruff_python_ast::{self as ast, CmpOp, Expr, ExprContext, Stmt, UnaryOp};
 use rustc_hash::FxHashSet;
 
 use super::Reader;
-use super::body::{self, is_name};
-use crate::surface::python::summary::{Callee, Forward, Handling, Keyword, Rest};
+use super::body::{self, Body, is_name};
+use crate::surface::api::Access;
+use crate::surface::python::summary::{Callee, Forward, Handling, Keyword, Rest, Term};
 
 /// With more calls than this that pass them on, the arguments are not followed.
 const MAX_FORWARDS: usize = 8;
@@ -16,18 +17,32 @@ struct Scan<'r, 'a> {
     args: Option<&'r str>,
     kwargs: Option<&'r str>,
     receiver: Option<&'r str>,
+    def: &'r ast::StmtFunctionDef,
+    body: &'r Body<'r>,
+    /// Whether no branch has come yet, so that every call gets this far.
+    is_certain: bool,
     locals: FxHashSet<&'r str>,
     rest: Rest,
 }
 
 impl Reader<'_> {
     /// `None` if it has neither.
-    pub fn rest(&self, def: &ast::StmtFunctionDef, receiver: Option<&str>) -> Option<Rest> {
+    pub fn rest(&self, def: &ast::StmtFunctionDef, body: &Body<'_>) -> Option<Rest> {
         let [args, kwargs] =
             [&def.parameters.vararg, &def.parameters.kwarg].map(|param| Some(param.as_ref()?.name.as_str()));
         args.or(kwargs)?;
         let locals = body::locals(def, &self.names);
-        let mut scan = Scan { reader: self, args, kwargs, receiver, locals, rest: Rest::default() };
+        let mut scan = Scan {
+            reader: self,
+            args,
+            kwargs,
+            receiver: body.receiver,
+            def,
+            body,
+            is_certain: true,
+            locals,
+            rest: Rest::default(),
+        };
         scan.visit_body(&def.body);
         let mut rest = scan.rest;
         if rest.forwards.len() > MAX_FORWARDS {
@@ -39,6 +54,8 @@ impl Reader<'_> {
 
 impl<'t> Visitor<'t> for Scan<'_, '_> {
     fn visit_stmt(&mut self, statement: &'t Stmt) {
+        self.is_certain &=
+            matches!(statement, Stmt::Assign(_) | Stmt::AnnAssign(_) | Stmt::Expr(_) | Stmt::Return(_));
         match statement {
             Stmt::If(choice)
                 if self.asks_for_any(&choice.test) && choice.body.last().is_some_and(Stmt::is_raise_stmt) =>
@@ -61,6 +78,7 @@ impl<'t> Visitor<'t> for Scan<'_, '_> {
     }
 
     fn visit_expr(&mut self, expr: &'t Expr) {
+        self.is_certain &= !matches!(expr, Expr::If(_) | Expr::BoolOp(_) | Expr::Lambda(_));
         match expr {
             Expr::Name(name) => {
                 self.rest.args_escape |= self.args == Some(&name.id);
@@ -82,7 +100,11 @@ impl<'t> Visitor<'t> for Scan<'_, '_> {
                     && self.is_kwargs(&test.comparators[0])
                     && test.left.is_string_literal_expr() =>
             {
-                self.note(&test.left, Handling::Read, None);
+                self.note(
+                    &test.left,
+                    Handling::Read,
+                    Some(&Expr::NoneLiteral(ast::ExprNoneLiteral::default())),
+                );
             }
             other => visitor::walk_expr(self, other),
         }
@@ -115,11 +137,17 @@ impl Scan<'_, '_> {
 
     fn note(&mut self, key: &Expr, handling: Handling, default: Option<&Expr>) {
         let Some(name) = key.as_string_literal_expr().map(|key| key.value.to_str()) else { return };
+        let is_required = default.is_none()
+            && handling != Handling::Supplied
+            && self.is_certain
+            && !self.rest.kwargs_escape;
         let default = default.map(|default| self.reader.term(default));
         let default = default.filter(|default| !default.mentions(|name| self.locals.contains(name)));
         match self.rest.keywords.iter_mut().find(|known| known.name == name) {
             Some(known) => known.handling = known.handling.max(handling),
-            None => self.rest.keywords.push(Keyword { name: name.to_owned(), handling, default }),
+            None => {
+                self.rest.keywords.push(Keyword { name: name.to_owned(), handling, default, is_required })
+            }
         }
     }
 
@@ -172,12 +200,35 @@ impl Scan<'_, '_> {
             }
             Expr::Attribute(method) if is_super(&method.value) => Callee::Inherited(method.attr.to_string()),
             _ if is_receiver(callee) && is_name(callee, "cls") => Callee::OwnClass,
-            _ => match self.reader.term(callee) {
-                term if term.dotted().is_some() && !term.mentions(|name| self.locals.contains(name)) => {
-                    Callee::Named(term)
-                }
-                _ => Callee::Unknown,
-            },
+            Expr::Attribute(method)
+                if let Expr::Attribute(held) = &*method.value
+                    && is_receiver(&held.value) =>
+            {
+                Callee::MethodOfAttribute { attribute: held.attr.to_string(), name: method.attr.to_string() }
+            }
+            Expr::Attribute(method) if let Some(class) = self.class_of(&method.value) => {
+                Callee::MethodOf { class, name: method.attr.to_string() }
+            }
+            _ => self
+                .reader
+                .outer_reference(callee, self.def)
+                .filter(|term| self.is_outer(term))
+                .map_or(Callee::Unknown, Callee::Named),
         }
+    }
+
+    fn is_outer(&self, term: &Term) -> bool {
+        !term.mentions(|name| self.locals.contains(name))
+    }
+
+    /// Of `Session()`, or of a variable that holds one. `with Session() as session` is taken to give the session.
+    fn class_of(&self, instance: &Expr) -> Option<Term> {
+        let entered = self.body.entered.iter().find(|(name, _)| is_name(instance, name));
+        let made = self.reader.class_of_values(
+            &[entered.map_or(instance, |(_, manager)| manager)],
+            self.def,
+            self.body,
+        )?;
+        if made.access == Access::Itself && self.is_outer(&made.class) { Some(made.class) } else { None }
     }
 }

@@ -69,7 +69,9 @@ fn values<'a>(results: &[&'a Expr], def: &ast::StmtFunctionDef, body: &Body<'a>)
 fn of_value(value: &Expr) -> Shape {
     match value {
         Expr::NoneLiteral(_) => Shape::Nothing,
-        Expr::NumberLiteral(_) | Expr::BooleanLiteral(_) => Shape::Number,
+        Expr::NumberLiteral(_) => Shape::Number,
+        Expr::BooleanLiteral(_) => Shape::Truth,
+        Expr::Name(name) if name.id == "self" => Shape::Receiver,
         Expr::StringLiteral(_) | Expr::FString(_) => Shape::Text,
         Expr::BytesLiteral(_) => Shape::Bytes,
         Expr::List(_) | Expr::ListComp(_) => Shape::List,
@@ -106,14 +108,15 @@ fn of_builtin(name: &str) -> Shape {
         "tuple" => Shape::Tuple(None),
         "str" | "repr" => Shape::Text,
         "bytes" => Shape::Bytes,
-        "len" | "int" | "float" | "bool" => Shape::Number,
+        "len" | "int" | "float" => Shape::Number,
+        "bool" => Shape::Truth,
         "iter" | "map" | "filter" | "zip" | "enumerate" | "reversed" | "chain" | "islice" => Shape::Iterator,
         _ => Shape::Computed,
     }
 }
 
 impl Reader<'_> {
-    /// By its annotation, or else by its body. `self.name` stands for the class of that attribute.
+    /// By what its body makes, or else by its annotation. `self.name` stands for the class of that attribute.
     pub fn result_class(&self, def: &ast::StmtFunctionDef, body: &Body<'_>) -> Option<ResultClass> {
         let yielded: Vec<_> =
             body.own.yields.iter().filter_map(|given| given.as_yield_expr()?.value.as_deref()).collect();
@@ -121,11 +124,12 @@ impl Reader<'_> {
             true => self.class_of_values(&body.own.returns, def, body),
             false => Some(ResultClass { access: Access::Item, ..self.class_of_values(&yielded, def, body)? }),
         };
-        let found = def
-            .returns
-            .as_deref()
-            .and_then(|annotation| self.annotated_class(annotation))
-            .or_else(by_body)?;
+        let found = match by_body() {
+            Some(made) if !made.class.mentions(|name| name == "self") => made,
+            held => {
+                def.returns.as_deref().and_then(|annotation| self.annotated_class(annotation)).or(held)?
+            }
+        };
         let is_manager = |decorator: &ast::Decorator| {
             last_name(&decorator.expression).is_some_and(|name| name.ends_with("contextmanager"))
         };
@@ -148,13 +152,15 @@ impl Reader<'_> {
                 other => (other, Access::Itself),
             };
             let class = match value {
-                Expr::Call(call) if last_name(&call.func).is_some_and(is_class_name) => self.term(&call.func),
+                Expr::Call(call) if last_name(&call.func).is_some_and(is_class_name) => {
+                    self.outer_reference(&call.func, def)?
+                }
                 Expr::Attribute(own) if is_name(&own.value, "self") && access == Access::Itself => {
                     self.term(value)
                 }
                 _ => return None,
             };
-            class.dotted().map(|_| ResultClass { class, access })
+            Some(ResultClass { class, access })
         };
         let values = values(results, def, body);
         let mut classes = values.into_iter().filter(|value| !value.is_none_literal_expr()).map(of_value);

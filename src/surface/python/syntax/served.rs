@@ -5,7 +5,7 @@ use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::Ranged;
 
 use super::body::{is_name, last_name};
-use super::getter::{imported, is_in};
+use super::getter::is_in;
 use super::{Block, Reader};
 use crate::config::layout::is_identifier;
 use crate::surface::python::summary::{
@@ -20,8 +20,13 @@ impl Reader<'_> {
     pub fn served_by_loader(&self, targets: &[Expr], value: &Expr, block: &mut Block<'_>) -> bool {
         let ([getter, _, all], Expr::Call(call)) = (targets, value) else { return false };
         let callee = last_name(&call.func).map(|name| self.names.original(name).trim_start_matches('_'));
-        if !is_name(getter, GETTER) || callee != Some("attach") {
+        if !is_name(getter, GETTER) || !matches!(callee, Some("attach" | "attach_stub")) {
             return false;
+        }
+        // Its `__all__` is what the stub imports.
+        if callee == Some("attach_stub") {
+            block.bind(GETTER, self.bound_to(value, None), self.site(getter.range()));
+            return true;
         }
         let argument =
             |name, position| call.arguments.find_argument_value(name, position).map(|value| self.term(value));
@@ -31,7 +36,7 @@ impl Reader<'_> {
 
         let site = self.site(getter.range());
         let [in_submodules, in_homes] = [0, 1].map(|position| Term::Name(Getter::table_name(position)));
-        let inside = |module| imported(Term::Operation(Operator::Add, vec![Term::text("."), module]));
+        let inside = |module| Term::imported(Term::Operation(Operator::Add, vec![Term::text("."), module]));
         let home = inside(Term::Operation(Operator::Index, vec![in_homes.clone(), Term::name(ASKED)]));
         let answers = vec![
             answer(in_submodules, inside(Term::name(ASKED)), false, &site),

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use crate::surface::api::{parent, with_owners};
 use crate::surface::python::modules::Module;
-use crate::surface::python::resolve::{Found, Point, Resolver, Target};
-use crate::surface::python::summary::Reach;
+use crate::surface::python::resolve::{Found, Point, Resolver, Target, module_in};
+use crate::surface::python::summary::{Bound, Reach};
 
 pub struct Graph<'r, 'a> {
     pub resolver: &'r Resolver<'a>,
@@ -28,6 +28,16 @@ impl<'r, 'a> Graph<'r, 'a> {
     pub fn imports(&self, module: &'a Module<'a>, least: Reach) -> Vec<(&'a Module<'a>, Found<'a>)> {
         let mut imports = Vec::new();
         for found in statements(module).filter(|found| found.binding.reach <= least) {
+            if let Bound::Generated { value, .. } = &found.binding.bound {
+                let names = self.resolver.locate(value, found.point, &[]).into_items();
+                for name in names.iter().filter_map(|item| module_in(item, found.point)) {
+                    imports.extend(
+                        with_owners(&name)
+                            .filter_map(|name| self.resolver.module(name))
+                            .map(|module| (module, found)),
+                    );
+                }
+            }
             let Some(dotted) = found.binding.imported() else { continue };
             if found.point.summary.deprecated_names.contains(&found.binding.name)
                 || self.resolver.runs(found).guard.environments.is_empty()

@@ -61,11 +61,12 @@ impl<'a> Loading<'_, 'a> {
             let is_readable = |module: &Module<'_>| module.files().all(|file| file.summary().is_ok());
             let Some(old) = old.filter(|_| new.is_none_or(is_readable)) else { continue };
             let imports = |module: &'a Module<'a>| {
-                statements(module)
-                    .map(|found| (found.binding.imported(), found.binding.reach, &found.binding.condition))
+                let bindings = statements(module).map(|found| found.binding);
+                bindings
+                    .filter(|one| one.imported().is_some() || one.is_wildcard())
+                    .map(|one| (one.imported(), one))
             };
-            let has_import = |(imported, ..): &(Option<String>, _, _)| imported.is_some();
-            if new.is_some_and(|new| imports(old).filter(has_import).eq(imports(new).filter(has_import))) {
+            if new.is_some_and(|new| imports(old).eq(imports(new))) {
                 continue;
             }
             let kept = new.iter().flat_map(|new| self.head.imports(new, Reach::Unlikely));
