@@ -59,7 +59,7 @@ pub fn read_file(path: &Path) -> Result<String> {
 }
 
 /// A stretch of one line. Lines and columns count characters from 1.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
     pub line: u32,
     pub column: u32,

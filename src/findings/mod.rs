@@ -2,6 +2,7 @@
 
 mod api;
 mod backward;
+mod bindings;
 mod calls;
 pub mod catalogue;
 mod difference;

@@ -25,6 +25,9 @@ pub fn show(comparison: Comparison<'_>, name: &str) -> Result<Vec<Shown>> {
         .into_iter()
         .filter(|word| !word.is_empty())
         .for_each(|word| focus.add(word));
+    let mut sources = comparison.sources.clone();
+    sources.python.reads_all_bindings = true;
+    let comparison = Comparison { sources: &sources, ..comparison };
     let surfaces = crate::threads::run(|| Surfaces::read(comparison, focus))?;
     let is_wanted =
         |full: &str| full.strip_suffix(name).is_some_and(|start| start.is_empty() || start.ends_with('.'));

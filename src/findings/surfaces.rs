@@ -71,11 +71,13 @@ impl Surfaces {
         apis.resize_with(apis.len().max(1), Default::default);
         ops.read_rest(head, &with_context(sources, &focus, &ops, &apis[0]))?;
 
-        let mut of_files = api::unreadable(&reached.unreadable(head)?, &reached.changes(), comparison)?;
+        let mut of_files = api::unreadable(&reached.unreadable()?, &reached.changes(), comparison)?;
         for (file, error) in &ops.repaired {
             of_files.push(ops::repaired(file, error, comparison)?);
         }
         of_files.extend(reached.import_faults()?.into_iter().filter_map(api::of_import));
+        of_files.extend(super::bindings::of_disagreements(reached.new_disagreements()?));
+        of_files.extend(reached.computed_changes().iter().map(super::bindings::of_computed));
         let mut described = sources.describe();
         described.extend(specs.map(|specs| specs.describe()));
         let has_python = specs.is_some() || !sources.packages.is_empty();

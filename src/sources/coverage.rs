@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::git::{Entry, FileChange, Revision};
 use crate::presets::{self, Preset};
 use crate::surface::ops::Table;
+use crate::surface::python::top_packages;
 
 #[derive(Debug, Clone, Default)]
 pub struct Coverage {
@@ -57,7 +58,13 @@ impl Coverage {
             None => this.packages = this.detect_python(revision, settings)?,
             Some(paths) => {
                 for path in paths {
-                    let found = layout::configured(revision, path)?;
+                    let mut found = layout::configured(revision, path)?;
+                    if found.is_empty() {
+                        found = this.detect_python(revision, settings)?;
+                        found.retain(|package| {
+                            package.is_compiled && layout::inside(path, &package.path).is_some()
+                        });
+                    }
                     if found.is_empty() {
                         this.unmatched.insert(Pattern::Python(path.clone()));
                     }
@@ -99,6 +106,7 @@ impl Coverage {
         let new = Self::of(head, settings)?;
         let mut old = Self::without_python(base, settings)?;
         if changes.iter().any(layout::may_alter_layout)
+            || new.packages.iter().all(|package| package.is_compiled)
             || old.framework_path(settings) != new.framework_path(settings)
         {
             return Ok([Self::of(base, settings)?, new]);
@@ -156,7 +164,14 @@ impl Coverage {
         {
             return Ok(vec![package]);
         }
-        layout::detect(revision)
+        let stated = layout::detect(revision)?;
+        if stated.iter().any(|package| !package.is_compiled) || !self.op_files.is_empty() {
+            return Ok(stated);
+        }
+        // With no Python at all, only a module that can be read gives something to check.
+        let as_stated =
+            |found: Package| stated.iter().find(|one| one.name == found.name).cloned().unwrap_or(found);
+        Ok(top_packages(revision)?.into_iter().map(as_stated).collect())
     }
 
     fn detect_ops(&mut self, revision: &Revision<'_>, preset: &'static Preset) -> Result<()> {

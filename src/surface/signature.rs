@@ -28,7 +28,7 @@ impl<T> std::ops::Deref for IgnoreEq<T> {
 }
 
 /// Where something is written.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Site {
     pub path: Arc<str>,
     pub span: Span,

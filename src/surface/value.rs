@@ -25,6 +25,8 @@ pub enum Value {
     Module(String),
     /// The dotted name of something out of sight, which could hold any value.
     Unknown(String),
+    /// An expression of a compiled module's own language, as it is spelled. Another spelling may have the same value.
+    Native(String),
     /// What only running the code would work out, by its form and its parts.
     Computed(Form, Vec<Value>),
 }
@@ -82,6 +84,7 @@ impl Value {
             Self::None | Self::Bool(_) | Self::Number(_) | Self::Text(_) => true,
             Self::List(items) => items.iter().all(Self::is_literal),
             Self::Map(pairs) => pairs.iter().all(|(key, value)| key.is_literal() && value.is_literal()),
+            Self::Native(_) => false,
             Self::Atom(_) | Self::Definition(_) | Self::Module(_) | Self::Unknown(_) | Self::Computed(..) => {
                 false
             }
@@ -102,6 +105,7 @@ impl Value {
         size_of::<Self>()
             + match self {
                 Self::Text(text) | Self::Atom(text) | Self::Module(text) | Self::Unknown(text) => text.len(),
+                Self::Native(text) => text.len(),
                 Self::Definition(name) => name.module.len() + name.name.len(),
                 Self::List(items) | Self::Computed(_, items) => items.iter().map(Self::size).sum(),
                 Self::Map(pairs) => pairs.iter().map(|(key, value)| key.size() + value.size()).sum(),
@@ -134,7 +138,9 @@ impl fmt::Display for Value {
                     pairs.iter().map(|(key, value)| format!("{}: {}", show(key), show(value))).collect();
                 write!(f, "{{{}}}", pairs.join(", "))
             }
-            Self::Atom(text) | Self::Module(text) | Self::Unknown(text) => f.write_str(text),
+            Self::Atom(text) | Self::Module(text) | Self::Unknown(text) | Self::Native(text) => {
+                f.write_str(text)
+            }
             Self::Definition(name) if is_qualified => name.fmt(f),
             Self::Definition(name) => f.write_str(&name.name),
             Self::Computed(Form::Opaque { text, .. }, parts) if is_qualified && !parts.is_empty() => {

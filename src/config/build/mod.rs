@@ -2,6 +2,7 @@
 //!
 //! Paths here are as they were written: they start at the project's folder.
 
+mod extensions;
 mod offer;
 mod pyproject;
 mod setup_cfg;
@@ -44,6 +45,8 @@ pub struct BuildSettings {
     pub is_virtual: bool,
     /// Whether `pyproject.toml` says how it is built.
     pub has_build_system: bool,
+    /// The dotted names of the compiled modules that it is seen to build.
+    pub extensions: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -87,9 +90,16 @@ impl BuildSettings {
         }
         let [pyproject, cfg, script] = files.map(|file| text_of(revision, file));
         let pyproject = pyproject::Pyproject::parse(&pyproject?, &text_of(revision, file(HATCH_FILE))?);
+        let script = script?;
         // Where several files state one setting, setuptools takes the first of these.
-        let setup = pyproject.setuptools().or(setup_py::read(&script?)).or(setup_cfg::read(&cfg?));
-        Ok(Some(pyproject.settings(&setup)))
+        let setup = pyproject.setuptools().or(setup_py::read(&script)).or(setup_cfg::read(&cfg?));
+        let mut settings = pyproject.settings(&setup);
+        if settings.extensions.is_empty() && pyproject.uses_maturin() {
+            let of_crate = extensions::of_crate(&text_of(revision, file("Cargo.toml"))?);
+            settings.extensions.extend(of_crate.or(settings.name.as_deref().map(module_name)));
+        }
+        settings.extensions.extend(extensions::of_script(&script));
+        Ok(Some(settings))
     }
 }
 

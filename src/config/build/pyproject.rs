@@ -179,7 +179,18 @@ impl Pyproject {
             members: self.get("tool.uv.workspace.members").texts(),
             is_virtual: opt_outs.iter().any(|key| self.get(key).flag() == Some(false)),
             has_build_system: self.get("build-system").exists(),
+            extensions: self.extensions(),
         }
+    }
+
+    pub fn uses_maturin(&self) -> bool {
+        self.get("tool.maturin").exists() || self.get("build-system.build-backend").text() == Some("maturin")
+    }
+
+    fn extensions(&self) -> Vec<String> {
+        let rust = self.get("tool.setuptools-rust.ext-modules").items().map(|module| module.get("target"));
+        let others = self.get("tool.setuptools.ext-modules").items().map(|module| module.get("name"));
+        rust.chain(others).chain([self.get("tool.maturin.module-name")]).flat_map(Node::texts).collect()
     }
 }
 

@@ -9,7 +9,7 @@ mod names;
 mod package;
 mod shipped;
 
-pub use names::{SOURCE_FOLDERS, is_identifier, module_stem};
+pub use names::{SOURCE_FOLDERS, is_identifier, may_hold_a_library, module_stem};
 pub use package::{Package, Project, disjoint, inside};
 
 use super::build::{BuildSettings, HATCH_FILE, PROJECT_FILES};
@@ -108,6 +108,7 @@ fn of_project(
     found.iter_mut().for_each(|package| package.listed = listed.clone());
     if let Some(settings) = settings {
         found.extend(shipped::packages(revision, folder, settings, &settings.additions)?);
+        found.extend(only_compiled(folder, settings, &found));
     }
     let project =
         settings.map(|settings| Project { folder: folder.path.clone(), name: settings.name.clone() });
@@ -116,6 +117,14 @@ fn of_project(
         package.oldest_python = settings.and_then(|settings| settings.oldest_python);
     }
     linked::with_linked_folders(revision, disjoint(found))
+}
+
+/// The public top packages that the build compiles, and that have no Python file.
+fn only_compiled(folder: &Entry, settings: &BuildSettings, found: &[Package]) -> Vec<Package> {
+    let tops = settings.extensions.iter().filter_map(|dotted| dotted.split('.').next());
+    let is_found = |top: &str| found.iter().any(|package| package.name.split('.').next() == Some(top));
+    let is_offered = |top: &&str| !top.starts_with('_') && may_hold_a_library(top) && !is_found(top);
+    tops.filter(is_offered).map(|top| Package::compiled(&folder.path, top)).collect()
 }
 
 /// The package or module at `path`, or the packages in it if it is a project or a folder such as `src`.

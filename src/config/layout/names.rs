@@ -40,6 +40,11 @@ impl Purpose {
     }
 }
 
+/// Whether a folder of this name is neither for the project's developers nor other people's code.
+pub fn may_hold_a_library(name: &str) -> bool {
+    Purpose::of(name) == Purpose::Library
+}
+
 /// Whether a name that is otherwise never offered may be that of a distribution, as in `packages/build`.
 pub(super) fn may_be_a_product(name: &str) -> bool {
     matches!(name, "build" | "dist" | "fuzz")

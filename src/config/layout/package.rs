@@ -12,6 +12,8 @@ pub struct Package {
     pub project: Option<Project>,
     /// The minor version of the oldest Python 3 that `requires-python` allows.
     pub oldest_python: Option<u8>,
+    /// Whether it has only compiled modules. Then nothing need be at `path`.
+    pub is_compiled: bool,
     pub(super) selection: Selection,
     pub(super) listed: Listed,
     /// What the build listed before a change. Empty except in [`Self::without_what_was_unlisted`].
@@ -64,6 +66,12 @@ impl Listed {
 impl Package {
     pub(super) fn new(path: &str, name: &str) -> Self {
         Self { path: path.to_owned(), name: name.to_owned(), ..Self::default() }
+    }
+
+    /// One with no Python file, of the project in `folder`.
+    pub fn compiled(folder: &str, name: &str) -> Self {
+        let path = if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") };
+        Self { is_compiled: true, ..Self::new(&path, name) }
     }
 
     /// The rest of `path`, if it is this package or in it.

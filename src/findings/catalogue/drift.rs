@@ -1,4 +1,4 @@
-//! The rules about an operator and what must stay in step with it.
+//! The rules about an operator or a binding, and what must stay in step with it.
 
 rules! {
     Drift;
@@ -55,5 +55,17 @@ rules! {
         before: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)\n  backward : blur_grad\n- backward_op : blur_grad\n  forward : blur (Tensor x) -> Tensor(out)\n  args : (Tensor out_grad)\n  output : Tensor(x_grad)",
         after: "- op : blur\n  args : (Tensor image)\n  output : Tensor(out)\n  backward : blur_grad\n- backward_op : blur_grad\n  forward : blur (Tensor x) -> Tensor(out)\n  args : (Tensor out_grad)\n  output : Tensor(x_grad)",
         help: "repeat the operator's arguments and outputs in `forward`",
+    }
+    STUB "drift-stub" Drift {
+        meaning: "A compiled module and its stub now disagree about a name, a parameter or a default.",
+        before: "# pkg/core.pyx\ndef blur(x): ...\n\n# pkg/core.pyi\ndef blur(x): ...",
+        after: "# pkg/core.pyx\ndef blur(x, int axis=0): ...\n\n# pkg/core.pyi\ndef blur(x): ...",
+        help: "make the same change to the binding and to its stub",
+    }
+    ADVERTISED "drift-advertised" Drift {
+        meaning: "The signature that a binding gives as its documentation is now not the one that it has.",
+        before: "// src/lib.rs\n#[pyfunction(text_signature = \"(x)\")]\nfn blur(x: f64) {}\n#[pymodule]\nmod core { #[pymodule_export] use super::blur; }",
+        after: "// src/lib.rs\n#[pyfunction(text_signature = \"(image)\")]\nfn blur(x: f64) {}\n#[pymodule]\nmod core { #[pymodule_export] use super::blur; }",
+        help: "correct the documented signature, or remove it and let the tool write it",
     }
 }

@@ -195,7 +195,7 @@ fn may_be_equal(old: &Value, new: &Value) -> bool {
     match (old, new) {
         // `numpy.float32` is not `numpy.float64`, but it may be `jax.numpy.float32`.
         (Value::Unknown(old), Value::Unknown(new)) => last_part(old) == last_part(new),
-        (Value::Unknown(_), _) | (_, Value::Unknown(_)) => true,
+        (Value::Unknown(_) | Value::Native(_), _) | (_, Value::Unknown(_) | Value::Native(_)) => true,
         (Value::List(old), Value::List(new)) => all(old, new),
         (Value::Computed(old_form, old), Value::Computed(new_form, new)) => {
             old_form == new_form && all(old, new)

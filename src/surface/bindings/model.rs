@@ -35,7 +35,7 @@ pub enum ItemKind {
     Property {
         is_settable: bool,
     },
-    /// Each base by its dotted name from the top of the module.
+    /// Each base by its dotted name from the top of the module, or as `builtins.ValueError`.
     Class {
         bases: Vec<String>,
         items: Vec<Item>,

@@ -8,7 +8,7 @@
 //! | `profile` | What the reader is told from outside: a framework's conventions, and the policy's settings |
 //! | `summary` | All that is kept of a file, as plain data, with the names that it uses |
 //! | `syntax` | A file becomes a summary. No other layer sees a syntax tree |
-//! | `modules` | A revision's files by module name, and their summaries by blob id |
+//! | `modules` | A revision's files by module name, and their summaries by blob id. Compiled modules join them here |
 //! | `resolve` | What a name stands for: imports, exports, values and class order |
 //! | `describe` | A resolved name becomes an object of the API |
 //! | `focus` | What a change can reach |
@@ -24,8 +24,10 @@ mod summary;
 mod syntax;
 mod whole;
 
-pub use modules::{Packages, gated_module, uses_that_the_prefilter_misses};
+pub use modules::{
+    Disagreement, DisagreementKind, Packages, gated_module, top_packages, uses_that_the_prefilter_misses,
+};
 pub use profile::{Context, Exports, OpBuilder, Profile, Prototype, Settings, SignatureStrings};
-pub use revisions::{ImportFault, ImportFaultKind, PythonRevisions, Unreadable};
+pub use revisions::{ComputedChange, ImportFault, ImportFaultKind, PythonRevisions, Unreadable};
 pub use syntax::{annotation_of_repr, value_of_repr};
 pub use whole::{Lookup, ModuleExports, Python};

@@ -95,6 +95,8 @@ pub struct Settings {
     pub op_modules: Vec<&'static str>,
     /// By a package's name, the oldest minor version of Python 3 that its build allows.
     pub oldest_pythons: BTreeMap<String, u8>,
+    /// Whether compiled modules are read even if the change does not need them.
+    pub reads_all_bindings: bool,
 }
 
 impl Settings {

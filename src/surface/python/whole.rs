@@ -6,13 +6,14 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::describe::{Describer, Names};
-use super::modules::{File, FileMaker, Module, Modules, Packages, Words};
+use super::modules::{File, FileMaker, Module, Modules, Packages, Placed, Units, Words};
 use super::profile::{Context, Exports};
 use super::resolve::{Point, Resolver, Target};
 use super::summary::Term;
 use crate::error::{Error, Result};
 use crate::git::Revision;
 use crate::surface::api::{Api, Object, last_part, parent};
+use crate::surface::bindings::{READERS, Search};
 
 pub struct Python<'a> {
     modules: Modules<'a>,
@@ -20,6 +21,8 @@ pub struct Python<'a> {
     /// The names of the gated packages.
     packages: Vec<String>,
     context: Context<'a>,
+    /// What is wrong with each source of a binding that cannot be read.
+    binding_faults: Vec<Error>,
 }
 
 /// A module's public names.
@@ -42,6 +45,7 @@ impl<'a> Python<'a> {
                 listed.iter().filter_map(|listed| maker.make(revision, &read, listed, false)).collect(),
             );
         }
+        let binding_faults = add_compiled(&mut modules, revision, packages, &mut maker)?;
         // The other files are parsed when a name leads there.
         let no_ops = Words::new([].into_iter());
         let may_export = |module: &Module<'_>| -> Result<Option<String>> {
@@ -65,7 +69,7 @@ impl<'a> Python<'a> {
         public.sort_unstable();
         modules.ensure_all_was_there()?;
         let packages = packages.gated.iter().map(|package| package.name.clone()).collect();
-        Ok(Self { modules, public, packages, context })
+        Ok(Self { modules, public, packages, context, binding_faults })
     }
 
     /// What is wrong with each file that the answers so far needed and could not read. Its names were of unknown kind.
@@ -74,6 +78,7 @@ impl<'a> Python<'a> {
             .files()
             .filter(|file| file.entry.is_file())
             .filter_map(|file| file.needed_fault())
+            .chain(&self.binding_faults)
             .collect()
     }
 
@@ -144,6 +149,29 @@ impl<'a> Python<'a> {
     fn describer(&self) -> Describer<'_> {
         Describer::new(Resolver::new(&self.modules, self.context.settings, None), self.context)
     }
+}
+
+/// Gives what is wrong with each of their sources that cannot be read.
+fn add_compiled<'a>(
+    modules: &mut Modules<'a>,
+    revision: &'a Revision<'a>,
+    packages: Packages<'_>,
+    maker: &mut FileMaker<'a>,
+) -> Result<Vec<Error>> {
+    if packages.gated.is_empty() {
+        return Ok(Vec::new());
+    }
+    let all = packages.all();
+    let readings = Search { packages: &all }.read(READERS, revision)?;
+    let faults = readings.iter().flat_map(|reading| reading.faults.clone()).collect();
+    let units = Units::place(READERS.iter().copied().zip(readings).collect(), revision, &all, &[modules])?;
+    for (name, unit) in &units.placed {
+        let stub = modules.get(name).and_then(|module| module.stub.as_deref());
+        let file =
+            maker.make_compiled(revision, packages, Placed { name, unit, stub, before: None }, false)?;
+        modules.extend(vec![file]);
+    }
+    Ok(faults)
 }
 
 pub struct Lookup<'a> {

@@ -20,6 +20,13 @@ fn files(example: &str, has_ops: bool) -> Vec<(&'static str, String)> {
             ("pkg/filters.py", "def blur(x): ...".to_owned()),
         ];
     }
+    if let Some((source, stub)) = example.split_once("# pkg/core.pyi") {
+        let files = [("pkg/__init__.py", ""), ("pkg/core.pyx", source), ("pkg/core.pyi", stub)];
+        return files.map(|(path, text)| (path, text.to_owned())).into();
+    }
+    if example.starts_with("// src/lib.rs") {
+        return vec![("pkg/__init__.py", String::new()), ("src/lib.rs", example.to_owned())];
+    }
     let is_yaml = example.starts_with(['-', '#']);
     let (yaml, python) =
         if is_yaml { example.split_once("\n\n").unwrap_or((example, "")) } else { ("", example) };

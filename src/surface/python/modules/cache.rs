@@ -25,6 +25,18 @@ pub struct Blob {
 }
 
 impl Blob {
+    /// Of a module that has no Python text.
+    pub fn of_summary(summary: Result<Summary>) -> Self {
+        let source = summary.as_ref().err().map(|error| Arc::new(Source::absent(error.clone())));
+        Self {
+            source: Mutex::new(source),
+            signs: OnceLock::new(),
+            patched_classes: OnceLock::new(),
+            summary: OnceLock::from(summary),
+            weight: ENTRY_WEIGHT,
+        }
+    }
+
     pub fn new(source: Source) -> Self {
         let weight = ENTRY_WEIGHT + source.size();
         Self {

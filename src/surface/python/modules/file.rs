@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock, PoisonError};
 
 use super::cache::{self, Blob};
+use super::compiled::Compiled;
 use super::source::{Signs, Source};
 use crate::error::{Error, Result};
 use crate::git::{Entry, Revision};
@@ -30,6 +31,8 @@ pub struct File<'a> {
     pub is_named_by_policy: bool,
     /// Whether the change touches it, so that a fault in it is reported.
     pub is_changed: bool,
+    /// Set if it is written in another language.
+    pub compiled: Option<Compiled>,
     pub(super) revision: &'a Revision<'a>,
     /// An error here is the repository's. The file's own is kept as its summary.
     pub(super) blob: OnceLock<Result<Arc<Blob>, Box<Error>>>,
@@ -86,6 +89,15 @@ impl File<'_> {
             Ok(summary)
         };
         blob.summary.get_or_init(summarize).as_ref()
+    }
+
+    pub(super) fn set_summary(&mut self, summary: Result<Summary>) {
+        self.blob = OnceLock::from(Ok(Arc::new(Blob::of_summary(summary))));
+    }
+
+    /// A summary of its own, for taking apart. `None` if the file cannot be parsed.
+    pub(super) fn fresh_summary(&self) -> Result<Option<Summary>> {
+        Ok(self.read()?.text().and_then(|text| syntax::summarize(&self.context, text)).ok())
     }
 
     /// As [`Self::summary`], for the resolver. If there is none, an answer has a gap, and this file is the cause.
@@ -190,9 +202,6 @@ impl File<'_> {
         if !self.entry.is_file() {
             return absent("it is a submodule, or a link that leads to no Python in the repository");
         }
-        if path.ends_with(".pyx") {
-            return absent("Cython is not read");
-        }
         // Asking the size costs a second look-up, so it is asked only of what a change can have made huge.
         if self.is_changed
             && let Err(error) = python::check_size(path, self.revision.size(&self.entry)?)
@@ -212,6 +221,7 @@ pub fn uses_that_the_prefilter_misses(bytes: Vec<u8>, op_modules: &[&'static str
         op_modules: op_modules.into(),
         signature_function: None,
         op_builder: None,
+        origins: None,
     };
     let source = Source::new(&context.path, bytes);
     let summary = source.text().and_then(|text| syntax::summarize(&context, text));

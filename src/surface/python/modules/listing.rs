@@ -42,14 +42,18 @@ impl Listed {
 }
 
 impl<'a> Packages<'a> {
+    /// By path.
+    pub fn all(self) -> Vec<Package> {
+        layout::disjoint([self.gated, self.context].concat())
+    }
+
     /// Those with a gated part come first.
     pub fn to_read(self) -> Vec<ReadPackage<'a>> {
         let with_parts = |package: Package| {
             let gated = self.gated.iter().filter(|gated| package.inner_path(&gated.path).is_some()).collect();
             ReadPackage { package, gated }
         };
-        let mut all: Vec<_> =
-            layout::disjoint([self.gated, self.context].concat()).into_iter().map(with_parts).collect();
+        let mut all: Vec<_> = self.all().into_iter().map(with_parts).collect();
         all.sort_by_key(|read| read.gated.is_empty());
         all
     }
@@ -58,6 +62,9 @@ impl<'a> Packages<'a> {
 impl ReadPackage<'_> {
     /// All that may be a module, by path.
     pub fn list(&self, revision: &Revision<'_>) -> Result<Vec<Listed>> {
+        if self.package.is_compiled {
+            return Ok(Vec::new());
+        }
         let top = revision.entry(&self.package.path)?.map(|entry| Listed { link_path: None, entry });
         let (mut found, mut pending, mut linked_folders) = (Vec::new(), Vec::from_iter(top), 0);
         while let Some(mut listed) = pending.pop() {
@@ -127,27 +134,48 @@ impl<'a> FileMaker<'a> {
             return None;
         }
         let is_gated = read.gated.iter().any(|gated| location::is_shipped(gated, path, &location));
-        let signature_function = profile.signature_strings.map(|strings| strings.function);
-        let is_named_by_policy =
-            self.settings.public.globs().is_some_and(|globs| globs.names_something_in(&location.module));
+        let context = self.context(&listed.entry.path, location);
+        Some(Arc::new(self.file(revision, listed.entry.clone(), context, is_gated, is_changed)))
+    }
+
+    pub(super) fn context(&self, path: &str, location: Location) -> FileContext {
+        let profile = self.settings.profile(&location.module);
+        FileContext {
+            path: path.into(),
+            location,
+            op_modules: self.op_modules.clone(),
+            signature_function: profile.signature_strings.map(|strings| strings.function),
+            op_builder: profile.op_builder,
+            origins: None,
+        }
+    }
+
+    pub(super) fn file(
+        &mut self,
+        revision: &'a Revision<'a>,
+        entry: Entry,
+        context: FileContext,
+        is_gated: bool,
+        is_changed: bool,
+    ) -> File<'a> {
+        let module = &context.location.module;
         self.made += 1;
-        Some(Arc::new(File {
+        File {
             id: FileId(self.made),
-            context: FileContext {
-                path: listed.entry.path.as_str().into(),
-                location,
-                op_modules: self.op_modules.clone(),
-                signature_function,
-                op_builder: profile.op_builder,
-            },
-            entry: listed.entry.clone(),
-            profile,
+            profile: self.settings.profile(module),
+            is_named_by_policy: self
+                .settings
+                .public
+                .globs()
+                .is_some_and(|globs| globs.names_something_in(module)),
+            context,
+            entry,
             is_gated,
-            is_named_by_policy,
             is_changed,
+            compiled: None,
             revision,
             blob: OnceLock::new(),
             was_needed: AtomicBool::new(false),
-        }))
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! A revision's modules by name. A file that two revisions share is one [`File`].
 
 mod cache;
+mod compiled;
 mod file;
 mod listing;
 mod location;
@@ -10,6 +11,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use compiled::{
+    Disagreement, DisagreementKind, Placed, Unit, Units, disagreements, stated_around, top_packages,
+};
 pub use file::{File, FileId, Words, uses_that_the_prefilter_misses};
 pub use listing::{FileMaker, Listed, Packages, ReadPackage};
 pub use location::{gated_module, is_for_developers, is_private};
@@ -60,6 +64,7 @@ pub struct Modules<'a> {
     ids: FxHashMap<Arc<str>, ModuleId>,
     /// The files that the change touches.
     changed: Vec<Arc<File<'a>>>,
+    compiled: Vec<Arc<File<'a>>>,
 }
 
 impl<'a> Modules<'a> {
@@ -80,6 +85,15 @@ impl<'a> Modules<'a> {
         &self.changed
     }
 
+    pub fn has_compiled(&self) -> bool {
+        !self.compiled.is_empty()
+    }
+
+    /// Whether the change takes this name from some compiled module.
+    pub fn is_lost_anywhere(&self, name: &str) -> bool {
+        self.compiled.iter().flat_map(|file| &file.compiled).any(|compiled| compiled.lost.contains(name))
+    }
+
     /// Fails if git could not give a file that an answer needed. That answer is then worth nothing.
     pub fn ensure_all_was_there(&self) -> Result<()> {
         self.files().find_map(File::repository_fault).map_or(Ok(()), |error| Err(error.clone()))
@@ -97,6 +111,9 @@ impl<'a> Modules<'a> {
         for file in files {
             if file.is_changed {
                 self.changed.push(file.clone());
+            }
+            if file.compiled.is_some() {
+                self.compiled.push(file.clone());
             }
             let id = self.add(&file.location().module, file.profile);
             let module = &mut self.all[id.0];

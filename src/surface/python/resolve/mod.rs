@@ -1,6 +1,7 @@
 //! Following a name through imports and aliases to where it is defined.
 
 mod chain;
+mod compiled;
 mod conditions;
 mod evaluate;
 mod exports;

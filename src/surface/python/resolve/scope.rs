@@ -29,6 +29,11 @@ impl<'a> Resolver<'a> {
         if self.settings.op_modules.contains(&last_part(&module.name)) {
             return Target::Outside(format!("{}.{name}", module.name), file.site()).alone();
         }
+        if self.has_lost(module, name)
+            && self.in_scope(end, name, Reach::Unlikely, &mut seen.clone()).is_empty()
+        {
+            return self.submodule(module, name).map(Target::alone).unwrap_or_default();
+        }
         let found = self.with_hints(module, end, name, seen);
         if !found.is_empty() {
             return found;

@@ -1,5 +1,6 @@
 //! The APIs of two revisions, as far as they can differ.
 
+mod compiled;
 mod loading;
 mod unreadable;
 
@@ -8,6 +9,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+pub use compiled::ComputedChange;
 pub use loading::{ImportFault, ImportFaultKind};
 pub use unreadable::Unreadable;
 
@@ -20,6 +22,7 @@ use crate::error::{Error, Result};
 use crate::git::{Entry, FileChange, Revision};
 use crate::surface::Focus;
 use crate::surface::api::{Api, NativeBinding, last_part, parent};
+use compiled::{Bindings, Needs};
 
 /// The files of two revisions' packages.
 pub struct PythonRevisions<'a> {
@@ -30,6 +33,7 @@ pub struct PythonRevisions<'a> {
     /// Each changed file at base and at head.
     changed: Vec<[Option<Arc<File<'a>>>; 2]>,
     differences: Affected,
+    bindings: Bindings,
 }
 
 /// One package's files at base and at head, by path. `None` at base means that they are head's.
@@ -61,7 +65,7 @@ impl<'a> PythonRevisions<'a> {
         let mut maker = FileMaker::new(settings);
         let mut changed_by_package = Vec::new();
         for listing in &listings {
-            changed_by_package.push(changed_files(revisions, changes, listing, &mut maker)?);
+            changed_by_package.push(changed_files(revisions, changes, listing, &mut maker));
         }
         let changed: Vec<_> = changed_by_package.iter().flat_map(BTreeMap::values).cloned().collect();
         let files: Vec<_> = changed.iter().flatten().flatten().collect();
@@ -73,13 +77,23 @@ impl<'a> PythonRevisions<'a> {
         for [old, new] in &changed {
             differences.add_change(old.as_deref(), new.as_deref());
         }
-        let mut this = Self { settings, installations: Vec::new(), changed, differences };
+        let mut this =
+            Self { settings, installations: Vec::new(), changed, differences, bindings: Bindings::default() };
         let drops_an_import = |files: &[Option<Arc<File<'_>>>; 2]| {
             loading::drops_an_import(files.each_ref().map(Option::as_deref))
         };
+        let mut needs = Needs::of_sources(revisions, changes, packages)?;
+        if settings.reads_all_bindings {
+            needs.take_all();
+        }
+        let is_needed = is_needed || !needs.readers.is_empty();
         if is_needed || !this.differences.is_empty() || this.changed.iter().any(drops_an_import) {
             this.install(head, listings, changed_by_package, &mut maker);
         }
+        if !this.differences.is_empty() {
+            needs.add_python(head, &this.changed, &this.installations)?;
+        }
+        this.install_compiled(revisions, needs, packages, &mut maker)?;
         Ok(this)
     }
 
@@ -177,8 +191,8 @@ fn changed_files<'a>(
     changes: &[FileChange],
     (read, old, new): &Listing<'a>,
     maker: &mut FileMaker<'a>,
-) -> Result<BTreeMap<String, [Option<Arc<File<'a>>>; 2]>> {
-    let Some(old) = old else { return Ok(BTreeMap::new()) };
+) -> BTreeMap<String, [Option<Arc<File<'a>>>; 2]> {
+    let Some(old) = old else { return BTreeMap::new() };
     let find = |all: &[Listed], path: &str| {
         all.binary_search_by(|one| one.path().cmp(path)).ok().map(|at| all[at].clone())
     };
@@ -192,22 +206,13 @@ fn changed_files<'a>(
     });
     let mut changed = BTreeMap::new();
     for path in differing.collect::<BTreeSet<_>>() {
-        let (before, mut after) = (find(old, path), find(new, path));
-        if after.is_none()
-            && let Some(stem) = path.strip_suffix(".py")
-            && find(new, &format!("{stem}.pyi")).is_none()
-        {
-            // The names of a module that has become Cython are not gone.
-            let cython = head.entry(&format!("{stem}.pyx"))?;
-            after = cython.map(|entry| Listed { link_path: Some(path.to_owned()), entry });
-        }
-        let files = [(base, before), (head, after)]
+        let files = [(base, find(old, path)), (head, find(new, path))]
             .map(|(revision, listed)| maker.make(revision, read, &listed?, true));
         if files.iter().any(Option::is_some) {
             changed.insert(path.to_owned(), files);
         }
     }
-    Ok(changed)
+    changed
 }
 
 /// What a change reaches, and the files that may have such a name.

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::Reached;
 use crate::error::{Error, ErrorKind, Result};
-use crate::git::{FileChange, Revision};
+use crate::git::FileChange;
 use crate::surface::api::{last_part, with_owners};
 use crate::surface::python::modules::{File, is_for_developers, is_private};
 
 /// A file that hides what the change does.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Unreadable {
     pub path: String,
     pub at_head: bool,
@@ -19,10 +19,10 @@ pub struct Unreadable {
 
 impl Reached<'_> {
     /// The files that keep the change from being understood.
-    pub fn unreadable(&self, head: &Revision<'_>) -> Result<Vec<Unreadable>> {
-        let mut found = Vec::new();
+    pub fn unreadable(&self) -> Result<Vec<Unreadable>> {
+        let mut found = self.revisions.bindings.unreadable.clone();
         for files in &self.revisions.changed {
-            if let Some((at_head, message, error)) = self.fault_of(files, head)? {
+            if let Some((at_head, message, error)) = self.fault_of(files)? {
                 let Some(file) = files.iter().flatten().next_back() else { continue };
                 found.push(Unreadable { path: file.entry.path.clone(), at_head, message, error });
             }
@@ -45,22 +45,19 @@ impl Reached<'_> {
         Ok(found)
     }
 
-    /// The changes to Python files. One that cannot be read may hide what any of them does.
+    /// The changes to Python files and bindings. One that cannot be read may hide what any of them does.
     pub fn changes(&self) -> Vec<FileChange> {
         let entry = |file: &Option<Arc<File<'_>>>| file.as_ref().map(|file| file.entry.clone());
         self.revisions
             .changed
             .iter()
             .map(|[old, new]| FileChange { old: entry(old), new: entry(new) })
+            .chain(self.revisions.bindings.changes.iter().cloned())
             .collect()
     }
 
     /// What is wrong with a changed file, and whether that is at head.
-    fn fault_of(
-        &self,
-        [old, new]: &[Option<Arc<File<'_>>>; 2],
-        head: &Revision<'_>,
-    ) -> Result<Option<(bool, String, Error)>> {
+    fn fault_of(&self, [old, new]: &[Option<Arc<File<'_>>>; 2]) -> Result<Option<(bool, String, Error)>> {
         if let Some(error) = self.fault_that_matters(new.as_deref())? {
             return Ok(Some((true, format!("it cannot be read: {}", error.message), error)));
         }
@@ -80,7 +77,7 @@ impl Reached<'_> {
             }
         }
         if let (Some(old), None) = (old, new)
-            && self.is_left_as_a_stub(old, head)?
+            && self.is_left_as_a_stub(old)
         {
             let message = "it is gone and only its stub is left, so the module may not exist any more";
             return Ok(Some((false, message.to_owned(), Error::new(message))));
@@ -116,14 +113,12 @@ impl Reached<'_> {
             .any(|other| !is_for_developers(&other.location().module) && imports_it(other)))
     }
 
-    fn is_left_as_a_stub(&self, deleted: &File<'_>, head: &Revision<'_>) -> Result<bool> {
-        let Some(stem) = deleted.entry.path.strip_suffix(".py").filter(|_| deleted.is_gated) else {
-            return Ok(false);
-        };
+    fn is_left_as_a_stub(&self, deleted: &File<'_>) -> bool {
+        if deleted.location().is_stub || !deleted.is_gated {
+            return false;
+        }
         let at_head =
             self.revisions.installations.iter().filter_map(|[_, head]| head.get(&deleted.location().module));
-        let is_only_a_stub =
-            at_head.into_iter().any(|module| module.source.is_none() && module.stub.is_some());
-        Ok(is_only_a_stub && head.entry(&format!("{stem}.pyx"))?.is_none())
+        at_head.into_iter().any(|module| module.source.is_none() && module.stub.is_some())
     }
 }

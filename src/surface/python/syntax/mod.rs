@@ -28,6 +28,7 @@ use ruff_text_size::{Ranged, TextRange, TextSize};
 use crate::error::{Error, Result};
 use crate::python;
 use crate::surface::api::{OpCall, is_dunder, root};
+use crate::surface::bindings::Origins;
 use crate::surface::python::profile::OpBuilder;
 use crate::surface::python::summary::{
     Binding, Bound, Condition, Expression, Function, GETTER, Location, Patch, Reach, Registration, Scope,
@@ -51,6 +52,8 @@ pub struct FileContext {
     /// The function that takes a signature as a string.
     pub signature_function: Option<&'static str>,
     pub op_builder: Option<OpBuilder>,
+    /// Set if the text was rewritten from another language, where its places are.
+    pub origins: Option<Arc<Origins>>,
 }
 
 pub fn summarize(context: &FileContext, text: &str) -> Result<Summary> {
@@ -265,6 +268,9 @@ impl<'a> Reader<'a> {
     }
 
     pub fn site(&self, range: TextRange) -> Site {
+        if let Some(origin) = self.context.origins.as_ref().and_then(|all| all.at(range.start().to_usize())) {
+            return origin.clone();
+        }
         Site { path: self.context.path.clone(), span: self.lines.span(range.into()) }
     }
 
