@@ -31,7 +31,7 @@ const CLASS: &str = "#if A \\\n B\ntemplate <class T> class X(1) CLA final : B {
                      * Valid data type configurations:\n * |a |b |\n * |:--|:--|\n * |F32|é|\n */ f(\"}\", 1'0); };";
 
 /// Each with a text that it accepts.
-const PARSERS: [(Parser, &str); 18] = [
+const PARSERS: [(Parser, &str); 20] = [
     (
         |text| read_ops("paddle", &format!("- op : f\n  args : {text}")),
         "(Tensor x, int[] é = {1, 2},\n    str s = \"a,\", float f = 1e-5f)\n  output : Tensor(out), Tensor[](b){x.size()}\n  inplace : (x -> out)",
@@ -39,6 +39,15 @@ const PARSERS: [(Parser, &str); 18] = [
     (
         |text| read_ops("pytorch", &format!("- func: {text}")),
         "a.out(Tensor(a -> *) self, int[2] n=[1,1], *, str? é='x', Tensor(b!) out) -> (Tensor(b!) v, Tensor)",
+    ),
+    (
+        |text| read_registrations("a.cc", text),
+        "#define K(n) PD_REGISTER_KERNEL(n##_grad, CPU, L, f, int, a::complex<float>) {}\nK(é)\nPD_BUILD_OP(a).Inputs({p::Vec(\"x\")}).Attrs({\"k: int\"}).SetInplaceMap({{\"x\", \"o\"}});\n\
+         TORCH_LIBRARY(CONCAT(A, _b), m) { m.def(\"f(Tensor! é, \" \"int k=\" STRING(K) \", ...) -> ()\", torch::dispatch(kCPU, f)).impl(\"f\", kCUDA, f); }",
+    ),
+    (
+        |text| read_registrations("a.py", text),
+        "l = Library('a', 'DEF')\nl.define(f'{l}::é(int k) -> ()')\n@custom_op('a::f', mutates_args=['x'])\ndef f(x: 'T | None' = l) -> tuple[int]: torch.ops.a.f(x)\n@f.register_fake\ndef _(*a): ...",
     ),
     (
         read_spec,
@@ -110,6 +119,18 @@ fn read_ops(format: &str, text: &str) -> Option<()> {
     let table = ops::Table { format, source: 0, kind: format.main_table };
     let file = ops::OpFile { path: "ops.yaml".into(), table, entries: (None, None) };
     ops::parse(&file, text).ok()?.iter().for_each(|op| assert!(!op.declaration.to_string().is_empty()));
+    Some(())
+}
+
+fn read_registrations(path: &str, text: &str) -> Option<()> {
+    let formats = opgate::presets::ALL.iter().flat_map(|preset| preset.registries);
+    for format in formats.filter(|format| (format.is_source)(path)) {
+        let table = ops::Table { format: format.ops, source: 0, kind: format.ops.main_table };
+        let file = ops::OpFile { path: path.into(), table, entries: (None, None) };
+        let read =
+            opgate::threads::run(|| (format.read)(&ops::OpText::new(&file, text).with_repeated_names()));
+        read.ok()?.definitions.iter().for_each(|definition| assert!(!definition.op.written().is_empty()));
+    }
     Some(())
 }
 

@@ -1,7 +1,7 @@
 //! The result of an evaluation. It carries everything that a report shows.
 
 use crate::error::Error;
-use crate::findings::Finding;
+use crate::findings::{Finding, NotRead};
 use crate::git::CommitId;
 pub use crate::policy::results::*;
 
@@ -23,6 +23,7 @@ pub struct Verdict {
     /// The rules that fired and only inform.
     pub notices: Vec<FiredRule>,
     pub not_evaluated: Vec<NotEvaluated>,
+    pub not_read: Vec<NotRead>,
     /// What is wrong with the policy as the change leaves it. Any of these makes the outcome `Forbidden`.
     pub policy_errors: Vec<Error>,
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{Exit, Output};
 use crate::adopt;
 use crate::config::layout;
+use crate::config::sources::SourceSettings;
 use crate::error::{Context, Error, Result};
 use crate::git::{Repo, Revision};
 use crate::pages::Pages;
@@ -12,10 +13,11 @@ use crate::report::api::{self, Format};
 use crate::sources::{Folder, Sources};
 use crate::surface::declared::Declared;
 use crate::surface::python::{self, Python};
+use crate::surface::registry::Registry;
 
 /// List a package's public API, without importing it
 ///
-/// In a repository, each name says whether it is declared, and by what. A file that it needs and cannot parse is named on stderr, and the exit status is then 2.
+/// In a repository, each name says whether it is declared, and by what, and the ops and kernels that its source files register follow. A file that it needs and cannot parse is named on stderr, and the exit status is then 2.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  opgate api src/mylib --rev v1.2.0 --format jsonl")]
 pub(super) struct Args {
@@ -31,10 +33,10 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, out: &mut Output) -> Result<Exit> {
         let (folder, repo, revision, sources, native);
-        let (python, pages) = match &self.rev {
+        let (python, around) = match &self.rev {
             None => {
                 folder = Folder::open(&self.package_dir)?;
-                (folder.python()?, self.pages(|| pages_around(&self.package_dir))?)
+                (folder.python()?, self.around(|| checkout_around(&self.package_dir))?)
             }
             Some(rev) => {
                 let path;
@@ -50,33 +52,50 @@ impl Args {
                 let context = python::Context { settings: &sources.python, native: &native };
                 (
                     Python::read(&revision, sources.scope(), context)?,
-                    self.pages(|| Pages::read(&revision).map(Some))?,
+                    self.around(|| Around::read(&revision).map(Some))?,
                 )
             }
         };
         let api = python.api()?;
-        let declared = pages.map(|pages| Declared::of(&python, &api, &pages));
+        let declared = around.as_ref().map(|around| Declared::of(&python, &api, &around.pages));
         out.write(api::render(&api, declared.as_ref(), self.format))?;
+        if let Some(around) = around {
+            out.write(api::render_registered(&around.registry, self.format))?;
+        }
         let faults = python.faults();
         faults.iter().for_each(|fault| super::output::print_error(fault));
         Ok(if faults.is_empty() { Exit::Passed } else { Exit::Undecided })
     }
 
-    /// A spec has no place for what is declared.
-    fn pages(&self, read: impl FnOnce() -> Result<Option<Pages>>) -> Result<Option<Pages>> {
+    /// A spec has no place for what is declared or registered.
+    fn around(&self, read: impl FnOnce() -> Result<Option<Around>>) -> Result<Option<Around>> {
         if self.format == Format::Spec { Ok(None) } else { read() }
     }
 }
 
-/// The pages of the checkout that tracks a package. An installed package has none, even inside some checkout.
-fn pages_around(package: &Path) -> Result<Option<Pages>> {
+/// What a repository has beside its package.
+struct Around {
+    pages: Pages,
+    registry: Registry,
+}
+
+impl Around {
+    fn read(revision: &Revision<'_>) -> Result<Self> {
+        let sources =
+            Sources::of(revision, &SourceSettings { python: Some(Vec::new()), ..SourceSettings::default() })?;
+        Ok(Self { pages: Pages::read(revision)?, registry: sources.registered(revision)? })
+    }
+}
+
+/// Of the checkout that tracks a package. An installed package has none, even inside some checkout.
+fn checkout_around(package: &Path) -> Result<Option<Around>> {
     let Ok((repo, path)) = locate(package) else { return Ok(None) };
     let Some(root) = repo.work_dir() else { return Ok(None) };
     let tree = adopt::work_tree(&repo, root)?;
     if tree.entry(&path)?.is_none() {
         return Ok(None);
     }
-    Pages::read(&tree).map(Some)
+    Around::read(&tree).map(Some)
 }
 
 /// The repository that holds `path`, and the path from its top. It need not exist on disk today.

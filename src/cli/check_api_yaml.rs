@@ -54,6 +54,7 @@ impl Args {
             let changes = &git::changes(base, head)?;
             let sources = &mut Sources::detect(base, head, changes, &settings)?;
             sources.use_specs();
+            sources.registries.clear();
             if sources.is_empty() {
                 let error = Error::new(format!("there is no op YAML under {}", paddle::OP_FOLDERS[0]));
                 return Err(error.help(NOT_PADDLE));

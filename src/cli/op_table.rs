@@ -7,7 +7,7 @@ use super::{Exit, Output};
 use crate::error::Result;
 use crate::generate::op_table::{self, Format, Request};
 
-/// Write the table of a library's operators, from Arm Compute Library's headers or from op YAML
+/// Write the table of a library's operators, from Arm Compute Library's headers, op YAML or registrations
 #[derive(Debug, clap::Args)]
 #[command(
     mut_args(|arg| if ["dump_xml", "debug"].contains(&arg.get_id().as_str()) { switch(arg) } else { arg }),
@@ -17,7 +17,7 @@ pub(super) struct Args {
     /// The top folder of the library
     #[arg(long, value_name = "DIR", default_value = ".")]
     root: PathBuf,
-    /// [default: doxygen for Arm Compute Library, markdown for op YAML]
+    /// [default: doxygen for Arm Compute Library, or else markdown]
     #[arg(long, value_enum)]
     format: Option<Format>,
     /// The file to write [default: docs/user_guide/operator_list.dox for Arm's Doxygen table, or else stdout]

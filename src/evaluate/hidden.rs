@@ -6,7 +6,6 @@
 
 use std::collections::BTreeSet;
 
-use super::since::is_about_a_file;
 use crate::error::Result;
 use crate::findings::catalogue::api;
 use crate::findings::{self, Class, Comparison, Finding, Side};
@@ -40,7 +39,7 @@ impl HiddenNames {
             if doubt.rule == api::EXPORTS_UNVERIFIED {
                 continue;
             }
-            if is_about_a_file(&doubt) {
+            if doubt.is_about_a_file() {
                 this.has_unreadable_file |= doubt.place.side == Side::Head;
             } else if doubt.class() == Class::Unverified {
                 let names = doubt.names.iter().filter(|name| !is_restored(name, &doubt, of_change));

@@ -41,6 +41,7 @@ pub(super) fn graver_with_the_rest(one: Verdict, other: Verdict) -> Verdict {
     }
     add_new(&mut merged.sources, other.sources);
     add_new(&mut merged.not_evaluated, other.not_evaluated);
+    add_new(&mut merged.not_read, other.not_read);
     add_new(&mut merged.policy_errors, other.policy_errors);
     merged
 }

@@ -10,7 +10,7 @@ use std::cell::RefCell;
 use std::collections::btree_map::{BTreeMap, Entry};
 
 use crate::error::{Error, Result};
-use crate::findings::{self, Comparison, Finding, Findings};
+use crate::findings::{self, Comparison, Finding, Findings, NotRead};
 use crate::git::{self, CommitId, FileChange, History, MergeBases, Repo, Revision};
 use crate::policy::{
     self, ActivePolicy, Approvals, Approved, Change, Directory, Effect, Firing, Metadata, Review, Rule,
@@ -62,6 +62,7 @@ struct Found {
     findings: Vec<Finding>,
     /// One for each finding.
     waivers: Vec<Option<Waiver>>,
+    not_read: Vec<NotRead>,
 }
 
 impl Compared {
@@ -88,7 +89,7 @@ fn against(request: Request<'_>, base_commit: CommitId, Compared(compared): &Com
         policy.ensure_valid().map_err(only_a_repair_passes)?;
     }
     let run = Run { request };
-    let Found { sources, findings, waivers } = match compared.borrow_mut().entry(base_commit) {
+    let Found { sources, findings, waivers, not_read } = match compared.borrow_mut().entry(base_commit) {
         Entry::Occupied(entry) => entry.get().clone(),
         Entry::Vacant(entry) => entry.insert(run.find([&base, head], &changes)?).clone(),
     };
@@ -110,6 +111,7 @@ fn against(request: Request<'_>, base_commit: CommitId, Compared(compared): &Com
         requirements: Vec::new(),
         notices: Vec::new(),
         not_evaluated: Vec::new(),
+        not_read,
         policy_errors: edited.as_ref().map(|edited| edited.errors().to_vec()).unwrap_or_default(),
     };
     run.judge(&change, &firing, &mut verdict)?;
@@ -161,11 +163,11 @@ impl Run<'_> {
             read.sources.use_specs();
         }
         let comparison = Comparison { base, head, changes, sources: &read.sources, specs };
-        let Findings { sources, mut findings, may_narrow } = findings::compare(comparison)?;
+        let Findings { sources, mut findings, may_narrow, not_read } = findings::compare(comparison)?;
         let waivers = release::waive(&self.request, [base, head], &read, &mut findings)?;
         let judged = public::apply(comparison, findings.into_iter().zip(waivers).collect(), may_narrow)?;
         let (findings, waivers) = judged.into_iter().unzip();
-        Ok(Found { sources, findings, waivers })
+        Ok(Found { sources, findings, waivers, not_read })
     }
 
     /// Sorts the rules that fired into the verdict, with the approvals that each has.

@@ -1,6 +1,5 @@
 //! Waiving the breaks of names that do not count, and finding those that stop counting.
 
-use super::since::is_about_a_file;
 use crate::config::public::Public;
 use crate::error::Result;
 use crate::findings::catalogue::{Family, api};
@@ -76,7 +75,7 @@ fn can_be_waived(finding: &Finding) -> bool {
     finding.class().needs_approval()
         && finding.rule.family == Family::Api
         && finding.rule != api::EXPORTS_UNVERIFIED
-        && !is_about_a_file(finding)
+        && !finding.is_about_a_file()
 }
 
 fn is_waived(finding: &Finding, is_undeclared: impl Fn(&Finding, &str) -> bool) -> bool {

@@ -74,7 +74,7 @@ pub(super) fn waive(
 
 fn can_be_waived(finding: &Finding) -> bool {
     matches!(finding.class(), Class::Breaking | Class::Unverified)
-        && matches!(finding.rule.family, Family::Api | Family::Op | Family::Package)
+        && matches!(finding.rule.family, Family::Api | Family::Op | Family::Kernel | Family::Package)
 }
 
 /// Where releases are looked for. The second takes a walk through history, so it comes only if the first leaves doubt.
@@ -108,9 +108,12 @@ impl<'a> Releases<'a> {
                     return Ok(None);
                 }
                 let at_base = &self.sources.coverage[0];
+                // Registrations are read wherever a release has them.
+                let is_an_op_file = self.sources.sources.op_files.iter().any(|file| file.path == source.path);
+                let is_registered = source.package.is_none() && !is_an_op_file;
                 for release in releases {
                     let since = self.since(&release)?;
-                    if !since.has(source, at_base) || !since.is_untouched_by(finding) {
+                    if !(is_registered || since.has(source, at_base)) || !since.is_untouched_by(finding) {
                         return Ok(None);
                     }
                     if finding.rule.family == Family::Api && self.hidden_names(&release)?.may_include(finding)
@@ -143,9 +146,9 @@ impl<'a> Releases<'a> {
         if !can_be_waived(finding) {
             return Vec::new();
         }
-        if finding.rule.family == Family::Op {
-            let file = all.op_files.iter().find(|file| file.path == path);
-            return Vec::from_iter(file.map(|file| Source { path: &file.path, package: None }));
+        if matches!(finding.rule.family, Family::Op | Family::Kernel) {
+            let mut paths = self.of_change.iter().map(|finding| finding.place.path.as_str());
+            return Vec::from_iter(paths.find(|own| *own == path).map(|path| Source { path, package: None }));
         }
         if finding.rule.family == Family::Package {
             let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
@@ -288,6 +291,7 @@ impl<'a> Releases<'a> {
             let (_, mut sources) = self.request.policy.sources_since(released, self.sides, self.sources)?;
             // An op file shows all of its ops.
             sources.op_files.clear();
+            sources.registries.clear();
             sources.packages =
                 layout::disjoint([&sources.packages[..], &self.sources.sources.packages].concat());
             HiddenNames::find(self.sides[0], released, &sources, self.of_change)

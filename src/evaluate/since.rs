@@ -33,7 +33,7 @@ impl Since {
             coverage,
             broken: grave()
                 .filter(|finding| !finding.is_about_importing)
-                .flat_map(|finding| finding.names.clone())
+                .flat_map(|finding| finding.names.iter().map(|name| without_namespace(name).to_owned()))
                 .collect(),
             broken_imports: grave()
                 .filter(|finding| finding.is_about_importing)
@@ -41,7 +41,7 @@ impl Since {
                 .collect(),
             broken_families: grave().map(|finding| finding.rule.family).collect(),
             unreadable: grave()
-                .filter(|finding| is_about_a_file(finding))
+                .filter(|finding| finding.is_about_a_file() || finding.rule == op::REGISTRATION_UNVERIFIED)
                 .map(|finding| finding.rule.family)
                 .collect(),
             deprecated: announced.flat_map(|finding| finding.names.clone()).collect(),
@@ -70,10 +70,12 @@ impl Since {
 
     /// Whether the users of this release notice nothing of a finding: its subject is absent there, or equal to head's.
     pub fn is_untouched_by(&self, finding: &Finding) -> bool {
-        if self.unreadable.contains(&finding.rule.family) {
+        // What hides a kernel is reported as what hides an op.
+        let family = if finding.rule.family == Family::Kernel { Family::Op } else { finding.rule.family };
+        if self.unreadable.contains(&family) {
             return false;
         }
-        if is_about_a_file(finding) {
+        if finding.is_about_a_file() {
             return !self.broken_families.contains(&finding.rule.family);
         }
         if finding.is_about_importing {
@@ -83,7 +85,7 @@ impl Since {
                 .flat_map(|name| with_owners(name))
                 .any(|name| self.broken_imports.contains(name) || self.broken.contains(name));
         }
-        !finding.names.iter().any(|name| self.is_broken(name))
+        !finding.names.iter().any(|name| self.is_broken(without_namespace(name)))
     }
 
     pub fn had_deprecated(&self, finding: &Finding) -> bool {
@@ -99,6 +101,7 @@ impl Since {
     }
 }
 
-pub(super) fn is_about_a_file(finding: &Finding) -> bool {
-    [api::FILE_UNVERIFIED, op::FILE_UNVERIFIED].contains(&finding.rule)
+/// One side may know the namespace of an op and the other not, so it is left out.
+fn without_namespace(name: &str) -> &str {
+    name.rsplit("::").next().unwrap_or(name)
 }

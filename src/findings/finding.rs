@@ -4,7 +4,7 @@ use std::fmt;
 
 use sha2::{Digest, Sha256};
 
-use super::catalogue::{Class, Rule, Witness};
+use super::catalogue::{Class, Rule, Witness, api, op};
 use super::signature::ParamChange;
 use crate::error::Error;
 use crate::surface::Site;
@@ -120,6 +120,11 @@ impl Finding {
             !self.handed_out_by.iter().any(is_behind)
         };
         self.names.iter().filter(is_own).chain(&self.handed_out_by)
+    }
+
+    /// Whether it says that a whole file cannot be read.
+    pub fn is_about_a_file(&self) -> bool {
+        [api::FILE_UNVERIFIED, op::FILE_UNVERIFIED].contains(&self.rule)
     }
 
     pub fn witness_fails(&self) -> bool {

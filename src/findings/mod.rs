@@ -16,6 +16,7 @@ mod package;
 pub mod pairing;
 mod parameters;
 mod passing;
+mod registered;
 mod results;
 mod show;
 mod signature;
@@ -27,6 +28,7 @@ pub mod tensors;
 pub use catalogue::{Class, Rule};
 pub use finding::{Finding, Fingerprint, Place, Side};
 pub use narrowing::no_longer_declared;
+pub use registered::faults_of_fakes;
 pub use show::{Shown, show};
 pub use signature::{Event, ParamChange};
 
@@ -58,6 +60,15 @@ pub struct Findings {
     pub findings: Vec<Finding>,
     /// Whether the change to the Python may leave a name undeclared, which only the API pages can settle.
     pub may_narrow: bool,
+    /// By path.
+    pub not_read: Vec<NotRead>,
+}
+
+/// A changed file that defines an interface, and of which not all can be read.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct NotRead {
+    pub path: String,
+    pub reason: String,
 }
 
 /// Reads only what the change can have affected.
@@ -85,35 +96,48 @@ pub fn compare_with(comparison: Comparison<'_>, focus: Focus) -> Result<Findings
             )
         });
         let may_narrow = surfaces.apis.iter().any(narrowing::may_narrow);
+        let not_read = not_read(&surfaces, &findings);
         let mut sources = surfaces.sources;
         sources.extend(comparison.sources.tensors.iter().map(|glob| format!("tensors: {glob}")));
-        Ok(Findings { sources, findings, may_narrow })
+        Ok(Findings { sources, findings, may_narrow, not_read })
     })
 }
 
-fn between(surfaces: &Surfaces, sources: &Sources) -> Vec<Finding> {
+/// With the first reason for each file.
+fn not_read(surfaces: &Surfaces<'_>, findings: &[Finding]) -> Vec<NotRead> {
+    let of_registries =
+        surfaces.registries.iter().flat_map(|revisions| registered::not_read(&revisions.unread[1]));
+    let whole_files = findings.iter().filter(|finding| finding.is_about_a_file());
+    let whole_files = whole_files
+        .map(|finding| NotRead { path: finding.place.path.clone(), reason: finding.message.clone() });
+    let mut all: Vec<NotRead> = of_registries.chain(whole_files).collect();
+    all.sort_by(|a, b| a.path.cmp(&b.path));
+    all.dedup_by(|a, b| a.path == b.path);
+    all
+}
+
+fn between(surfaces: &Surfaces<'_>, sources: &Sources) -> Vec<Finding> {
     let _stage = tracing::info_span!("comparing").entered();
     let in_apis = || {
         surfaces.apis.iter().flat_map(|[base, head]| api::compare(base, head, sources)).collect::<Vec<_>>()
     };
     let (in_apis, in_ops) = rayon::join(in_apis, || about_ops(surfaces));
-    surfaces.of_files.iter().cloned().chain(in_apis).chain(in_ops).collect()
+    let registered = surfaces.registries.iter().flat_map(|revisions| {
+        let has_op_files =
+            sources.op_files.iter().any(|file| file.table.format == revisions.scope.format.ops);
+        registered::compare(revisions, &surfaces.ops, has_op_files)
+    });
+    surfaces.of_files.iter().cloned().chain(in_apis).chain(in_ops).chain(registered).collect()
 }
 
-fn about_ops(surfaces: &Surfaces) -> Vec<Finding> {
+fn about_ops(surfaces: &Surfaces<'_>) -> Vec<Finding> {
     let [base, head] = surfaces.pairings();
     let fates = succession::fates(base.ops, head.ops, &surfaces.focus);
     let called: std::collections::BTreeSet<_> = base
         .api
         .op_calls
         .iter()
-        .flat_map(|call| {
-            if call.is_by_name {
-                base.ops.named(&call.op).collect()
-            } else {
-                Vec::from_iter(base.called(&call.op))
-            }
-        })
+        .flat_map(|call| base.reached_by(call))
         .map(|op| (op.name(), op.table))
         .collect();
     // Without a Python side, or with no op module to show the calls, every op may be in use.

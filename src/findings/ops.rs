@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::catalogue::{Class, Rule, op};
+use super::catalogue::{Class, Rule, kernel, op};
 use super::signature::{self, Call, Convention, Event, ParamChange};
 use super::succession::Fate;
 use super::{Comparison, Finding, Place, Side};
 use crate::error::{Error, Result};
 use crate::git::FileChange;
 use crate::surface::Site;
-use crate::surface::ops::{Op, OpFile, Output};
+use crate::surface::ops::{Op, OpFile, Output, Unlisted};
 
 /// `is_used` tells whether Python made use of an op at base.
 pub(super) fn compare(fate: Fate<'_>, is_used: impl Fn(&Op) -> bool) -> Vec<Finding> {
@@ -57,11 +57,7 @@ pub(super) fn repaired(file: &OpFile, error: &Error, comparison: Comparison<'_>)
 
 /// An op on one line, with its table unless that is the main one.
 pub fn describe(op: &Op) -> String {
-    if op.table.is_main() {
-        op.declaration.to_string()
-    } else {
-        format!("{} {}", op.table.noun(), op.declaration)
-    }
+    if op.table.is_main() { op.written() } else { format!("{} {}", op.table.noun(), op.written()) }
 }
 
 fn finding(rule: Rule, message: String, old: Option<&Op>, new: Option<&Op>, place: Place) -> Finding {
@@ -99,12 +95,12 @@ impl Pair<'_> {
                 name,
             ));
         }
-        found.extend(
-            signature::compare(old.signature(), new.signature(), Convention::Plain)
-                .iter()
-                .map(|change| self.of_param(change)),
-        );
-        found.extend(self.outputs());
+        if old.has_schema && new.has_schema {
+            let changes = signature::compare(old.signature(), new.signature(), Convention::Plain);
+            found.extend(changes.iter().map(|change| self.of_param(change)));
+            found.extend(self.outputs());
+        }
+        found.extend(self.backends());
         found.extend(self.aliasing());
         found.extend(self.abilities());
 
@@ -207,6 +203,19 @@ impl Pair<'_> {
             |outputs: &[&Output]| outputs.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
         let message = format!("its outputs were `({})` and are now `({})`", show(&old), show(&new));
         (old != new).then(|| self.finding(rule, message, self.new.site_of("output")))
+    }
+
+    fn backends(&self) -> Option<Finding> {
+        let (old, new) = (&self.old.backends, &self.new.backends);
+        let lost = old.missing_from(new);
+        let message = match &new.unlisted {
+            _ if !lost.is_empty() => format!("it no longer runs on {}", lost.join(", ")),
+            Unlisted::Only(others) if old.runs_everywhere() && old.listed.is_empty() && others.is_empty() => {
+                "it ran on every backend, and now runs only on those that it lists".to_owned()
+            }
+            _ => return None,
+        };
+        Some(self.finding(kernel::BACKEND_REMOVED, message, self.new.site_of("dispatch")))
     }
 
     /// In-place and view pairs. One whose input or output was only renamed is the same pair.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Rule;
 use super::catalogue::drift;
-use crate::surface::api::{Api, Kind, NativeBinding, Object, TENSOR_CLASS, last_part, parent};
+use crate::surface::api::{Api, Kind, NativeBinding, Object, OpCall, TENSOR_CLASS, last_part, parent};
 use crate::surface::ops::{Op, Ops, Table};
 use crate::surface::{Param, Value};
 
@@ -114,6 +114,15 @@ impl<'a> Pairing<'a> {
         };
         let prefix_ends = [0].into_iter().chain(name.match_indices('_').map(|(at, _)| at + 1));
         prefix_ends.map(|end| name.split_at(end)).find_map(|(prefix, name)| with_prefix(prefix, name))
+    }
+
+    /// An op that is only named may be that of any table.
+    pub fn reached_by(&self, call: &OpCall) -> Vec<&'a Op> {
+        if call.is_by_name {
+            self.ops.named(&call.op).collect()
+        } else {
+            Vec::from_iter(self.called(&call.op))
+        }
     }
 
     /// `None` where the function's parameters are unknown.

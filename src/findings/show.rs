@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::surfaces::Surfaces;
-use super::{Comparison, difference, ops};
+use super::{Comparison, difference, ops, registered};
 use crate::error::Result;
 use crate::surface::Focus;
 use crate::surface::api::{last_part, parent};
+use crate::surface::registry::{CallSite, Name, Namespace, Registry, Support};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Shown {
@@ -20,8 +21,9 @@ pub struct Shown {
 
 /// The ops called `name`, then the public names that are `name` or end in it.
 pub fn show(comparison: Comparison<'_>, name: &str) -> Result<Vec<Shown>> {
+    let wanted = Name::within(&Namespace::UNKNOWN, name);
     let mut focus = Focus::default();
-    [name, last_part(name), last_part(parent(name))]
+    [name, last_part(name), last_part(parent(name)), wanted.stem()]
         .into_iter()
         .filter(|word| !word.is_empty())
         .for_each(|word| focus.add(word));
@@ -61,6 +63,36 @@ pub fn show(comparison: Comparison<'_>, name: &str) -> Result<Vec<Shown>> {
                 note(true, title, Some(ops::describe(op)), functions);
             }
         }
+        for registry in surfaces.registries.iter().map(|revisions| &revisions.sides[usize::from(at_head)]) {
+            for (title, described, partners) in registrations(registry, &wanted) {
+                note(true, title, Some(described), partners);
+            }
+        }
     }
     Ok(shown.into_values().collect())
+}
+
+/// A title, a description and the partners of each op, kernel and saved form of a name.
+fn registrations(registry: &Registry, wanted: &Name) -> Vec<(String, String, Vec<String>)> {
+    let is_wanted = |name: &Name| {
+        if wanted.local.contains('.') { name.may_be(wanted) } else { name.may_be_overload(wanted) }
+    };
+    let mut lines: BTreeMap<String, (Vec<String>, Vec<String>)> = BTreeMap::new();
+    for definition in registry.definitions.iter().filter(|definition| is_wanted(&definition.name)) {
+        let (described, partners) = lines.entry(format!("custom op {}", definition.name.local)).or_default();
+        described.push(registered::describe(definition));
+        let fakes = registry.fakes.iter().filter(|fake| fake.name.may_be(&definition.name));
+        partners.extend(fakes.map(|fake| format!("a fake in {}", fake.site.path)));
+        partners.extend(
+            registry.calls.iter().filter(|call| call.may_reach(&definition.name)).map(CallSite::origin),
+        );
+    }
+    for kernel in registry.kernels.iter().filter(|kernel| is_wanted(&kernel.name)) {
+        lines.entry(format!("kernel {}", kernel.name.local)).or_default().0 =
+            Support::of(registry.kernels_of(&kernel.name)).lines();
+    }
+    for saved in registry.saved.iter().filter(|saved| is_wanted(&saved.name)) {
+        lines.entry(format!("saved op {}", saved.name)).or_default().0.push(saved.to_string());
+    }
+    lines.into_iter().map(|(title, (described, partners))| (title, described.join("\n"), partners)).collect()
 }

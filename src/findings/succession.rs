@@ -15,6 +15,8 @@ pub(super) enum Fate<'a> {
     Merged(&'a Op, &'a Op),
 }
 
+type Likeness<'l> = &'l dyn Fn(&Op, &Op) -> bool;
+
 /// The fate of every op in `focus`.
 pub(super) fn fates<'a>(base: &'a Ops, head: &'a Ops, focus: &Focus) -> Vec<Fate<'a>> {
     let names: BTreeSet<&str> =
@@ -24,9 +26,12 @@ pub(super) fn fates<'a>(base: &'a Ops, head: &'a Ops, focus: &Focus) -> Vec<Fate
         let (mut old, mut new): (Vec<&Op>, Vec<&Op>) =
             (base.named(name).collect(), head.named(name).collect());
         let same_file = |old: &Op, new: &Op| old.declaration.site.path == new.declaration.site.path;
+        let same_entry = |old: &Op, new: &Op| same_file(old, new) && old == new;
+        let same_schema = |old: &Op, new: &Op| same_file(old, new) && old.declaration == new.declaration;
         let same_table = |old: &Op, new: &Op| old.table == new.table;
         let moved = |old: &Op, new: &Op| old.table.may_move_to(new.table);
-        for matches in [same_file, same_table, moved] {
+        let likenesses: [Likeness<'_>; 5] = [&same_entry, &same_schema, &same_file, &same_table, &moved];
+        for matches in likenesses {
             old.retain(|&before| {
                 let at = new
                     .iter()
@@ -50,7 +55,7 @@ fn with_renames(fates: Vec<Fate<'_>>) -> Vec<Fate<'_>> {
     let mut alike: BTreeMap<_, Vec<Fate<'_>>> = BTreeMap::new();
     for fate in fates {
         match fate {
-            Fate::Added(op) | Fate::Removed(op) if !op.is_backward() => {
+            Fate::Added(op) | Fate::Removed(op) if !op.is_backward() && op.has_schema => {
                 alike
                     .entry((op.table, op.declaration.to_string().split_off(op.name().len())))
                     .or_default()

@@ -1,20 +1,22 @@
 //! Reading both revisions' ops and Python, each widening what the other must read.
 
 use super::pairing::Pairing;
-use super::{Comparison, Finding, api, ops};
+use super::{Comparison, Finding, api, ops, registered};
 use crate::error::Result;
 use crate::sources::Sources;
 use crate::surface::Focus;
 use crate::surface::api::{Api, NativeBinding, TENSOR_CLASS, last_part};
 use crate::surface::ops::{OpRevisions, Ops};
 use crate::surface::python::PythonRevisions;
+use crate::surface::registry::RegistryRevisions;
 
 /// Every array holds base, then head.
-pub(super) struct Surfaces {
+pub(super) struct Surfaces<'a> {
     pub sources: Vec<String>,
     /// All that can differ is about these names, and all about them has been read.
     pub focus: Focus,
     pub ops: [Ops; 2],
+    pub registries: Vec<RegistryRevisions<'a>>,
     /// At least one pair. Ops pair with the first.
     pub apis: Vec<[Api; 2]>,
     pub has_python: bool,
@@ -23,10 +25,11 @@ pub(super) struct Surfaces {
     native: [Vec<NativeBinding>; 2],
 }
 
-impl Surfaces {
-    pub fn read(comparison: Comparison<'_>, mut focus: Focus) -> Result<Self> {
+impl<'a> Surfaces<'a> {
+    pub fn read(comparison: Comparison<'a>, mut focus: Focus) -> Result<Self> {
         let Comparison { base, head, changes, sources, specs } = comparison;
         let mut ops = OpRevisions::read_changed(base, head, &sources.op_files)?;
+        let registries = registered::read(comparison, &focus, &ops)?;
         ops.changed
             .iter()
             .map(String::as_str)
@@ -69,7 +72,10 @@ impl Surfaces {
             reached.widen(&mut focus)?;
         }
         apis.resize_with(apis.len().max(1), Default::default);
-        ops.read_rest(head, &with_context(sources, &focus, &ops, &apis[0]))?;
+        let mut consulted = with_context(sources, &focus, &ops, &apis[0]);
+        let kernels: Vec<&str> = registered::kernel_names(&registries).collect();
+        kernels.iter().for_each(|name| consulted.add(name));
+        ops.read_rest(head, &consulted, !kernels.is_empty())?;
 
         let mut of_files = api::unreadable(&reached.unreadable()?, &reached.changes(), comparison)?;
         for (file, error) in &ops.repaired {
@@ -80,8 +86,24 @@ impl Surfaces {
         of_files.extend(reached.computed_changes().iter().map(super::bindings::of_computed));
         let mut described = sources.describe();
         described.extend(specs.map(|specs| specs.describe()));
+        let touched = registries.iter().filter(|revisions| revisions.touches_interface);
+        described.extend(touched.map(|revisions| revisions.scope.format.title.to_owned()));
+        if described.is_empty() && sources.tensors.is_empty() {
+            for scope in sources.registry_scopes() {
+                described.extend(scope.read(head)?.has_interface().then(|| scope.format.title.to_owned()));
+            }
+        }
         let has_python = specs.is_some() || !sources.packages.is_empty();
-        Ok(Self { sources: described, focus, ops: [ops.base, ops.head], apis, has_python, of_files, native })
+        Ok(Self {
+            sources: described,
+            focus,
+            ops: [ops.base, ops.head],
+            registries,
+            apis,
+            has_python,
+            of_files,
+            native,
+        })
     }
 
     pub fn pairings(&self) -> [Pairing<'_>; 2] {

@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::git::Revision;
 use crate::surface::ops::OpFormat;
 use crate::surface::python::Profile;
+use crate::surface::registry::RegistryFormat;
 
 /// Declares each folder as a module, and lists its `PRESET`.
 macro_rules! presets {
@@ -26,6 +27,8 @@ pub struct Preset {
     pub ops: &'static OpFormat,
     /// `None` where the framework's Python is like any other package.
     pub python: Option<PythonPreset>,
+    /// What libraries register with it in their source files.
+    pub registries: &'static [&'static RegistryFormat],
 }
 
 #[derive(Debug)]

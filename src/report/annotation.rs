@@ -12,6 +12,8 @@ use crate::verdict::{FiredRule, JudgedFinding, Requirement, Trigger, Verdict};
 /// How many characters one line of a message has at most.
 const WIDTH: usize = 1000;
 
+pub(super) const NOT_READ: &str = "not-read";
+
 /// Gravest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Level {
@@ -22,7 +24,7 @@ pub(super) enum Level {
 }
 
 pub(super) struct Annotation<'a> {
-    /// A catalogue rule's id, or `policy/NAME`.
+    /// A catalogue rule's id, `policy/NAME`, or [`NOT_READ`].
     pub id: String,
     pub level: Level,
     pub finding: Option<&'a Finding>,
@@ -46,6 +48,22 @@ pub(super) fn all(verdict: &Verdict) -> Vec<Annotation<'_>> {
     for rule in &verdict.notices {
         all.extend(of_rule(verdict, rule, Level::Note, &format!("Note (rule {})", rule.name)));
     }
+    // A file that has a finding for this needs no second message.
+    let has_finding = |path: &str| {
+        verdict
+            .findings
+            .iter()
+            .any(|judged| judged.finding.is_about_a_file() && judged.finding.place.path == path)
+    };
+    all.extend(verdict.not_read.iter().filter(|file| !has_finding(&file.path)).map(|file| Annotation {
+        id: NOT_READ.to_owned(),
+        level: Level::Note,
+        finding: None,
+        lines: vec![words::not_read(file)],
+        path: &file.path,
+        span: None,
+        fingerprint: Fingerprint::of([NOT_READ, &file.path]),
+    }));
     all.sort_by_key(|annotation| annotation.level);
     // Readers merge equal fingerprints, which would hide the second of two identical lines.
     let mut seen = HashMap::new();

@@ -32,6 +32,7 @@ pub fn json_value(verdict: &Verdict) -> Value {
         "requirements": each(&verdict.requirements, |fired| requirement(verdict, fired)),
         "notices": each(&verdict.notices, rule),
         "not_evaluated": each(&verdict.not_evaluated, |rule| json!({ "name": rule.name, "reason": rule.reason })),
+        "not_read": each(&verdict.not_read, |file| json!({ "path": file.path, "reason": file.reason })),
         "policy_errors": each(&verdict.policy_errors, error),
     })
 }

@@ -36,10 +36,12 @@ fn rules(verdict: &Verdict) -> TestSuite {
     for rule in &verdict.notices {
         suite.add_test_case(case("opgate.rules", &rule.name, false, &reasons(rule)));
     }
-    for rule in &verdict.not_evaluated {
-        let mut skipped = case("opgate.rules", &rule.name, false, &[]);
+    let rules = verdict.not_evaluated.iter().map(|rule| ("opgate.rules", &rule.name, &rule.reason));
+    let files = verdict.not_read.iter().map(|file| ("opgate.not-read", &file.path, &file.reason));
+    for (class, name, reason) in rules.chain(files) {
+        let mut skipped = case(class, name, false, &[]);
         skipped.status = TestCaseStatus::skipped();
-        skipped.status.set_message(&*line(&rule.reason));
+        skipped.status.set_message(&*line(reason));
         suite.add_test_case(skipped);
     }
     suite

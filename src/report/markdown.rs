@@ -136,7 +136,16 @@ impl Writer<'_> {
         let unknown = self.verdict.not_evaluated.iter().map(|rule| {
             format!("\n**❔ Not evaluated** (rule {}): {}\n", code(&rule.name), markdown(&rule.reason))
         });
-        required.chain(notices).chain(unknown).collect()
+        let unread = self.verdict.not_read.iter().take(shown).map(|file| {
+            format!(
+                "\n**❔ Not read in full:** {} ({})\n",
+                code(&file.path),
+                markdown(&clip(&file.reason, 300))
+            )
+        });
+        let more = self.verdict.not_read.len().checked_sub(shown).filter(|more| *more > 0);
+        let more = more.map(|more| format!("\n**❔ Not read in full:** {more} more\n"));
+        required.chain(notices).chain(unknown).chain(unread).chain(more).collect()
     }
 
     fn requirement(&self, requirement: &Requirement, shown: usize) -> String {

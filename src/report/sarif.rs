@@ -33,7 +33,11 @@ pub(super) fn render(verdict: &Verdict) -> String {
 
 fn rule(annotation: &Annotation<'_>) -> Value {
     let Some(finding) = annotation.finding else {
-        return json!({ "id": annotation.id, "shortDescription": message("The repository's approval policy applies.") });
+        let meaning = match annotation.id.as_str() {
+            annotation::NOT_READ => "A changed file defines an interface, and not all of it can be read.",
+            _ => "The repository's approval policy applies.",
+        };
+        return json!({ "id": annotation.id, "shortDescription": message(meaning) });
     };
     json!({
         "id": annotation.id,

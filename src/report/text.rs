@@ -75,6 +75,7 @@ impl Page<'_> {
         for rule in &verdict.not_evaluated {
             self.say(Style::new().bold(), &format!("Not evaluated (rule {}): {}", rule.name, rule.reason));
         }
+        verdict.not_read.iter().for_each(|file| self.say(Style::new().bold(), &words::not_read(file)));
     }
 
     /// Findings and lines are shown further down, with their source.

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::escape::clip;
-use crate::findings::{Class, Finding, Place, Side};
+use crate::findings::{Class, Finding, NotRead, Place, Side};
 use crate::policy::{Login, Permission};
 use crate::verdict::{IgnoredBecause, Outcome, Part, Requirement, Trigger, Verdict, Waiver};
 
@@ -237,6 +237,10 @@ pub(super) fn details(finding: &Finding) -> Vec<(&'static str, String)> {
     .into_iter()
     .filter_map(|(label, text)| Some((label, text?)))
     .collect()
+}
+
+pub(super) fn not_read(file: &NotRead) -> String {
+    format!("Not read in full: {} ({})", quote(&file.path), file.reason)
 }
 
 /// `Compared 0123456789 with the work tree. Sources: python: src/pkg. Policy: .opgate.yml.`

@@ -12,9 +12,11 @@ use crate::config::sources::SourceSettings;
 use crate::error::Result;
 use crate::git::{FileChange, Revision};
 use crate::pages::Pages;
+use crate::surface::bindings::Search;
 use crate::surface::declared::Declared;
 use crate::surface::ops::{OpFile, OpFormat};
 use crate::surface::python::{Context, Packages, Python, Settings};
+use crate::surface::registry::{Registry, RegistryFormat, Scope};
 use coverage::Coverage;
 
 pub use folder::Folder;
@@ -33,6 +35,8 @@ pub struct Sources {
     pub python: Settings,
     /// Those of the op files, and of the packages' presets.
     pub formats: Vec<&'static OpFormat>,
+    /// The kinds of registration that are sought in source files.
+    pub registries: Vec<&'static RegistryFormat>,
     pub dropped: Dropped,
 }
 
@@ -117,7 +121,21 @@ impl Sources {
         for (package, preset) in base.presets.iter().chain(&head.presets) {
             this.apply(package.as_deref(), preset);
         }
+        this.registries = presets::registries(&this.op_files, settings);
         this
+    }
+
+    pub fn registry_scopes(&self) -> impl Iterator<Item = Scope<'_>> {
+        self.registries.iter().map(|format| Scope { format, search: Search { packages: &self.packages } })
+    }
+
+    /// All that a revision's source files register.
+    pub fn registered(&self, revision: &Revision<'_>) -> Result<Registry> {
+        let mut all = Registry::default();
+        for scope in self.registry_scopes() {
+            all.extend(crate::threads::run(|| scope.read(revision))?);
+        }
+        Ok(all)
     }
 
     pub fn scope(&self) -> Packages<'_> {

@@ -6,7 +6,9 @@ use crate::error::Result;
 use crate::git::Revision;
 use crate::presets::{self, Preset};
 use crate::surface::api::{NativeBinding, root};
+use crate::surface::ops::OpFile;
 use crate::surface::python::Settings;
+use crate::surface::registry::RegistryFormat;
 
 use super::Sources;
 use super::coverage::Coverage;
@@ -17,6 +19,16 @@ pub(super) fn allowed(settings: &SourceSettings) -> Vec<&'static Preset> {
         Some(name) => Vec::from_iter(presets::find(name)),
         None => presets::ALL.to_vec(),
     }
+}
+
+/// A tree with one framework's op files registers nothing with another. `ops: []` says that there are no ops at all.
+pub(super) fn registries(op_files: &[OpFile], settings: &SourceSettings) -> Vec<&'static RegistryFormat> {
+    let has_its_files = |preset: &Preset| op_files.iter().any(|file| file.table.format == preset.ops);
+    let has_none = settings.ops.as_ref().is_some_and(Vec::is_empty);
+    let presets = allowed(settings)
+        .into_iter()
+        .filter(|preset| !has_none && (op_files.is_empty() || has_its_files(preset)));
+    presets.flat_map(|preset| preset.registries).copied().collect()
 }
 
 /// The preset whose conventions a package follows: the policy's, or else the one whose name and files it has.

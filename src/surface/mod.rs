@@ -12,6 +12,7 @@ pub mod lists;
 mod operator;
 pub mod ops;
 pub mod python;
+pub mod registry;
 mod signature;
 pub mod spec;
 mod value;

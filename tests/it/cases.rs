@@ -176,3 +176,8 @@ fn safety() {
 fn noise() {
     run_folder("noise");
 }
+
+#[test]
+fn native() {
+    run_folder("native");
+}

@@ -50,6 +50,30 @@ rules! {
         after: "- op : blur\n  args : (Tensor x, int axis)\n  output : Tensor(out)\n\ndef soften(x):\n    return _C_ops.blur(x)",
         help: "pass every argument of the operator, in its order",
     }
+    FAKE "drift-fake" Drift {
+        meaning: "The fake that stands for an operator during tracing no longer fits its schema.",
+        before: "// csrc/ops.cpp\nTORCH_LIBRARY(acme, m) { m.def(\"blur(Tensor x) -> Tensor\"); }\n\n# pkg/__init__.py\n@torch.library.register_fake(\"acme::blur\")\ndef _(x): ...",
+        after: "// csrc/ops.cpp\nTORCH_LIBRARY(acme, m) { m.def(\"blur(Tensor x, int axis=0) -> Tensor\"); }\n\n# pkg/__init__.py\n@torch.library.register_fake(\"acme::blur\")\ndef _(x): ...",
+        help: "give the fake every parameter of the schema",
+    }
+    KERNEL_MISSING "drift-kernel-missing" Drift {
+        meaning: "An operator names a kernel that nothing registers.",
+        before: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)\n  kernel : { func : blur }\n\n// csrc/blur.cc\nPD_REGISTER_KERNEL(blur, CPU, ALL_LAYOUT, Blur, float) {}",
+        after: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)\n  kernel : { func : smooth }\n\n// csrc/blur.cc\nPD_REGISTER_KERNEL(blur, CPU, ALL_LAYOUT, Blur, float) {}",
+        help: "use one name in the operator file and in the registration",
+    }
+    KERNEL_UNNAMED "drift-kernel-unnamed" Drift {
+        meaning: "A new kernel is named by no operator.",
+        before: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)\n  kernel : { func : blur }\n\n// csrc/blur.cc\nPD_REGISTER_KERNEL(blur, CPU, ALL_LAYOUT, Blur, float) {}",
+        after: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)\n  kernel : { func : blur }\n\n// csrc/blur.cc\nPD_REGISTER_KERNEL(blur, CPU, ALL_LAYOUT, Blur, float) {}\nPD_REGISTER_KERNEL(blurr, GPU, ALL_LAYOUT, Blur, float) {}",
+        help: "use one name in the operator file and in the registration",
+    }
+    KERNEL_TYPES "drift-kernel-types" Drift {
+        meaning: "A kernel and its gradient now differ in a floating-point or complex type.",
+        before: "// csrc/blur.cc\nPD_REGISTER_KERNEL(blur, CPU, ALL_LAYOUT, Blur, float) {}\nPD_REGISTER_KERNEL(blur_grad, CPU, ALL_LAYOUT, Blur, float) {}",
+        after: "// csrc/blur.cc\nPD_REGISTER_KERNEL(blur, CPU, ALL_LAYOUT, Blur, float, double) {}\nPD_REGISTER_KERNEL(blur_grad, CPU, ALL_LAYOUT, Blur, float) {}",
+        help: "register the type for both",
+    }
     BACKWARD "drift-backward" Drift {
         meaning: "A backward operator's `forward` no longer matches its operator, or one of the two is gone.",
         before: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)\n  backward : blur_grad\n- backward_op : blur_grad\n  forward : blur (Tensor x) -> Tensor(out)\n  args : (Tensor out_grad)\n  output : Tensor(x_grad)",

@@ -14,6 +14,7 @@ macro_rules! rules {
 
 pub mod api;
 pub mod drift;
+pub mod kernel;
 pub mod op;
 pub mod package;
 pub mod source;
@@ -49,6 +50,7 @@ pub enum Witness {
 pub enum Family {
     Api,
     Op,
+    Kernel,
     Drift,
     Package,
     Source,
@@ -119,7 +121,10 @@ impl fmt::Display for Class {
 }
 
 pub fn all() -> impl Iterator<Item = Rule> {
-    [api::ALL, op::ALL, drift::ALL, package::ALL, source::ALL, tensor::ALL].into_iter().flatten().copied()
+    [api::ALL, op::ALL, kernel::ALL, drift::ALL, package::ALL, source::ALL, tensor::ALL]
+        .into_iter()
+        .flatten()
+        .copied()
 }
 
 pub fn find(id: &str) -> Option<Rule> {

@@ -98,11 +98,35 @@ rules! {
         after: "- func: blur(Tensor self) -> Tensor\n  variants: function",
         help: "keep the variant and the module",
     }
+    MUTATION_CHANGED "op-mutation-changed" Breaking {
+        meaning: "A `torch.library` schema now says that an argument is written to or aliased, or no longer says so.",
+        before: "// csrc/ops.cpp\nTORCH_LIBRARY(acme, m) { m.def(\"blur(Tensor x) -> ()\"); }",
+        after: "// csrc/ops.cpp\nTORCH_LIBRARY(acme, m) { m.def(\"blur(Tensor! x) -> ()\"); }",
+        help: "if the kernel always did this, no caller breaks; a policy can allow this rule",
+    }
+    SAVED_NAME_CHANGED "op-saved-name-changed" Breaking {
+        meaning: "A name that saved programs have for an operator, or for one of its arguments, is no longer mapped to it.",
+        before: "# paddle/phi/ops/yaml/op_compat.yaml\n- op : blur\n  inputs : { x : X }",
+        after: "# paddle/phi/ops/yaml/op_compat.yaml\n- op : blur\n  inputs : { x : Input }",
+        help: "keep the mapping",
+    }
+    VERSION_REWRITTEN "op-version-rewritten" Breaking {
+        meaning: "One of an operator's recorded versions changed or is gone. Saved programs refer to them by number.",
+        before: "# paddle/phi/ops/yaml/op_version.yaml\n- op : blur\n  version :\n    - action : [{ add_attr : axis }]",
+        after: "# paddle/phi/ops/yaml/op_version.yaml\n- op : blur\n  version :\n    - action : [{ add_attr : dim }]",
+        help: "keep the versions, and add a new one at the end",
+    }
+    REGISTRATION_UNVERIFIED "op-registration-unverified" Unverified {
+        meaning: "A statement that registers an operator or a kernel changed, and is computed, a template, or malformed.",
+        before: "// csrc/ops.cpp\nTORCH_LIBRARY(acme, m) { m.def(blur_schema(1)); }",
+        after: "// csrc/ops.cpp\nTORCH_LIBRARY(acme, m) { m.def(blur_schema(2)); }",
+        help: "write the schema out, or have a reviewer compare the two",
+    }
     FILE_UNVERIFIED "op-file-unverified" Unverified {
-        meaning: "An operator file was invalid before the change, so there is nothing to compare it with.",
+        meaning: "An operator file was invalid before the change, or a file that registers operators cannot be read.",
         before: "- op : [blur",
         after: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)",
-        help: "review the repaired file by hand",
+        help: "repair the file, or review it by hand",
     }
     ADDED "op-added" Compatible {
         meaning: "An operator is new.",
@@ -132,6 +156,12 @@ rules! {
         meaning: "An operator gained an in-place pair, a backward operator or a Python variant.",
         before: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)",
         after: "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)\n  inplace : (x -> out)",
+        help: "no caller breaks; if the policy asks for approval, request a review",
+    }
+    SAVED_FORM_EXTENDED "op-saved-form-extended" Compatible {
+        meaning: "An operator gained a recorded version, or a name in saved programs.",
+        before: "# paddle/phi/ops/yaml/op_compat.yaml\n- op : blur",
+        after: "# paddle/phi/ops/yaml/op_compat.yaml\n- op : blur\n  inputs : { x : X }",
         help: "no caller breaks; if the policy asks for approval, request a review",
     }
     BACKWARD_CHANGED "op-backward-changed" Internal {

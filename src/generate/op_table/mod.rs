@@ -3,7 +3,7 @@
 mod acl;
 mod annotations;
 mod doxygen;
-mod yaml;
+mod ops;
 
 use std::collections::BTreeSet;
 use std::fmt::Arguments;
@@ -27,7 +27,7 @@ pub enum Format {
 #[derive(Debug, Clone)]
 pub struct Request {
     pub root: PathBuf,
-    /// By default Doxygen for Arm Compute Library, and Markdown for op YAML.
+    /// By default Doxygen for Arm Compute Library, and Markdown for other libraries.
     pub format: Option<Format>,
     /// By default stdout.
     pub output: Option<PathBuf>,
@@ -44,18 +44,18 @@ pub fn plan(request: &Request, trace: impl Fn(Arguments<'_>)) -> Result<Plan> {
         return Err(Error::new("--dump_xml prints the Doxygen table only")
             .help("leave it out: other formats are printed anyway"));
     }
-    if request.root.join(acl::LIST).exists() { of_acl(request, trace) } else { of_yaml(request, trace) }
+    if request.root.join(acl::LIST).exists() { of_acl(request, trace) } else { of_ops(request, trace) }
 }
 
-fn of_yaml(request: &Request, trace: impl Fn(Arguments<'_>)) -> Result<Plan> {
-    let rows = yaml::read(&request.root)?;
+fn of_ops(request: &Request, trace: impl Fn(Arguments<'_>)) -> Result<Plan> {
+    let rows = ops::read(&request.root)?;
     for declaration in rows.iter().map(|row| &row.op.declaration) {
         trace(format_args!("{}:{}: {declaration}", declaration.site.path, declaration.site.span.line));
     }
     match request.format.unwrap_or(if request.dump { Format::Doxygen } else { Format::Markdown }) {
-        Format::Markdown => Ok(standalone(request, yaml::markdown(&rows))),
-        Format::Json => Ok(standalone(request, document::json(COMMAND, "operators", yaml::json(&rows)))),
-        Format::Doxygen => in_page(request.output.clone(), request.dump, yaml::doxygen(&rows), |_, _| {}),
+        Format::Markdown => Ok(standalone(request, ops::markdown(&rows))),
+        Format::Json => Ok(standalone(request, document::json(COMMAND, "operators", ops::json(&rows)))),
+        Format::Doxygen => in_page(request.output.clone(), request.dump, ops::doxygen(&rows), |_, _| {}),
     }
 }
 

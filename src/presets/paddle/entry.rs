@@ -54,6 +54,9 @@ pub(super) fn read(source: &OpText<'_>, entry: &Node<'_>) -> Result<Op> {
     op.backward = keys.remove("backward").and_then(Node::text).map(str::to_owned);
     op.inplace = pairs(source, keys.remove("inplace"))?;
     op.view = pairs(source, keys.remove("view"))?;
+    // A composite rule stands in where there is no kernel.
+    let kernel = keys.get("kernel").filter(|_| !keys.contains_key("composite"));
+    op.kernels = kernel.and_then(|kernel| kernel.value_of("func")).map(kernel_names).unwrap_or_default();
     op.implementation = keys.into_iter().map(|(key, node)| (key.to_owned(), node.canonical())).collect();
     let hidden = op.declaration.outputs.iter().filter(|output| output.intermediate).map(Output::to_string);
     let derived = [("output sizes", sizes), ("intermediate", hidden.collect::<Vec<_>>().join(", "))];
@@ -62,6 +65,14 @@ pub(super) fn read(source: &OpText<'_>, entry: &Node<'_>) -> Result<Op> {
     );
     op.keys = IgnoreEq(sites);
     Ok(op)
+}
+
+/// `blur {dense -> dense}, blur_sr {selected_rows -> selected_rows}`
+fn kernel_names(func: &Node<'_>) -> Vec<String> {
+    let text = func.text().map_or_else(|| func.names().join(","), str::to_owned);
+    let outside_braces = text.split(['{', '}']).step_by(2);
+    let words = outside_braces.flat_map(|part| part.split(|letter| !is_name_letter(letter)));
+    words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
 /// `name (args) -> outputs`

@@ -1,7 +1,10 @@
 //! Paddle: its op YAML, and the conventions of its Python package.
 
 mod bindings;
+mod custom_ops;
 mod entry;
+mod kernels;
+mod saved;
 mod tables;
 
 use super::{Preset, PythonPreset};
@@ -21,6 +24,7 @@ pub static PRESET: Preset = Preset {
         signs: &["_C_ops.py", "fluid", "tensor", "nn/functional"],
         profile: &PROFILE,
     }),
+    registries: &[&kernels::FORMAT, &custom_ops::FORMAT, &saved::FORMAT],
 };
 
 static OPS: OpFormat = OpFormat {

@@ -7,7 +7,7 @@ pub mod model;
 mod search;
 mod translation;
 
-pub use search::Search;
+pub use search::{Content, Search, content};
 pub use translation::{Origins, Translation};
 
 use crate::error::Error;

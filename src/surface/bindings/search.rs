@@ -17,7 +17,7 @@ const MAX_CACHED_BYTES: usize = 32 << 20;
 const ENTRY_WEIGHT: usize = 128;
 
 /// What a reader makes of one file's content.
-enum Content {
+pub enum Content {
     Unmarked,
     Marked(String),
     TooLarge(Error),
@@ -43,12 +43,12 @@ impl Search<'_> {
     /// Whether a change is to a file that a reader is given, at base or at head.
     pub fn is_for(self, reader: &Reader, change: &FileChange, revisions: [&Revision<'_>; 2]) -> Result<bool> {
         let path = change.path();
-        if !(reader.is_source)(path) || !path.match_indices('/').all(|(end, _)| self.enters(&path[..end])) {
+        if !(reader.is_source)(path) || !self.reaches(path) {
             return Ok(false);
         }
         for (entry, revision) in [&change.old, &change.new].into_iter().zip(revisions) {
             if let Some(entry) = entry.as_ref().filter(|entry| entry.is_file())
-                && !matches!(*content(reader, revision, entry)?, Content::Unmarked)
+                && !matches!(*content(reader.markers, revision, entry)?, Content::Unmarked)
             {
                 return Ok(true);
             }
@@ -87,7 +87,12 @@ impl Search<'_> {
         Ok(tops)
     }
 
-    fn enters(self, folder: &str) -> bool {
+    /// Whether a file is in a folder that is searched.
+    pub fn reaches(self, path: &str) -> bool {
+        path.match_indices('/').all(|(end, _)| self.enters(&path[..end]))
+    }
+
+    pub fn enters(self, folder: &str) -> bool {
         let name = folder.rsplit('/').next().unwrap_or_default();
         let is_of = |package: &Package| {
             let is_inside = package.inner_path(folder).is_some() && layout::is_identifier(name);
@@ -99,8 +104,9 @@ impl Search<'_> {
 
 fn read_with(reader: &Reader, revision: &Revision<'_>, entries: &[Entry]) -> Result<Reading> {
     let sources = entries.par_iter().filter(|entry| entry.is_file() && (reader.is_source)(&entry.path));
-    let contents: Vec<(&str, Arc<Content>)> =
-        sources.map(|entry| Ok((&*entry.path, content(reader, revision, entry)?))).collect::<Result<_>>()?;
+    let contents: Vec<(&str, Arc<Content>)> = sources
+        .map(|entry| Ok((&*entry.path, content(reader.markers, revision, entry)?)))
+        .collect::<Result<_>>()?;
     let (mut files, mut faults) = (Vec::new(), Vec::new());
     for (path, content) in &contents {
         match &**content {
@@ -115,20 +121,24 @@ fn read_with(reader: &Reader, revision: &Revision<'_>, entries: &[Entry]) -> Res
     Ok(reading)
 }
 
-fn content(reader: &Reader, revision: &Revision<'_>, entry: &Entry) -> Result<Arc<Content>> {
+pub fn content(
+    markers: &'static [&'static str],
+    revision: &Revision<'_>,
+    entry: &Entry,
+) -> Result<Arc<Content>> {
     let read = || {
         if let Err(error) = text::check_size(&entry.path, revision.size(entry)?) {
             return Ok(Content::TooLarge(error));
         }
         let bytes = revision.read(entry)?;
-        if !reader.markers.iter().any(|marker| memchr::memmem::find(&bytes, marker.as_bytes()).is_some()) {
+        if !markers.iter().any(|marker| memchr::memmem::find(&bytes, marker.as_bytes()).is_some()) {
             return Ok(Content::Unmarked);
         }
         // A compiler takes a comment in another encoding.
         Ok(Content::Marked(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned()))
     };
     match entry.stored_id() {
-        Some(id) => CACHE.get_or_make((id, reader.markers), read),
+        Some(id) => CACHE.get_or_make((id, markers), read),
         None => read().map(Arc::new),
     }
 }

@@ -76,6 +76,11 @@ pub fn is_source(path: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, ending)| ENDINGS.contains(&ending))
 }
 
+/// Whether it is a source and no header.
+pub fn is_compiled_alone(path: &str) -> bool {
+    is_source(path) && ![".h", ".hh", ".hpp", ".cuh"].iter().any(|ending| path.ends_with(ending))
+}
+
 /// Fails only past [`MAX_TOKENS`]. A literal or a comment that is left open ends with its line or its file.
 pub fn tokens<'a>(path: &str, text: &'a str) -> Result<Vec<Token<'a>>> {
     let too_many = || {

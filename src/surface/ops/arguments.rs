@@ -31,12 +31,18 @@ impl OpText<'_> {
                 kind = Kind::KeywordOnly;
                 continue;
             }
+            if item == "..." {
+                params.push(Param::new("args", Kind::VarPositional, self.site(place.clone())));
+                continue;
+            }
             let (declared, default) =
                 lists::split_once(item, b'=').map_or((item, None), |(a, b)| (a, Some(b)));
             let (ty, name) = type_and_name(declared)
                 .filter(|(_, name)| !name.is_empty() && default != Some(""))
                 .ok_or_else(|| invalid(format!("`{item}` is not a type and a name")))?;
-            if params.iter().any(|param: &Param| param.name == name) {
+            let repeats =
+                params.iter().filter(|param: &&Param| param.name.trim_end_matches('\'') == name).count();
+            if repeats > 0 && !self.allows_repeated_names {
                 return Err(invalid(format!("two arguments are called `{name}`")));
             }
             let found = find_word(written, name, cursor);
@@ -46,7 +52,7 @@ impl OpText<'_> {
             params.push(Param {
                 default: default.map(|text| Default::new(value(text, &canonical), text)),
                 ty: Some(Type { canonical, text: IgnoreEq(ty.to_owned()) }),
-                ..Param::new(name, kind, self.site(range))
+                ..Param::new(name.to_owned() + &"'".repeat(repeats), kind, self.site(range))
             });
         }
         Ok(Signature { params })
@@ -62,12 +68,14 @@ pub(super) fn type_and_name(declared: &str) -> Option<(&str, &str)> {
     let ty = declared.trim_end_matches(is_name_letter);
     let (ty, name) = if ty.is_empty() { (declared, "") } else { (ty.trim_end(), &declared[ty.len()..]) };
     // Two words in a type are a missing comma.
-    let words = ty.split_whitespace().filter(|word| word.starts_with(is_name_letter)).count();
-    (ty.starts_with(is_name_letter) && (words == 1 || ty.contains("->") || ty.contains("( ")))
-        .then_some((ty, name))
+    let outside = ty.split('(').next().unwrap_or_default().to_owned()
+        + ty.rsplit_once(')').map_or("", |(_, rest)| rest);
+    let words = outside.split_whitespace().filter(|word| word.starts_with(is_name_letter)).count();
+    let is_tuple = ty.starts_with('(') && words == 0;
+    (is_tuple || (ty.starts_with(is_name_letter) && words == 1)).then_some((ty, name))
 }
 
-fn find_word(text: &str, word: &str, from: usize) -> Option<usize> {
+pub(super) fn find_word(text: &str, word: &str, from: usize) -> Option<usize> {
     let stands_alone = |&at: &usize| {
         !text[..at].ends_with(is_name_letter) && !text[at + word.len()..].starts_with(is_name_letter)
     };

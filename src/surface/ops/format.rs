@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::{Declaration, Op, OpFile, TableKind};
 use crate::error::{Error, Result};
-use crate::surface::Site;
 use crate::surface::api::{NativeBinding, Object};
+use crate::surface::{IgnoreEq, Signature, Site};
 use crate::text::Lines;
 
 /// Reads the ops of one format. Only [`Self::read`] is needed; the rest lets a large file be read in part.
@@ -119,16 +119,35 @@ pub struct OpText<'a> {
     pub text: &'a str,
     path: Arc<str>,
     lines: Lines<'a>,
+    pub(super) allows_repeated_names: bool,
 }
 
 impl<'a> OpText<'a> {
     pub fn new(file: &'a OpFile, text: &'a str) -> Self {
-        Self { file, text, path: file.path.as_str().into(), lines: Lines::new(text) }
+        Self {
+            file,
+            text,
+            path: file.path.as_str().into(),
+            lines: Lines::new(text),
+            allows_repeated_names: false,
+        }
+    }
+
+    /// For schemas in which two arguments may have one name. The second gets a `'`.
+    pub fn with_repeated_names(self) -> Self {
+        Self { allows_repeated_names: true, ..self }
     }
 
     /// A forward op of this file, with nothing but its declaration.
     pub fn op(&self, declaration: Declaration) -> Op {
         Op::new(declaration, self.file.table)
+    }
+
+    /// An op whose arguments and outputs are declared out of sight.
+    pub fn op_without_schema(&self, name: &str, range: Range<usize>) -> Op {
+        let (signature, site) = (Signature::default(), IgnoreEq(self.site(range)));
+        let declaration = Declaration { name: name.to_owned(), signature, outputs: Vec::new(), site };
+        Op { has_schema: false, ..self.op(declaration) }
     }
 
     pub fn site(&self, range: Range<usize>) -> Site {

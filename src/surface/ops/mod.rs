@@ -1,6 +1,7 @@
 //! Operator definitions, whichever format they were written in.
 
 mod arguments;
+mod backends;
 mod format;
 mod revisions;
 pub mod schema;
@@ -12,10 +13,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 pub use arguments::is_name_letter;
+pub use backends::{Backends, Unlisted};
 pub use format::{BindingsFile, OpFormat, OpSource, OpText};
 pub use revisions::{OpRevisions, Ops};
 pub use table::{Table, TableKind};
-pub use yaml_list::{YamlList, yaml_entries};
+pub use yaml_list::{YamlList, yaml_documents, yaml_entries};
 
 use super::signature::{IgnoreEq, Signature, Site};
 use crate::error::{Error, Result};
@@ -47,6 +49,11 @@ pub struct Op {
     pub view: BTreeSet<(String, String)>,
     /// Where it appears in Python, such as `method` or `module linalg`.
     pub variants: BTreeSet<String>,
+    /// If not, its name is all that the entry declares.
+    pub has_schema: bool,
+    pub backends: Backends,
+    /// The kernels that must be registered for it to run.
+    pub kernels: Vec<String>,
     /// Every other key, in one spelling.
     pub implementation: BTreeMap<String, String>,
     /// Where each key's value is.
@@ -87,6 +94,9 @@ impl Op {
             inplace: BTreeSet::new(),
             view: BTreeSet::new(),
             variants: BTreeSet::new(),
+            has_schema: true,
+            backends: Backends::default(),
+            kernels: Vec::new(),
             implementation: BTreeMap::new(),
             keys: IgnoreEq::default(),
         }
@@ -107,6 +117,11 @@ impl Op {
     /// Where `key` is written, or else the op's name.
     pub fn site_of(&self, key: &str) -> &Site {
         self.keys.get(key).unwrap_or(&self.declaration.site)
+    }
+
+    /// As its declaration prints. With no schema, that is the name and `(...)`.
+    pub fn written(&self) -> String {
+        if self.has_schema { self.declaration.to_string() } else { format!("{}(...)", self.name()) }
     }
 
     /// The outputs that callers get.

@@ -107,14 +107,14 @@ impl<'a> OpRevisions<'a> {
     }
 
     /// Adds, of the entries that did not change, at least those that mention a name in `focus`.
-    pub fn read_rest(&mut self, head: &Revision<'_>, focus: &Focus) -> Result<()> {
+    pub fn read_rest(&mut self, head: &Revision<'_>, focus: &Focus, for_kernels: bool) -> Result<()> {
         if focus.is_empty() || self.unread.is_empty() {
             return Ok(());
         }
         let _stage = tracing::info_span!("other ops").entered();
         let search = focus.search();
-        // A backward op matters only beside an op that changed, or when it is asked for by name.
-        let skips_backward = self.changed.is_empty() && *focus == Focus::Everything;
+        // A backward op matters only beside an op or a kernel that changed, or when it is asked for by name.
+        let skips_backward = self.changed.is_empty() && !for_kernels && *focus == Focus::Everything;
         let mentioned = |file: &OpFile, text: &str, pieces: &[Range<usize>]| {
             let source = file.table.format.source;
             let is_wanted =

@@ -56,6 +56,11 @@ impl Node<'_> {
         merged.chain(own.filter(|(key, _)| *key != "<<")).collect()
     }
 
+    /// The value that a mapping has for a key.
+    pub fn value_of(&self, key: &str) -> Option<&Self> {
+        self.pairs().into_iter().rfind(|(own, _)| *own == key).map(|(_, value)| value)
+    }
+
     /// The items of a list, or of a text with commas.
     pub fn names(&self) -> Vec<&str> {
         match &self.content {
@@ -84,6 +89,10 @@ impl Node<'_> {
             }
         }
     }
+}
+
+pub fn yaml_documents<'a>(file: &File<'a>) -> Result<Vec<Node<'a>>> {
+    Ok(file.parse(0..file.text.len(), OPS)?.documents)
 }
 
 pub fn yaml_entries<'a>(file: &File<'a>) -> Result<Vec<Node<'a>>> {

@@ -27,6 +27,19 @@ fn files(example: &str, has_ops: bool) -> Vec<(&'static str, String)> {
     if example.starts_with("// src/lib.rs") {
         return vec![("pkg/__init__.py", String::new()), ("src/lib.rs", example.to_owned())];
     }
+    if let Some((yaml, source)) = example.split_once("// csrc/") {
+        let (source, python) = source.split_once("# pkg/__init__.py").unwrap_or((source, ""));
+        let files = [("pkg/__init__.py", python.to_owned()), ("csrc/ops.cc", format!("// {source}"))];
+        return files
+            .into_iter()
+            .chain((!yaml.is_empty()).then(|| (super::ops::OPS, yaml.to_owned())))
+            .collect();
+    }
+    for path in ["paddle/phi/ops/yaml/op_compat.yaml", "paddle/phi/ops/yaml/op_version.yaml"] {
+        if example.starts_with(&format!("# {path}")) {
+            return vec![("pkg/__init__.py", String::new()), (path, example.to_owned())];
+        }
+    }
     let is_yaml = example.starts_with(['-', '#']);
     let (yaml, python) =
         if is_yaml { example.split_once("\n\n").unwrap_or((example, "")) } else { ("", example) };
@@ -46,7 +59,8 @@ fn each_example_gives_its_rule() {
     let is_compared =
         |rule: &catalogue::Rule| rule.family != Family::Tensor && *rule != api::NO_LONGER_DECLARED;
     let misses = catalogue::all().filter(is_compared).filter(|rule| {
-        let sides = [rule.before, rule.after].map(|example| files(example, !rule.id.starts_with("api-")));
+        let sides = [rule.before, rule.after]
+            .map(|example| files(example, !matches!(rule.family, Family::Api | Family::Kernel)));
         let [base, head] = sides
             .each_ref()
             .map(|files| files.iter().map(|(path, text)| (*path, text.as_str())).collect::<Vec<_>>());

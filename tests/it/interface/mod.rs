@@ -5,8 +5,10 @@ mod catalogue;
 mod commands;
 mod forwarding;
 mod identity;
+mod kernels;
 mod layouts;
 pub mod lazy;
+mod library;
 mod members;
 mod noise;
 mod ops;
@@ -14,7 +16,9 @@ mod packaging;
 mod paddle;
 mod prefilter;
 mod python;
+mod saved;
 mod scope;
+mod sections;
 mod served;
 mod specs;
 mod witnesses;
@@ -139,4 +143,12 @@ fn table(path: &str, shared: Files<'_>, rows: &[(&str, &str, &str)]) {
     };
     let failures: Vec<String> = rows.iter().filter_map(check).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+/// As `table`, with each side's text made by `file`.
+#[track_caller]
+fn table_of(path: &str, shared: Files<'_>, file: impl Fn(&str) -> String, rows: &[(&str, &str, &str)]) {
+    let texts: Vec<_> = rows.iter().map(|(old, new, wanted)| (file(old), file(new), *wanted)).collect();
+    let rows: Vec<_> = texts.iter().map(|(old, new, wanted)| (old.as_str(), new.as_str(), *wanted)).collect();
+    table(path, shared, &rows);
 }

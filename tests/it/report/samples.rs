@@ -46,6 +46,7 @@ pub fn clean() -> Verdict {
         findings: vec![],
         requirements: vec![],
         notices: vec![],
+        not_read: vec![],
         not_evaluated: vec![],
         policy_errors: vec![],
     }

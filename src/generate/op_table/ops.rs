@@ -1,26 +1,33 @@
-//! The operators of op YAML, each with its Python functions and where the two disagree.
+//! The operators of op files and of registrations, each with its kernels, its Python functions and callers, and where
+//! op and function disagree.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde_json::{Value, json};
 
 use super::{acl, doxygen};
 use crate::error::{Error, Result};
-use crate::findings::pairing::Pairing;
+use crate::findings::{self, pairing::Pairing};
 use crate::generate::document::{self, code_cell};
 use crate::git::Revision;
 use crate::policy::ActivePolicy;
+use crate::report::api::support_json;
 use crate::report::escape;
 use crate::sources::Sources;
-use crate::surface::ops::{Op, Ops};
+use crate::surface::ops::{Op, Ops, Table};
 use crate::surface::python::{Context, Python};
+use crate::surface::registry::{CallSite, Definition, Registry, Support, Types};
 
-const COLUMNS: [&str; 6] = ["Op", "Signature", "Python names", "Backward", "In-place", "Drifted"];
+const COLUMNS: [&str; 8] =
+    ["Op", "Signature", "Python names", "Python callers", "Backends", "Backward", "In-place", "Drifted"];
 
 pub(super) struct Row {
     pub op: Op,
     python: Vec<String>,
+    /// `pkg/filters.py: blur`
+    callers: BTreeSet<String>,
+    support: Support,
     inplace: Vec<String>,
     /// How it disagrees with its functions. `None` when no function's parameters are known.
     mismatches: Option<BTreeSet<String>>,
@@ -34,16 +41,20 @@ pub(super) fn read(root: &Path) -> Result<Vec<Row>> {
     let sources = Sources::of(&tree, settings)?;
     let native = sources.native_bindings(&tree)?;
     let ops = Ops::read(&tree, &sources.op_files)?;
-    if ops.iter().next().is_none() {
-        return Err(Error::new(format!("{} has neither {} nor any op in YAML", root.display(), acl::LIST))
-            .help(
-                "give the library's top folder as --root, or name the YAML under `sources` in the policy",
-            ));
+    let registry = sources.registered(&tree)?;
+    if ops.iter().next().is_none() && registry.definitions.is_empty() {
+        return Err(Error::new(format!(
+            "{} has neither {} nor any op in YAML or in source files",
+            root.display(),
+            acl::LIST
+        ))
+        .help("give the library's top folder as --root, or name the YAML under `sources` in the policy"));
     }
     let python =
         Python::read(&tree, sources.scope(), Context { settings: &sources.python, native: &native })?;
     let api = python.whole(python.api()?)?;
     let pairing = Pairing::new(&api, &ops, &native);
+    let (by_stem, callers) = (registry.by_stem(), callers(&pairing));
     let row = |op: &Op| {
         let functions = pairing.functions_of(op);
         let known: Vec<_> =
@@ -51,12 +62,64 @@ pub(super) fn read(root: &Path) -> Result<Vec<Row>> {
         Row {
             op: op.clone(),
             python: functions.iter().map(|function| function.name.clone()).collect(),
+            callers: callers.get(&(op.name(), op.table)).cloned().unwrap_or_default(),
+            support: support(op, &by_stem),
             inplace: inplace(op),
             mismatches: (!known.is_empty())
                 .then(|| known.iter().flatten().map(ToString::to_string).collect()),
         }
     };
-    Ok(ops.iter().filter(|op| !op.is_backward()).map(row).collect())
+    let mut rows: Vec<Row> = ops.iter().filter(|op| !op.is_backward()).map(row).collect();
+    for own in by_stem.values() {
+        rows.extend(own.definitions.iter().map(|definition| registered_row(definition, own)));
+    }
+    rows.sort_by(|a, b| a.op.name().cmp(b.op.name()));
+    rows.dedup_by(|a, b| a.op == b.op);
+    Ok(rows)
+}
+
+/// `registry` has all that is about the op.
+fn registered_row(definition: &Definition, registry: &Registry) -> Row {
+    let op = definition.op_called(&definition.name);
+    let faults: Vec<Vec<String>> = findings::faults_of_fakes(&definition.name, registry).collect();
+    Row {
+        python: Vec::new(),
+        callers: registry
+            .calls
+            .iter()
+            .filter(|call| call.may_reach(&definition.name))
+            .map(CallSite::origin)
+            .collect(),
+        support: Support::of(registry.kernels_of(&definition.name)),
+        inplace: inplace(&op),
+        mismatches: (!faults.is_empty())
+            .then(|| faults.iter().flatten().map(|fault| format!("its fake {fault}")).collect()),
+        op,
+    }
+}
+
+/// The functions that call each op, or that add it to a program by name.
+fn callers<'p>(pairing: &Pairing<'p>) -> BTreeMap<(&'p str, Table), BTreeSet<String>> {
+    let mut callers: BTreeMap<_, BTreeSet<String>> = BTreeMap::new();
+    for call in &pairing.api.op_calls {
+        for op in pairing.reached_by(call) {
+            callers
+                .entry((op.name(), op.table))
+                .or_default()
+                .insert(format!("{}: {}", call.site.path, call.caller));
+        }
+    }
+    callers
+}
+
+/// What its registered kernels serve, or else the backends that its own entry lists.
+fn support(op: &Op, by_stem: &BTreeMap<String, Registry>) -> Support {
+    let mut support =
+        Support::of(op.kernels.iter().filter_map(|name| by_stem.get(name)).flat_map(|own| &own.kernels));
+    let listed = op.backends.listed.iter().cloned().map(Some);
+    let everywhere = Some(None).filter(|_| op.backends.runs_everywhere() && op.backends.listed.is_empty());
+    support.backends.extend(listed.chain(everywhere).map(|backend| (backend, Types::All)));
+    support
 }
 
 /// Paddle pairs inputs with outputs; PyTorch marks what is written to in its type, as in `Tensor(a!)`.
@@ -74,11 +137,11 @@ impl Row {
     }
 
     fn signature(&self) -> String {
-        self.op.declaration.to_string()[self.op.name().len()..].to_owned()
+        self.op.written()[self.op.name().len()..].to_owned()
     }
 
     /// Every cell's entries.
-    fn cells(&self) -> [Vec<String>; 6] {
+    fn cells(&self) -> [Vec<String>; 8] {
         let name =
             self.op.name().to_owned() + &self.table().map(|table| format!(" ({table})")).unwrap_or_default();
         let drifted = self.mismatches.iter().flat_map(|mismatches| {
@@ -90,6 +153,8 @@ impl Row {
             vec![name],
             vec![self.signature()],
             self.python.clone(),
+            self.callers.iter().cloned().collect(),
+            self.support.lines(),
             backward,
             self.inplace.clone(),
             drifted.collect(),
@@ -120,6 +185,8 @@ pub(super) fn json(rows: &[Row]) -> Value {
             "table": row.table().unwrap_or("main"),
             "signature": row.signature(),
             "python": row.python,
+            "callers": row.callers,
+            "backends": support_json(&row.support),
             "backward": row.op.backward,
             "inplace": row.inplace,
             "drifted": row.mismatches.as_ref().map(|mismatches| !mismatches.is_empty()),
