@@ -8,7 +8,8 @@
 use std::path::{Path, PathBuf};
 
 use opgate::generate::{error_table, op_table};
-use opgate::surface::{Focus, ops, spec::SpecRevisions};
+use opgate::surface::bindings::{Reader, method_table, model::NativeFile, pybind};
+use opgate::surface::{Focus, cpp, ops, spec::SpecRevisions};
 use opgate::syntax::{CountInterval, Indices, Ranges, RealInterval, SizeInterval, TimeInterval};
 use opgate::tensor::{Loaded, PrintArgs, Style, TensorFile};
 use opgate::{config, error, git, policy, syntax, tensor};
@@ -31,7 +32,7 @@ const CLASS: &str = "#if A \\\n B\ntemplate <class T> class X(1) CLA final : B {
                      * Valid data type configurations:\n * |a |b |\n * |:--|:--|\n * |F32|é|\n */ f(\"}\", 1'0); };";
 
 /// Each with a text that it accepts.
-const PARSERS: [(Parser, &str); 18] = [
+const PARSERS: [(Parser, &str); 21] = [
     (
         |text| read_ops("paddle", &format!("- op : f\n  args : {text}")),
         "(Tensor x, int[] é = {1, 2},\n    str s = \"a,\", float f = 1e-5f)\n  output : Tensor(out), Tensor[](b){x.size()}\n  inplace : (x -> out)",
@@ -84,6 +85,21 @@ const PARSERS: [(Parser, &str); 18] = [
         "nav: [$api/é.***]\nplugins:\n- mkapi\n- api-autonav: {modules: [src/a]}",
     ),
     (|text| read_page("Makefile", text), "a:\n\tsphinx-apidoc -fo api ../src/é # b"),
+    (
+        read_cpp,
+        "#define A(x, ...) f(#x, é##x, ##__VA_ARGS__)\n#if B\nA(1'0, '\"') {\n#else\nu8R\"m(a)m\" /* b */ \"c\\\n\" {\n#endif\n}",
+    ),
+    (
+        |text| read_bindings(&pybind::READER, text),
+        "namespace n { template <class... A> void f(std::vector<const char*> l, py::handle& c, A... a) { for (auto n : l) \
+         c.def(n, a...); } }\nNB_MODULE(é, m) { auto c = nb::class_<B, C>(m.def_submodule(\"s\"), \"B\").def(nb::init<int>()) \
+         .def(-nb::self); f({\"g\", \"h\"}, c, [](B&, int, nb::kwargs) {}, \"x\"_a = 1 << 2, nb::arg()); m.attr(\"i\") = c; }",
+    ),
+    (
+        |text| read_bindings(&method_table::READER, text),
+        "PyDoc_STRVAR(d, \"f($self, é='(', /, *a)\\n--\\n\");\nPyMethodDef t[] = {{\"f\", f, METH_O, d}, ROW(g) {.ml_name = \"h\"}, {0}};\n\
+         PyTypeObject T = {\"m.T\", t};\nPyModuleDef m = {HEAD, \"m\", 0, -1, t};\nPyInit_m() { PyModule_AddType(m, &T); }",
+    ),
 ];
 
 fn parse(input: &[u8]) -> Option<()> {
@@ -117,6 +133,18 @@ fn search_python(text: &str) -> Option<()> {
     let misses = || Ok(opgate::surface::python::uses_that_the_prefilter_misses(text.into(), &["_C_ops"]));
     assert_eq!(opgate::threads::run(misses).ok()?, [""; 0]);
     Some(())
+}
+
+fn read_cpp(text: &str) -> Option<()> {
+    let tokens = cpp::tokens("a.cc", text).ok()?;
+    assert!(tokens.iter().all(|token| text.get(token.range.clone()).is_some()));
+    tokens.first().map(drop)
+}
+
+fn read_bindings(reader: &Reader, text: &str) -> Option<()> {
+    let reading = (reader.read)(&[NativeFile { path: "a.h", text }]);
+    assert!(reading.faults.iter().all(|fault| fault.location.is_some()));
+    reading.modules.first()?.items.first().map(drop)
 }
 
 fn read_spec(text: &str) -> Option<()> {

@@ -63,6 +63,11 @@ static PROFILE: Profile = Profile {
         },
     ],
     method_lists: &[("tensor", "tensor_method_func"), ("tensor", "magic_method_func"), ("tensor.manipulation", "__METHODS")],
+    method_tables: &[
+        ("paddle/fluid/pybind/eager_method.cc", "variable_methods"),
+        ("paddle/fluid/pybind/eager_math_op_patch.cc", "math_op_patch_methods"),
+        ("paddle/fluid/pybind/eager_properties.cc", "variable_properties"),
+    ],
     native_tensor: Some("eager.Tensor"),
     prototype: Some(Prototype { path: "tensor/tensor.prototype.pyi", module: "tensor._prototype", class: "AbstractTensor" }),
     signature_strings: Some(SignatureStrings { module: "_paddle_docs", function: "add_doc_and_signature" }),

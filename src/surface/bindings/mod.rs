@@ -3,7 +3,9 @@
 //! Each tool has one [`Reader`] in [`READERS`]. [`Search`] finds the files that a reader asks for, and the Python
 //! reader places the modules that it gives in their packages.
 
+pub mod method_table;
 pub mod model;
+pub mod pybind;
 mod search;
 mod translation;
 
@@ -13,7 +15,7 @@ pub use translation::{Origins, Translation};
 use crate::error::Error;
 use model::{NativeFile, NativeModule};
 
-pub static READERS: &[&Reader] = &[];
+pub static READERS: &[&Reader] = &[&pybind::READER, &method_table::READER];
 
 /// How one tool's bindings are found and read.
 pub struct Reader {
@@ -36,4 +38,17 @@ pub struct Reading {
     pub translations: Vec<Translation>,
     /// Each names a file that could not be read.
     pub faults: Vec<Error>,
+}
+
+impl Reading {
+    /// For a fault in following several files together. A change to any of them is then out of sight.
+    fn of_shared_fault(files: &[NativeFile<'_>], error: &Error) -> Self {
+        let fault = |file: &NativeFile<'_>| match &error.location {
+            Some(location) if location.path != file.path => {
+                Error::new(format!("in {}, {}", location.path, error.message)).in_file(file.path)
+            }
+            _ => error.clone(),
+        };
+        Self { faults: files.iter().map(fault).collect(), ..Self::default() }
+    }
 }

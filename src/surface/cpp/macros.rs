@@ -36,8 +36,31 @@ struct Expansion<'m, 'a> {
     budget: &'m mut usize,
 }
 
+/// A `#define` of one file, for use in others.
+pub struct Define<'a>(Vec<Token<'a>>);
+
+impl<'a> Define<'a> {
+    /// Those of a file, whichever branch of an `#if` they are in.
+    pub fn all_in(text: &'a str) -> Vec<Self> {
+        let define = |item| match item {
+            Item::Directive(words) if words.len() > 2 && words[0].is("define") => Some(Self(words)),
+            _ => None,
+        };
+        Lexer::new(text).filter_map(define).collect()
+    }
+
+    pub fn name(&self) -> &str {
+        &self.0[1].text
+    }
+
+    /// Its parameters and its body.
+    pub fn tokens(&self) -> &[Token<'a>] {
+        &self.0[2..]
+    }
+}
+
 /// `None` past the limit of tokens.
-pub(super) fn expanded(text: &str) -> Option<Vec<Token<'_>>> {
+pub(super) fn expanded<'a>(text: &'a str, included: &[Define<'a>]) -> Option<Vec<Token<'a>>> {
     let (mut choices, mut tokens, mut changes) = (OpenChoices::default(), Vec::new(), Vec::new());
     for item in Lexer::new(text) {
         match item {
@@ -54,11 +77,14 @@ pub(super) fn expanded(text: &str) -> Option<Vec<Token<'_>>> {
             },
         }
     }
-    if changes.is_empty() {
+    if changes.is_empty() && included.is_empty() {
         return Some(tokens);
     }
     let (mut macros, mut budget, mut done, mut rest) =
         (Macros::default(), 4 * MAX_TOKENS, Vec::new(), &tokens[..]);
+    for define in included {
+        macros.change(&define.0, Arc::default());
+    }
     for (place, condition, words) in changes {
         let before;
         (before, rest) = rest.split_at(rest.partition_point(|token| token.range.start < place));

@@ -13,6 +13,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use conditions::Condition;
+pub use macros::Define;
 
 use crate::error::{Error, Result};
 
@@ -63,7 +64,7 @@ impl Token<'_> {
     }
 
     /// 1 for an opening bracket, -1 for a closing one, and else 0.
-    fn nesting(&self) -> isize {
+    pub fn nesting(&self) -> isize {
         match (self.kind, &*self.text) {
             (TokenKind::Sign, "(" | "[" | "{") => 1,
             (TokenKind::Sign, ")" | "]" | "}") => -1,
@@ -78,10 +79,15 @@ pub fn is_source(path: &str) -> bool {
 
 /// Fails only past [`MAX_TOKENS`]. A literal or a comment that is left open ends with its line or its file.
 pub fn tokens<'a>(path: &str, text: &'a str) -> Result<Vec<Token<'a>>> {
+    tokens_with(path, text, &[])
+}
+
+/// As [`tokens`], for a file that also has these macros of other files.
+pub fn tokens_with<'a>(path: &str, text: &'a str, included: &[Define<'a>]) -> Result<Vec<Token<'a>>> {
     let too_many = || {
         Error::new(format!("with its macros expanded, it has more than {MAX_TOKENS} tokens")).in_file(path)
     };
-    let expanded = macros::expanded(text).ok_or_else(too_many)?;
+    let expanded = macros::expanded(text, included).ok_or_else(too_many)?;
     let mut joined: Vec<Token<'a>> = Vec::with_capacity(expanded.len());
     for token in expanded {
         match joined.last_mut() {

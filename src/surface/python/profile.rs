@@ -13,6 +13,9 @@ const OLDEST_PYTHON: u8 = 10;
 /// Stands in the focus for all that is patched onto the native `Tensor`. Its own name is in nearly every file.
 pub const NATIVE_TENSOR: &str = "<native Tensor>";
 
+/// The private module that a profile's `method_tables` are read as. Its one class is called [`NATIVE_TENSOR`].
+pub const METHOD_TABLES: &str = "_method_tables";
+
 /// How one package is read. Module names and paths start inside the package.
 #[derive(Debug, PartialEq)]
 pub struct Profile {
@@ -26,6 +29,8 @@ pub struct Profile {
     pub alias_decorators: &'static [AliasDecorator<'static>],
     /// Each module with a list in it that names which of its functions become methods of `Tensor`.
     pub method_lists: &'static [(&'static str, &'static str)],
+    /// Each C++ file, by its path in the repository, with a table in it whose rows are members of `Tensor`.
+    pub method_tables: &'static [(&'static str, &'static str)],
     /// How the dotted name of `Tensor` ends in the package's native part.
     pub native_tensor: Option<&'static str>,
     pub prototype: Option<Prototype>,
@@ -72,11 +77,16 @@ impl Profile {
         generated_files: &[],
         alias_decorators: &[],
         method_lists: &[],
+        method_tables: &[],
         native_tensor: None,
         prototype: None,
         signature_strings: None,
         op_builder: None,
     };
+
+    pub fn has_method_table(&self, path: &str) -> bool {
+        self.method_tables.iter().any(|(known, _)| *known == path)
+    }
 
     pub fn is_native_tensor(&self, dotted: &str) -> bool {
         self.native_tensor.is_some_and(|native| dotted.ends_with(native))

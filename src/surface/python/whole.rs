@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::describe::{Describer, Names};
-use super::modules::{File, FileMaker, Module, Modules, Packages, Placed, Units, Words};
-use super::profile::{Context, Exports};
+use super::modules::{File, FileMaker, Module, Modules, Packages, Placed, Unit, Units, Words};
+use super::profile::{Context, Exports, METHOD_TABLES, Settings};
 use super::resolve::{Point, Resolver, Target};
 use super::summary::Term;
 use crate::error::{Error, Result};
@@ -45,7 +45,7 @@ impl<'a> Python<'a> {
                 listed.iter().filter_map(|listed| maker.make(revision, &read, listed, false)).collect(),
             );
         }
-        let binding_faults = add_compiled(&mut modules, revision, packages, &mut maker)?;
+        let binding_faults = add_compiled(&mut modules, revision, packages, context.settings, &mut maker)?;
         // The other files are parsed when a name leads there.
         let no_ops = Words::new([].into_iter());
         let may_export = |module: &Module<'_>| -> Result<Option<String>> {
@@ -156,6 +156,7 @@ fn add_compiled<'a>(
     modules: &mut Modules<'a>,
     revision: &'a Revision<'a>,
     packages: Packages<'_>,
+    settings: &Settings,
     maker: &mut FileMaker<'a>,
 ) -> Result<Vec<Error>> {
     if packages.gated.is_empty() {
@@ -163,8 +164,13 @@ fn add_compiled<'a>(
     }
     let all = packages.all();
     let readings = Search { packages: &all }.read(READERS, revision)?;
-    let faults = readings.iter().flat_map(|reading| reading.faults.clone()).collect();
-    let units = Units::place(READERS.iter().copied().zip(readings).collect(), revision, &all, &[modules])?;
+    let mut faults = readings.iter().flat_map(|reading| reading.faults.clone()).collect();
+    let mut units =
+        Units::place(READERS.iter().copied().zip(readings).collect(), revision, &all, &[modules])?;
+    for (package, profile) in &settings.profiles {
+        let tables = Unit::of_method_tables(revision, profile, &mut faults)?;
+        units.placed.extend(tables.map(|unit| (format!("{package}.{METHOD_TABLES}"), unit)));
+    }
     for (name, unit) in &units.placed {
         let stub = modules.get(name).and_then(|module| module.stub.as_deref());
         let file =

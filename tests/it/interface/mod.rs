@@ -10,6 +10,7 @@ mod noise;
 mod ops;
 mod paddle;
 mod prefilter;
+mod pybind;
 mod python;
 mod scope;
 mod specs;

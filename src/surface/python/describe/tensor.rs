@@ -8,7 +8,7 @@ use super::members::as_member;
 use super::{Describer, special};
 use crate::surface::api::{Class, Kind, Member, Object, TENSOR_CLASS, last_part, parent};
 use crate::surface::python::modules::Module;
-use crate::surface::python::profile::NATIVE_TENSOR;
+use crate::surface::python::profile::{METHOD_TABLES, NATIVE_TENSOR};
 use crate::surface::python::resolve::{Found, Point, Target};
 use crate::surface::python::summary::Term;
 use crate::surface::{Site, Value};
@@ -20,6 +20,8 @@ enum Source<'a> {
     /// The build binds an op to it.
     Bound,
     Patched(Found<'a>),
+    /// A row of a method table, and what the prototype stub says of it.
+    Row(Found<'a>, Option<Found<'a>>),
     /// Only the prototype stub describes it.
     Prototype(Found<'a>),
 }
@@ -41,6 +43,7 @@ impl<'a> Describer<'a> {
             sources.entry(last_part(name).to_owned()).or_insert(Source::Bound);
         }
         self.add_patched(package, &mut sources);
+        self.add_rows(package, &mut sources);
         self.add_prototype(package, &mut sources);
 
         let is_any_wanted = wanted(TENSOR_CLASS)
@@ -51,7 +54,7 @@ impl<'a> Describer<'a> {
                 Source::Listed(_, ref function) if !(wanted(&name) || wanted(function) || is_any_wanted) => {
                     continue;
                 }
-                Source::Bound | Source::Patched(_) | Source::Prototype(_)
+                Source::Bound | Source::Patched(_) | Source::Row(..) | Source::Prototype(_)
                     if !(wanted(&name) || is_any_wanted) =>
                 {
                     continue;
@@ -65,6 +68,15 @@ impl<'a> Describer<'a> {
                 Source::Bound => self
                     .patched_in(&format!("{class_name}.{name}"), || site.clone())
                     .and_then(|found| as_method(&name, found)),
+                Source::Row(row, hint) => {
+                    let own = self.public_member(&name, row);
+                    let has_params = own.as_ref().is_some_and(|own| own.signature.is_some());
+                    let hinted =
+                        hint.filter(|_| !has_params).and_then(|hint| self.public_member(&name, hint));
+                    hinted
+                        .or(own)
+                        .map(|member| Arc::new(Object { is_patched_on: true, ..Object::clone(&member) }))
+                }
                 Source::Patched(found) | Source::Prototype(found) => {
                     self.public_member(&name, found).map(|member| {
                         let is_only_hinted = matches!(source, Source::Prototype(_));
@@ -141,19 +153,34 @@ impl<'a> Describer<'a> {
         }
     }
 
+    fn add_rows(&self, package: &'a Module<'a>, sources: &mut Sources<'a>) {
+        for row in self.members_in(package, METHOD_TABLES, &[NATIVE_TENSOR]) {
+            sources.entry(row.binding.name.clone()).or_insert(Source::Row(row, None));
+        }
+    }
+
     fn add_prototype(&self, package: &'a Module<'a>, sources: &mut Sources<'a>) {
         let Some(stub) = package.profile.prototype else { return };
-        let Some(module) = self.resolver.module(&format!("{}.{}", package.name, stub.module)) else { return };
-        let classes =
-            [stub.class, TENSOR_CLASS].into_iter().flat_map(|name| self.resolver.attribute(module, name));
-        for class in
-            classes.filter_map(|class| if let Target::Binding(class) = class { Some(class) } else { None })
-        {
-            let names = class.class().into_iter().flat_map(|(body, _)| &body.scope.bindings);
-            for member in names.filter_map(|binding| self.resolver.own_member(class, &binding.name)) {
-                sources.entry(member.binding.name.clone()).or_insert(Source::Prototype(member));
+        for member in self.members_in(package, stub.module, &[stub.class, TENSOR_CLASS]) {
+            let source = sources.entry(member.binding.name.clone()).or_insert(Source::Prototype(member));
+            if let Source::Row(_, hint) = source {
+                hint.get_or_insert(member);
             }
         }
+    }
+
+    /// The own members of some classes of one of the package's modules.
+    fn members_in(&self, package: &'a Module<'a>, module: &str, classes: &[&str]) -> Vec<Found<'a>> {
+        let Some(module) = self.resolver.module(&format!("{}.{module}", package.name)) else {
+            return Vec::new();
+        };
+        let mut members = Vec::new();
+        for class in classes.iter().flat_map(|name| self.resolver.attribute(module, name)) {
+            let Target::Binding(class) = class else { continue };
+            let names = class.class().into_iter().flat_map(|(body, _)| &body.scope.bindings);
+            members.extend(names.filter_map(|binding| self.resolver.own_member(class, &binding.name)));
+        }
+        members
     }
 }
 

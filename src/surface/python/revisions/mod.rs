@@ -86,7 +86,9 @@ impl<'a> PythonRevisions<'a> {
         if settings.reads_all_bindings {
             needs.take_all();
         }
-        let is_needed = is_needed || !needs.readers.is_empty();
+        let has_table =
+            |change: &FileChange| settings.profiles.values().any(|one| one.has_method_table(change.path()));
+        let is_needed = is_needed || !needs.readers.is_empty() || changes.iter().any(has_table);
         if is_needed || !this.differences.is_empty() || this.changed.iter().any(drops_an_import) {
             this.install(head, listings, changed_by_package, &mut maker);
         }
@@ -94,6 +96,7 @@ impl<'a> PythonRevisions<'a> {
             needs.add_python(head, &this.changed, &this.installations)?;
         }
         this.install_compiled(revisions, needs, packages, &mut maker)?;
+        this.install_method_tables(revisions, changes, packages, &mut maker)?;
         Ok(this)
     }
 

@@ -6,6 +6,7 @@ mod claims;
 mod place;
 mod stub;
 mod summarize;
+mod tensor;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;

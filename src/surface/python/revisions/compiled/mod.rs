@@ -5,6 +5,7 @@
 
 mod drift;
 mod needs;
+mod tensor;
 
 use std::collections::BTreeSet;
 
