@@ -12,6 +12,7 @@ mod finding;
 mod narrowing;
 mod object;
 mod ops;
+mod overloads;
 mod package;
 pub mod pairing;
 mod parameters;

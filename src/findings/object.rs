@@ -3,6 +3,7 @@
 use super::api::PublicClasses;
 use super::catalogue::{Rule, api};
 use super::difference::{Difference, Usage};
+use super::overloads::is_out_of_sight;
 use super::parameters::{self, Changes};
 use super::signature::{self, Call, Convention, Event, ParamChange};
 use super::{Fingerprint, Place, Side, passing, results};
@@ -63,7 +64,7 @@ impl Pair<'_> {
         found
     }
 
-    fn difference(&self, rule: Rule, message: impl Into<String>) -> Difference {
+    pub(super) fn difference(&self, rule: Rule, message: impl Into<String>) -> Difference {
         Difference::new(rule, message, Some(self.old), Some(self.new), &self.new.site)
     }
 
@@ -151,6 +152,7 @@ impl Pair<'_> {
             found.push(difference);
         }
         match (&old.signature, &new.signature) {
+            _ if self.has_bound_forms() => found.extend(self.bound_forms()),
             (Some(_), Some(_)) if old.origin == new.origin => found.extend(self.parameters()),
             (None, None) if old.origin == new.origin && old.overloads.is_empty() => {
                 if old.accepted.is_some() && new.accepted.is_some() {
@@ -234,7 +236,7 @@ impl Pair<'_> {
         !old.is_empty() && old.iter().all(|old| new.iter().any(|new| accepts(old, new)))
     }
 
-    fn of_param(&self, mut change: ParamChange, signatures: [&Signature; 2]) -> Difference {
+    pub(super) fn of_param(&self, mut change: ParamChange, signatures: [&Signature; 2]) -> Difference {
         // Two names in the package's own native part may be one value, as when an enum's member is renamed.
         let is_native = |param: Option<&Param>| {
             let value = param.and_then(|param| Some(&param.default.as_ref()?.value));
@@ -336,7 +338,7 @@ impl Pair<'_> {
                 format!("{what} was {} and is now {}", show(&old.returns), show(&new.returns)),
             ));
         }
-        if old.overloads != new.overloads {
+        if old.overloads != new.overloads && !is_out_of_sight(old) && !is_out_of_sight(new) {
             let message = match (old.overloads.len(), new.overloads.len()) {
                 (before, after) if before == after => "its overloads changed".to_owned(),
                 (before, after) => format!("it had {before} overloads and now has {after}"),
@@ -382,7 +384,7 @@ fn use_of_result(object: &Object) -> ResultUse {
     }
 }
 
-fn overloads(object: &Object) -> String {
+pub(super) fn overloads(object: &Object) -> String {
     let types = |form: &Signature| {
         form.render(|param| param.ty.as_ref().map(|ty| ty.canonical.clone()).unwrap_or_default())
     };

@@ -34,22 +34,18 @@ fn keywords_and_their_kinds() {
         r#"m.def("spin", &spin, "Spins.", py::arg("wheel"), py::arg("turns") = 1);"#,
         &[
             (r#""turns""#, r#""count""#, "api-param-renamed pkg.core.spin"),
-            (" = 1", "", "api-default-removed pkg.core.spin"),
+            (" = 1", "", "api-param-made-required pkg.core.spin"),
             (" = 1", " = 2", "api-default-changed pkg.core.spin"),
-            (" = 1", ".none()", "api-default-removed pkg.core.spin"),
+            (" = 1", ".none()", "api-param-made-required pkg.core.spin"),
             (" = 1", r#" = 1, "fast"_a = false"#, "api-param-added pkg.core.spin"),
-            (
-                r#"py::arg("turns")"#,
-                r#"py::kw_only(), py::arg("turns")"#,
-                "api-param-kind-changed pkg.core.spin",
-            ),
+            (r#"py::arg("turns")"#, r#"py::kw_only(), py::arg("turns")"#, "api-param-narrowed pkg.core.spin"),
             (
                 r#"py::arg("turns")"#,
                 r#"py::pos_only(), py::arg("turns")"#,
-                "api-param-kind-changed pkg.core.spin",
+                "api-param-narrowed pkg.core.spin",
             ),
-            (r#"py::arg("wheel")"#, "py::arg()", "api-param-kind-changed pkg.core.spin"),
-            (r#""spin""#, r#""turn""#, "api-added pkg.core.turn, api-removed pkg.core.spin"),
+            (r#"py::arg("wheel")"#, "py::arg()", "api-param-narrowed pkg.core.spin"),
+            (r#""spin""#, r#""turn""#, "api-renamed pkg.core.spin"),
             (r#"py::arg("turns")"#, r#""turns"_a.noconvert()"#, ""),
             (r#"py::arg("turns") = 1"#, r#"pybind11::arg_v("turns", 1, "one")"#, ""),
             ("&spin", "[](Wheel& wheel, std::map<int, int> turns) { m.def(\"inner\", &f); }", ""),
@@ -76,7 +72,7 @@ fn defaults_are_compared_as_python_values() {
             ("-2", "2", "api-default-changed pkg.core.f"),
             ("1024", "01024", "api-default-changed pkg.core.f"),
             ("py::none()", "false", "api-default-changed pkg.core.f"),
-            ("Mode::Fast", "Mode::Slow", "api-default-unverified pkg.core.f"),
+            ("Mode::Fast", "Mode::Slow", "api-param-unverified pkg.core.f"),
             ("1024", "1 << 10", ""),
         ],
     );
@@ -102,8 +98,8 @@ fn without_keywords_the_function_gives_the_count() {
         BIND,
         source,
         &[
-            ("(int x)", "(int x, int y)", "api-required-param-added pkg.core.inline"),
-            ("(int a)", "(int a, int b)", "api-required-param-added pkg.core.named"),
+            ("(int x)", "(int x, int y)", "api-param-added-required pkg.core.inline"),
+            ("(int a)", "(int a, int b)", "api-param-added-required pkg.core.named"),
             ("(int turns)", "()", "api-param-removed pkg.core.Wheel.spin"),
             (", const py::kwargs& options", "", "api-param-removed pkg.core.rest"),
             ("(int x) { return x; }", "(long renamed) { return 0; }", ""),
@@ -153,10 +149,29 @@ fn classes_enums_and_submodules() {
 
 #[test]
 fn a_break_is_a_call_that_fits_no_overload() {
-    let second = r#"m.def("f", &g, py::arg("name"));"#;
+    const CHANGED: &str = "api-overloads-changed pkg.core.f";
+    let second = r#"m.def("f", &g, py::arg("name") = "a");"#;
     in_module(
-        &format!(r#"m.def("f", &f, py::arg("size")); {second}"#),
-        &[(second, "", "api-overload-removed pkg.core.f"), (second, &format!("{second} {second}"), "")],
+        &format!(r#"m.def("f", &f, py::arg("size"), py::arg("axis")); {second}"#),
+        &[
+            (r#""name""#, r#""label""#, &format!("{CHANGED}, api-param-renamed pkg.core.f")),
+            (r#""a""#, r#""b""#, &format!("api-default-changed pkg.core.f, {CHANGED}")),
+            (r#"py::arg("axis")"#, r#"py::arg("axis") = 0"#, CHANGED),
+            (second, &format!(r#"{second} m.def("f", &h, py::arg("other"));"#), CHANGED),
+            (second, &format!("{second} {second}"), ""),
+        ],
+    );
+}
+
+#[test]
+fn keywords_may_come_into_sight_and_may_not_leave_it() {
+    in_module(
+        r#"m.def("f", &f); m.def("g", &g, py::arg("x")); m.def("h", [](int) {});"#,
+        &[
+            (r#", py::arg("x")"#, "", "api-signature-unverified pkg.core.g"),
+            ("&f", r#"&f, py::arg("x") = 1"#, ""),
+            ("[](int) {}", "&h", ""),
+        ],
     );
 }
 
@@ -315,8 +330,8 @@ fn method_tables_give_names_and_documented_parameters() {
         &[
             (r#"{"reset", reset, METH_NOARGS, NULL},"#, "", "api-removed pkg.core.reset"),
             ("turns=1", "count=1", "api-param-renamed pkg.core.spin"),
-            ("METH_NOARGS", "METH_O", "api-required-param-added pkg.core.reset"),
-            (r#""roll""#, r#""turn""#, "api-added pkg.core.Wheel.turn, api-removed pkg.core.Wheel.roll"),
+            ("METH_NOARGS", "METH_O", "api-param-added-required pkg.core.reset"),
+            (r#""roll""#, r#""turn""#, "api-renamed pkg.core.Wheel.roll"),
             ("set_size", "NULL", "api-setter-removed pkg.core.Wheel.size"),
             ("PyModule_AddIntMacro(m, LIMIT);", "", "api-removed pkg.core.LIMIT"),
             ("CLINIC_METHODDEF", "", "api-exports-unverified pkg.core"),

@@ -53,13 +53,26 @@ impl<'a> Walker<'a> {
                 start = at + 2;
             } else if let Some(value) = self.variable(frame, name)? {
                 spelled += &cpp::spelling(&tokens[start..at]);
-                spelled += &value.spelled(&self.owners);
                 start = at + 1;
+                // Of a list, only the item that is picked counts.
+                let mut picked = None;
+                if let (Value::List(items), [open, index, close, ..]) = (&value, &tokens[start..])
+                    && open.is("[")
+                    && close.is("]")
+                {
+                    picked = self.position(frame, std::slice::from_ref(index))?.and_then(|at| items.get(at));
+                }
+                start += if picked.is_some() { 3 } else { 0 };
+                spelled += &picked.unwrap_or(&value).spelled(&self.owners);
             }
         }
         spelled += &cpp::spelling(&tokens[start..]);
         self.spend(frame, spelled.len() / 16)?;
         Ok(Value::other(tokens, spelled))
+    }
+
+    fn position(&mut self, frame: &mut Frame<'a>, index: Tokens<'a>) -> Result<Option<usize>> {
+        Ok(self.expression(frame, index)?.spelled(&self.owners).parse().ok())
     }
 
     pub fn variable(&mut self, frame: &mut Frame<'a>, name: &'a str) -> Result<Option<Value<'a>>> {
@@ -176,7 +189,7 @@ impl<'a> Walker<'a> {
             if let Some(Value::List(items)) = &value
                 && let Some((index, further)) = bracketed("[", rest)
             {
-                let index = self.expression(frame, index)?.spelled(&self.owners).parse::<usize>().ok();
+                let index = self.position(frame, index)?;
                 (value, rest) = (index.and_then(|index| items.get(index)).cloned(), further);
                 continue;
             }
