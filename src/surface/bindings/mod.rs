@@ -3,7 +3,9 @@
 //! Each tool has one [`Reader`] in [`READERS`]. [`Search`] finds the files that a reader asks for, and the Python
 //! reader places the modules that it gives in their packages.
 
+pub mod cython;
 pub mod model;
+pub mod pyo3;
 mod search;
 mod translation;
 
@@ -13,7 +15,7 @@ pub use translation::{Origins, Translation};
 use crate::error::Error;
 use model::{NativeFile, NativeModule};
 
-pub static READERS: &[&Reader] = &[];
+pub static READERS: &[&Reader] = &[&cython::READER, &pyo3::READER];
 
 /// How one tool's bindings are found and read.
 pub struct Reader {
@@ -36,4 +38,6 @@ pub struct Reading {
     pub translations: Vec<Translation>,
     /// Each names a file that could not be read.
     pub faults: Vec<Error>,
+    /// Each names a file that only the build can read. That hides nothing of the other files.
+    pub templates: Vec<Error>,
 }

@@ -54,7 +54,9 @@ impl<'t, 'a> Declarator<'t, 'a> {
             [rest @ .., word, none] if none.text == "None" => (rest, word.text == "not"),
             _ => (declared, false),
         };
-        let at = declared.iter().rposition(|token| token.kind == TokenKind::Name && token.depth == tokens[0].depth)?;
+        let at = declared
+            .iter()
+            .rposition(|token| token.kind == TokenKind::Name && token.depth == tokens[0].depth)?;
         Some(Self { c_type: &declared[..at], name: &declared[at], annotation, refuses_none, value })
     }
 }

@@ -96,7 +96,8 @@ impl Function<'_, '_> {
             out.line("self.").name(self.source, attribute, attribute.text).push(" = ...");
         }
         // Nothing is known of what becomes of `*args` and `**kwargs`.
-        let rest = split(self.header.inside).filter(|param| matches!(param[0].text, "*" | "**") && param.len() > 1);
+        let rest =
+            split(self.header.inside).filter(|param| matches!(param[0].text, "*" | "**") && param.len() > 1);
         let rest: Vec<String> = rest.map(|param| spelling(&param[..2])).collect();
         out.line(if effects.yields { "yield " } else { "return " });
         out.push(&format!("{}({})", Translation::NATIVE_VALUE, rest.join(", ")));

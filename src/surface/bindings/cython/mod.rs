@@ -38,7 +38,9 @@ fn read(files: &[NativeFile<'_>]) -> Reading {
         if !is_template(file.path) {
             sources.insert(file.path, Source::scan(*file));
         } else if defines_something(file.text) {
-            reading.templates.push(Error::new("it is a template, which the build fills in").in_file(file.path));
+            reading
+                .templates
+                .push(Error::new("it is a template, which the build fills in").in_file(file.path));
         }
     }
     for path in sources.keys().filter(|path| path.ends_with(".pyx")) {

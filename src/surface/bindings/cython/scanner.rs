@@ -13,8 +13,8 @@ const MAX_INDENTS: usize = 100;
 
 /// The words that may start a statement which has a body.
 const COMPOUND: [&str; 19] = [
-    "async", "cdef", "class", "cpdef", "ctypedef", "def", "elif", "else", "except", "finally", "for", "if", "property",
-    "try", "while", "with", "IF", "ELIF", "ELSE",
+    "async", "cdef", "class", "cpdef", "ctypedef", "def", "elif", "else", "except", "finally", "for", "if",
+    "property", "try", "while", "with", "IF", "ELIF", "ELSE",
 ];
 
 const LONG_SIGNS: [&str; 7] = ["**", "==", "!=", "<=", ">=", ":=", "->"];
@@ -175,9 +175,15 @@ fn string_length(text: &str) -> Option<usize> {
 type LineStream<'a> = std::iter::Peekable<std::vec::IntoIter<Line<'a>>>;
 
 /// The statements that are indented further than `outer`.
-fn block<'a>(lines: &mut LineStream<'a>, outer: Option<usize>, depth: usize) -> Result<Vec<Statement<'a>>, Fault> {
+fn block<'a>(
+    lines: &mut LineStream<'a>,
+    outer: Option<usize>,
+    depth: usize,
+) -> Result<Vec<Statement<'a>>, Fault> {
     let mut statements = Vec::new();
-    while let Some(Line { indent, mut tokens }) = lines.next_if(|line| outer.is_none_or(|outer| line.indent > outer)) {
+    while let Some(Line { indent, mut tokens }) =
+        lines.next_if(|line| outer.is_none_or(|outer| line.indent > outer))
+    {
         if depth > MAX_INDENTS {
             return Err(("it has more than 100 levels of indentation", tokens[0].start));
         }

@@ -45,7 +45,9 @@ pub fn module<'s>(path: &'s str, sources: &'s Sources<'s>) -> (Result<Translatio
 
 /// An error has the place in the source that the faulty Python came from.
 fn checked(translation: Translation) -> Result<Translation> {
-    let Err(error) = python::module(&translation.site.path, &translation.text) else { return Ok(translation) };
+    let Err(error) = python::module(&translation.site.path, &translation.text) else {
+        return Ok(translation);
+    };
     let line = error.location.as_ref().and_then(|location| location.line).unwrap_or(0) as usize;
     let end: usize = translation.text.split_inclusive('\n').take(line).map(str::len).sum();
     let site = translation.origins.at(end.saturating_sub(1)).unwrap_or(&translation.site);
@@ -138,7 +140,8 @@ impl<'s> Translator<'s> {
             ("def" | "async", rest) if has_body => self.function(at, rest)?,
             ("class", rest) if has_body => self.class(at, rest, Owner::Class)?,
             ("property", [name]) if has_body => {
-                let has_setter = |one: &Statement<'_>| one.tokens.get(1).is_some_and(|name| name.text == "__set__");
+                let has_setter =
+                    |one: &Statement<'_>| one.tokens.get(1).is_some_and(|name| name.text == "__set__");
                 self.property(at.source, name, at.statement.body().iter().any(has_setter));
             }
             ("include", [path]) if path.kind == TokenKind::String => self.include(at, path)?,
@@ -167,7 +170,9 @@ impl<'s> Translator<'s> {
             word @ ("if" | "elif" | "while") => out.line(word).push(" ").expression(source, &tokens[1..]),
             word @ ("else" | "try" | "finally") => out.line(word),
             "except" => out.line("").copy(source, tokens),
-            "for" | "with" if is_python(&format!("{}: pass", source.text_of(tokens))) => out.line("").copy(source, tokens),
+            "for" | "with" if is_python(&format!("{}: pass", source.text_of(tokens))) => {
+                out.line("").copy(source, tokens)
+            }
             // As `for i from 0 <= i < n`.
             "for" => out.line("for _ in ").push(&native(&spelling(tokens))),
             _ => out.line("if ").push(&native(&spelling(tokens))),
@@ -192,13 +197,18 @@ impl<'s> Translator<'s> {
         let written = path.text.trim_start_matches(char::is_alphabetic).trim_matches(['"', '\'']);
         // The build may search other folders too.
         let ending = format!("/{written}");
-        let elsewhere = || self.sources.keys().find(|path| path.ends_with(&ending) || **path == written).copied();
+        let elsewhere =
+            || self.sources.keys().find(|path| path.ends_with(&ending) || **path == written).copied();
         let beside = beside(&at.source.path, written);
         let found = if self.sources.contains_key(&*beside) { Some(&*beside) } else { elsewhere() };
         match self.open(found.unwrap_or_default())? {
             Some(source) => self.block(source, &source.statements, at.owner)?,
             None if at.owner == Owner::Module => {
-                self.out.line("").name(at.source, path, &format!("from {} import *", Translation::UNREAD_MODULE));
+                self.out.line("").name(
+                    at.source,
+                    path,
+                    &format!("from {} import *", Translation::UNREAD_MODULE),
+                );
             }
             None => {}
         }
@@ -259,20 +269,27 @@ impl<'s> Translator<'s> {
     fn property(&mut self, source: &Source<'_>, name: &Token<'_>, is_settable: bool) {
         self.out.line("@property").line("def ").name(source, name, name.text).push("(self): ...");
         if is_settable {
-            self.out.line(&format!("@{0}.setter", name.text)).line(&format!("def {}(self, value): ...", name.text));
+            self.out
+                .line(&format!("@{0}.setter", name.text))
+                .line(&format!("def {}(self, value): ...", name.text));
         }
     }
 
     fn function(&mut self, at: At<'s>, tokens: Tokens<'s, 's>) -> Result<()> {
         let Some(header) = Header::parse(tokens) else {
             let Site { path, span } = at.source.site(&at.statement.tokens[0]);
-            return Err(Error::new("this function's header is not understood").at(&*path, span.line, span.column));
+            return Err(Error::new("this function's header is not understood").at(
+                &*path,
+                span.line,
+                span.column,
+            ));
         };
         match python_name(&header, at.owner) {
             Some(name) if at.has_directive("cfunc") && at.owner == Owner::Module => self.out.hide(name),
             Some(name) if !at.has_directive("cfunc") => {
                 self.decorators(at);
-                Function { source: at.source, statement: at.statement, header, owner: at.owner }.write(name, &mut self.out);
+                Function { source: at.source, statement: at.statement, header, owner: at.owner }
+                    .write(name, &mut self.out);
             }
             _ => {}
         }
@@ -312,9 +329,7 @@ impl<'s> Translator<'s> {
     /// Those that the `.pxd` gives to a class.
     fn declared_attributes(&mut self, class: &str) -> Result<()> {
         let Some(source) = self.declarations.take() else { return Ok(()) };
-        let is_its_own = |statement: &&Statement<'_>| {
-            matches!(modifiers(&statement.tokens).1, [word, name, ..] if word.text == "class" && name.text == class)
-        };
+        let is_its_own = |statement: &&Statement<'_>| matches!(modifiers(&statement.tokens).1, [word, name, ..] if word.text == "class" && name.text == class);
         let members = source.statements.iter().filter(is_its_own).flat_map(Statement::body);
         for statement in members.filter(|member| member.first() == "cdef") {
             self.declaration(At { source, statement, decorators: &[], owner: Owner::ExtensionType }, &[])?;
@@ -324,7 +339,12 @@ impl<'s> Translator<'s> {
     }
 
     /// A `cpdef enum` that has a name is a class. The members of any other are constants of the module.
-    fn enumeration(&mut self, At { source, statement, .. }: At<'s>, tokens: Tokens<'_, '_>, is_visible: bool) {
+    fn enumeration(
+        &mut self,
+        At { source, statement, .. }: At<'s>,
+        tokens: Tokens<'_, '_>,
+        is_visible: bool,
+    ) {
         let name = tokens.iter().find(|token| token.kind == TokenKind::Name && token.text != "class");
         let class = name.filter(|_| is_visible);
         if let Some(name) = class {

@@ -13,7 +13,8 @@ impl Attributes {
     pub fn of(attributes: &[Attribute]) -> Self {
         let mut all = Vec::new();
         let mut pending: Vec<Meta> = Vec::new();
-        pending.extend(attributes.iter().filter(|one| !one.path().is_ident("doc")).map(|one| one.meta.clone()));
+        pending
+            .extend(attributes.iter().filter(|one| !one.path().is_ident("doc")).map(|one| one.meta.clone()));
         while let Some(meta) = pending.pop() {
             let name = last_name(meta.path());
             let arguments = if let Meta::List(list) = meta { list.tokens } else { TokenStream::new() };
@@ -43,7 +44,8 @@ impl Attributes {
     pub fn option(&self, key: &str) -> Option<Vec<TokenTree>> {
         let lists = self.0.iter().filter(|(name, _)| WITH_OPTIONS.contains(&name.as_str()));
         let mut options = lists.flat_map(|(_, arguments)| split(arguments.clone()));
-        let found = options.find(|tokens| matches!(tokens.first(), Some(TokenTree::Ident(word)) if word == key))?;
+        let found =
+            options.find(|tokens| matches!(tokens.first(), Some(TokenTree::Ident(word)) if word == key))?;
         Some(found.into_iter().skip(2).collect())
     }
 

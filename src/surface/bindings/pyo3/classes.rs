@@ -34,7 +34,8 @@ pub fn base_of(index: &Index<'_>, class: DefinitionId) -> Option<Base> {
         return Some(Base::Own(base));
     }
     let name = path.last()?.strip_prefix("Py").filter(|name| *name != "Any")?;
-    let is_exception = ["Error", "Exception", "Warning", "Iteration"].iter().any(|ending| name.ends_with(ending));
+    let is_exception =
+        ["Error", "Exception", "Warning", "Iteration"].iter().any(|ending| name.ends_with(ending));
     Some(Base::Builtin(if is_exception { name.to_owned() } else { name.to_lowercase() }))
 }
 
@@ -81,7 +82,9 @@ impl Members<'_, '_> {
     fn add(&mut self, name: String, span: Span, kind: ItemKind) {
         let known = self.items.iter_mut().find(|item| item.name == name).map(|item| &mut item.kind);
         match (known, kind) {
-            (Some(ItemKind::Property { is_settable }), ItemKind::Property { is_settable: other }) => *is_settable |= other,
+            (Some(ItemKind::Property { is_settable }), ItemKind::Property { is_settable: other }) => {
+                *is_settable |= other
+            }
             (Some(ItemKind::Function { forms, .. }), ItemKind::Function { forms: others, .. }) => {
                 others.into_iter().for_each(|form| add_form(forms, form))
             }
@@ -108,11 +111,15 @@ impl Members<'_, '_> {
         let mut params = Vec::new();
         for field in fields {
             let own = Attributes::of(&field.attrs);
-            let name = field.ident.as_ref().map(|name| renamed(name, &own, &class.attributes)).or(own.text("name"));
-            let (Some(name), span) = (name, field.ident.as_ref().map_or(field.ty.span(), syn::Ident::span)) else {
+            let name =
+                field.ident.as_ref().map(|name| renamed(name, &own, &class.attributes)).or(own.text("name"));
+            let (Some(name), span) = (name, field.ident.as_ref().map_or(field.ty.span(), syn::Ident::span))
+            else {
                 continue;
             };
-            params.extend(field.ident.iter().map(|name| self.param(plain(name), span, Kind::PositionalOrKeyword)));
+            params.extend(
+                field.ident.iter().map(|name| self.param(plain(name), span, Kind::PositionalOrKeyword)),
+            );
             let is_settable = own.has_option("set") || class.attributes.has_option("set_all");
             if is_settable || own.has_option("get") || class.attributes.has_option("get_all") {
                 self.add(name, span, ItemKind::Property { is_settable });
@@ -155,7 +162,11 @@ impl Members<'_, '_> {
         let has_receiver = is_of_class || !(is_new || receiver == Receiver::Static);
         let form = Function { index: self.index, scope: self.scope, header, attributes, has_receiver }.form();
         if let Some(arguments) = attributes.arguments("args") {
-            self.add(String::new(), span, ItemKind::Computed(format!("{name}({})", spelling(arguments.clone()))));
+            self.add(
+                String::new(),
+                span,
+                ItemKind::Computed(format!("{name}({})", spelling(arguments.clone()))),
+            );
         }
         self.add_method(name, span, receiver, form);
     }
@@ -189,7 +200,9 @@ fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     for (at, letter) in letters.iter().enumerate() {
         let follows_a_word = letters[..at].last().is_some_and(|before| !before.is_uppercase());
-        if letter.is_uppercase() && (follows_a_word || letters.get(at + 1).is_some_and(|next| next.is_lowercase())) {
+        if letter.is_uppercase()
+            && (follows_a_word || letters.get(at + 1).is_some_and(|next| next.is_lowercase()))
+        {
             spaced.push('_');
         }
         spaced.extend(letter.to_lowercase());

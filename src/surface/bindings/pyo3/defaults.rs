@@ -26,7 +26,8 @@ pub fn of(index: &Index<'_>, mut scope: ScopeId, expr: &Expr) -> NativeDefault {
             _ => break,
         }
     }
-    literal(expr).map_or_else(|| NativeDefault::Native(spelling(expr.to_token_stream())), NativeDefault::Python)
+    literal(expr)
+        .map_or_else(|| NativeDefault::Native(spelling(expr.to_token_stream())), NativeDefault::Python)
 }
 
 /// Without what only gives a value another Rust type, as `Some(1)`, `String::from("a")` and `"a".into()` do.

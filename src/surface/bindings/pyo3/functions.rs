@@ -46,10 +46,12 @@ impl Function<'_, '_> {
             let mut own_kind = kind;
             if input.parse::<Option<Token![*]>>()?.is_some() {
                 let has_two = input.parse::<Option<Token![*]>>()?.is_some();
-                (own_kind, kind) = (if has_two { Kind::VarKeyword } else { Kind::VarPositional }, Kind::KeywordOnly);
+                (own_kind, kind) =
+                    (if has_two { Kind::VarKeyword } else { Kind::VarPositional }, Kind::KeywordOnly);
             }
             if !input.is_empty() && !input.peek(Token![,]) {
-                let mut param = self.param(&input.call(<syn::Ident as syn::ext::IdentExt>::parse_any)?, own_kind);
+                let mut param =
+                    self.param(&input.call(<syn::Ident as syn::ext::IdentExt>::parse_any)?, own_kind);
                 if input.parse::<Option<Token![:]>>()?.is_some() {
                     input.parse::<syn::LitStr>()?;
                 }
@@ -71,7 +73,8 @@ impl Function<'_, '_> {
         let mut is_trailing = self.index.scope(self.scope).has_implicit_defaults;
         for input in self.header.inputs.iter().skip(usize::from(self.has_receiver)).rev() {
             let FnArg::Typed(input) = input else { continue };
-            let type_name = if let Type::Path(own) = &*input.ty { last_name(&own.path) } else { String::new() };
+            let type_name =
+                if let Type::Path(own) = &*input.ty { last_name(&own.path) } else { String::new() };
             if type_name == "Python" || Attributes::of(&input.attrs).has_option("cancel_handle") {
                 continue;
             }
@@ -87,14 +90,20 @@ impl Function<'_, '_> {
 
 /// A `text_signature` as a `def` line. Its `$self` is a receiver, and its `$module` is none.
 fn advertised(text: &str) -> String {
-    let text = ["$module, /,", "$module, /", "$module,", "$module"].iter().fold(text.to_owned(), |text, module| text.replace(module, ""));
+    let text = ["$module, /,", "$module, /", "$module,", "$module"]
+        .iter()
+        .fold(text.to_owned(), |text, module| text.replace(module, ""));
     format!("def f{}", text.replace("$self", "self").replace("$cls", "cls").replace("$type", "cls"))
 }
 
 /// Adds a form that another platform or feature gives to a function, unless calls could not tell the two apart.
 pub fn add_form(forms: &mut Vec<Form>, form: Form) {
     let outline = |form: &Form| -> Vec<_> {
-        form.params.iter().flatten().map(|param| (param.name.clone(), param.kind, param.default.clone())).collect()
+        form.params
+            .iter()
+            .flatten()
+            .map(|param| (param.name.clone(), param.kind, param.default.clone()))
+            .collect()
     };
     if !forms.iter().any(|known| outline(known) == outline(&form)) {
         forms.push(form);

@@ -86,7 +86,10 @@ impl<'a> Index<'a> {
     pub fn new(files: &'a [(&'a str, syn::File)], manifests: &Manifests<'_>) -> Self {
         let (mut this, mut blocks) = (Self::default(), Vec::new());
         for (path, file) in files {
-            let parts = path.trim_end_matches(".rs").split('/').filter(|part| !matches!(*part, "src" | "lib" | "mod"));
+            let parts = path
+                .trim_end_matches(".rs")
+                .split('/')
+                .filter(|part| !matches!(*part, "src" | "lib" | "mod"));
             let scope = this.open(Scope {
                 file: (*path).into(),
                 home: manifests.crate_of(path),
@@ -116,12 +119,29 @@ impl<'a> Index<'a> {
     fn open_inner(&mut self, outer: ScopeId, name: String) -> ScopeId {
         let around = self.scope(outer);
         let path = around.path.iter().cloned().chain([name]).collect();
-        self.open(Scope { file: around.file.clone(), path, outer: Some(outer), uses: BTreeMap::new(), ..*around })
+        self.open(Scope {
+            file: around.file.clone(),
+            path,
+            outer: Some(outer),
+            uses: BTreeMap::new(),
+            ..*around
+        })
     }
 
-    fn define(&mut self, name: &syn::Ident, scope: ScopeId, attributes: &[syn::Attribute], what: Defined<'a>) {
+    fn define(
+        &mut self,
+        name: &syn::Ident,
+        scope: ScopeId,
+        attributes: &[syn::Attribute],
+        what: Defined<'a>,
+    ) {
         self.by_name.entry(plain(name)).or_default().push(DefinitionId(self.definitions.len()));
-        self.definitions.push(Definition { name: name.clone(), scope, attributes: Attributes::of(attributes), what });
+        self.definitions.push(Definition {
+            name: name.clone(),
+            scope,
+            attributes: Attributes::of(attributes),
+            what,
+        });
     }
 
     fn add(&mut self, item: &'a Item, scope: ScopeId, blocks: &mut Vec<(&'a syn::ItemImpl, ScopeId)>) {
@@ -138,7 +158,9 @@ impl<'a> Index<'a> {
             Item::Struct(own) if has(&own.attrs, "pyclass") => {
                 self.define(&own.ident, scope, &own.attrs, Defined::Struct(&own.fields))
             }
-            Item::Enum(own) if has(&own.attrs, "pyclass") => self.define(&own.ident, scope, &own.attrs, Defined::Enum(own)),
+            Item::Enum(own) if has(&own.attrs, "pyclass") => {
+                self.define(&own.ident, scope, &own.attrs, Defined::Enum(own))
+            }
             Item::Const(own) => self.define(&own.ident, scope, &own.attrs, Defined::Constant(&own.expr)),
             Item::Impl(own) if has(&own.attrs, "pymethods") => blocks.push((own, scope)),
             Item::Impl(own) => self.add_associated(own, scope),
@@ -152,7 +174,8 @@ impl<'a> Index<'a> {
                 items.iter().for_each(|item| self.add(item, inner, blocks));
             }
             Item::Macro(own) if last_name(&own.mac.path) == "create_exception" => {
-                let parts = split(own.mac.tokens.clone()).into_iter().map(proc_macro2::TokenStream::from_iter);
+                let parts =
+                    split(own.mac.tokens.clone()).into_iter().map(proc_macro2::TokenStream::from_iter);
                 let mut paths = parts.skip(1).filter_map(|part| syn::parse2::<syn::Path>(part).ok());
                 if let (Some(name), Some(base)) = (paths.next(), paths.next())
                     && let Some(name) = name.get_ident()
@@ -171,7 +194,9 @@ impl<'a> Index<'a> {
         let scope = self.open_inner(outer, last_name(&own.path));
         for item in &block.items {
             match item {
-                ImplItem::Fn(own) => self.define(&own.sig.ident, scope, &[], Defined::Function(&own.sig, &own.block)),
+                ImplItem::Fn(own) => {
+                    self.define(&own.sig.ident, scope, &[], Defined::Function(&own.sig, &own.block))
+                }
                 ImplItem::Const(own) => self.define(&own.ident, scope, &[], Defined::Constant(&own.expr)),
                 _ => {}
             }
@@ -204,7 +229,8 @@ impl<'a> Index<'a> {
     pub fn site(&self, scope: ScopeId, span: Span) -> Site {
         let (start, end) = (span.start(), span.end());
         let width = if start.line == end.line { end.column - start.column } else { 1 };
-        let span = text::Span { line: start.line as u32, column: start.column as u32 + 1, width: width as u32 };
+        let span =
+            text::Span { line: start.line as u32, column: start.column as u32 + 1, width: width as u32 };
         Site { path: self.scope(scope).file.clone(), span }
     }
 
@@ -216,7 +242,8 @@ impl<'a> Index<'a> {
         is_wanted: impl Fn(&Definition<'a>) -> bool,
     ) -> Option<DefinitionId> {
         let (first, rest) = path.split_first()?;
-        let mut scopes = std::iter::successors(Some(self.scope(scope)), |scope| Some(self.scope(scope.outer?)));
+        let mut scopes =
+            std::iter::successors(Some(self.scope(scope)), |scope| Some(self.scope(scope.outer?)));
         let imported = scopes.find_map(|scope| scope.uses.get(first));
         let whole = [imported.map_or(&path[..1], Vec::as_slice), rest].concat();
         let (name, owners) = whole.split_last()?;

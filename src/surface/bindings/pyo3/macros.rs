@@ -25,14 +25,16 @@ pub fn computed(index: &Index<'_>, home: &str) -> Vec<Item> {
         for (item, scope, _) in found {
             binders.extend(item.ident.iter().map(ToString::to_string));
             let name = item.ident.as_ref().map_or_else(|| last_name(&item.mac.path), ToString::to_string);
-            let kind = ItemKind::Computed(format!("{name}!({})", spelling(interface(item.mac.tokens.clone()))));
+            let kind =
+                ItemKind::Computed(format!("{name}!({})", spelling(interface(item.mac.tokens.clone()))));
             items.push(Item { name: String::new(), site: index.site(*scope, item.mac.path.span()), kind });
         }
     }
 }
 
 fn words(item: &syn::ItemMacro) -> BTreeSet<String> {
-    let (mut words, mut pending) = (BTreeSet::from([last_name(&item.mac.path)]), vec![item.mac.tokens.clone()]);
+    let (mut words, mut pending) =
+        (BTreeSet::from([last_name(&item.mac.path)]), vec![item.mac.tokens.clone()]);
     while let Some(tokens) = pending.pop() {
         for token in tokens {
             match token {
@@ -50,9 +52,13 @@ fn interface(tokens: TokenStream) -> TokenStream {
     let (mut kept, mut is_in_header) = (Vec::new(), false);
     for token in tokens {
         match token {
-            TokenTree::Group(group) if is_in_header && group.delimiter() == Delimiter::Brace => is_in_header = false,
+            TokenTree::Group(group) if is_in_header && group.delimiter() == Delimiter::Brace => {
+                is_in_header = false
+            }
             TokenTree::Group(group) if is_doc(&group) => _ = kept.pop(),
-            TokenTree::Group(group) => kept.push(Group::new(group.delimiter(), interface(group.stream())).into()),
+            TokenTree::Group(group) => {
+                kept.push(Group::new(group.delimiter(), interface(group.stream())).into())
+            }
             other => {
                 is_in_header |= matches!(&other, TokenTree::Ident(word) if word == "fn");
                 kept.push(other);

@@ -19,7 +19,11 @@ pub struct Manifests<'a>(BTreeMap<&'a str, Option<(u32, u32)>>);
 impl<'a> Manifests<'a> {
     pub fn new(files: &[NativeFile<'a>]) -> Self {
         let manifests = files.iter().filter(|file| is_manifest(file.path));
-        Self(manifests.map(|file| (folders(file.path).next().unwrap_or_default(), version(file.text))).collect())
+        Self(
+            manifests
+                .map(|file| (folders(file.path).next().unwrap_or_default(), version(file.text)))
+                .collect(),
+        )
     }
 
     /// The folder of the nearest manifest, or else the one above `src`.
@@ -30,7 +34,9 @@ impl<'a> Manifests<'a> {
 
     /// Whether trailing `Option<T>` parameters default to `None`. A workspace's manifest may have the version.
     pub fn has_implicit_defaults(&self, path: &str) -> bool {
-        folders(path).find_map(|folder| *self.0.get(folder)?).is_some_and(|version| version < (0, REQUIRES_OPTIONS))
+        folders(path)
+            .find_map(|folder| *self.0.get(folder)?)
+            .is_some_and(|version| version < (0, REQUIRES_OPTIONS))
     }
 }
 
@@ -45,6 +51,7 @@ fn version(manifest: &str) -> Option<(u32, u32)> {
         let dependency = table?.get("dependencies")?.get("pyo3")?;
         dependency.get("version").unwrap_or(dependency).as_str()
     })?;
-    let mut numbers = stated.split(|letter: char| !letter.is_ascii_digit()).filter_map(|part| part.parse().ok());
+    let mut numbers =
+        stated.split(|letter: char| !letter.is_ascii_digit()).filter_map(|part| part.parse().ok());
     Some((numbers.next()?, numbers.next()?))
 }

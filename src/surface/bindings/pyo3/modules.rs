@@ -26,7 +26,11 @@ pub fn all(index: &Index<'_>) -> Result<Vec<NativeModule>> {
         builder.names = class_names(&registrations, module);
         let mut items = builder.items(module, 0)?;
         items.extend(macros::computed(index, index.scope(own.scope).home));
-        modules.push(NativeModule { name: Some(own.python_name()), site: index.site(own.scope, own.name.span()), items });
+        modules.push(NativeModule {
+            name: Some(own.python_name()),
+            site: index.site(own.scope, own.name.span()),
+            items,
+        });
     }
     Ok(modules)
 }
@@ -39,7 +43,9 @@ fn class_names(registrations: &Registrations, top: ModuleId) -> BTreeMap<Definit
         for Entry { name, value, .. } in registrations.entries(module) {
             match value {
                 Value::Definition(id) => _ = names.entry(*id).or_insert_with(|| format!("{prefix}{name}")),
-                Value::Module(inner) if seen.insert(*inner) => pending.push_back((*inner, format!("{prefix}{name}."))),
+                Value::Module(inner) if seen.insert(*inner) => {
+                    pending.push_back((*inner, format!("{prefix}{name}.")))
+                }
                 _ => {}
             }
         }
@@ -84,7 +90,10 @@ impl Builder<'_, '_> {
         for variant in index.variants(id).filter(|variant| variant.is_bound_function()) {
             if let (Defined::Function(header, _), attributes) = (&variant.what, &variant.attributes) {
                 let has_receiver = attributes.has_option("pass_module");
-                add_form(&mut forms, Function { index, scope: own.scope, header, attributes, has_receiver }.form());
+                add_form(
+                    &mut forms,
+                    Function { index, scope: own.scope, header, attributes, has_receiver }.form(),
+                );
             }
         }
         (site, if forms.is_empty() { ItemKind::Value } else { ItemKind::Function { receiver: None, forms } })
@@ -97,7 +106,8 @@ impl Builder<'_, '_> {
             match classes::base_of(self.index, class) {
                 Some(Base::Own(base)) if !self.names.contains_key(&base) => {
                     let mut inherited = classes::members(self.index, base);
-                    inherited.retain(|one| one.name != "__init__" && items.iter().all(|own| own.name != one.name));
+                    inherited
+                        .retain(|one| one.name != "__init__" && items.iter().all(|own| own.name != one.name));
                     items.extend(inherited);
                     class = base;
                     continue;

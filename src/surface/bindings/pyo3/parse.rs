@@ -18,7 +18,11 @@ pub fn file(file: &NativeFile<'_>) -> Result<syn::File> {
     }
     let invalid = |what: &dyn std::fmt::Display, span: Span| {
         let start = span.start();
-        Error::new(format!("invalid Rust: {what}")).at(file.path, start.line.max(1) as u32, start.column as u32 + 1)
+        Error::new(format!("invalid Rust: {what}")).at(
+            file.path,
+            start.line.max(1) as u32,
+            start.column as u32 + 1,
+        )
     };
     let tokens: TokenStream = file.text.parse().map_err(|error: proc_macro2::LexError| {
         invalid(&"a bracket, a string or a comment is not closed", error.span())

@@ -47,7 +47,8 @@ pub struct Registrations(Vec<(String, Vec<Entry>)>);
 impl Registrations {
     /// Also gives the `#[pymodule]`s that no other uses.
     pub fn of(index: &Index<'_>) -> Result<(Self, Vec<(DefinitionId, ModuleId)>)> {
-        let mut run = Run { index, made: Self::default(), used: BTreeSet::new(), calls: Vec::new(), steps: 0 };
+        let mut run =
+            Run { index, made: Self::default(), used: BTreeSet::new(), calls: Vec::new(), steps: 0 };
         let modules = index.ids().filter(|id| index.get(*id).is_module());
         let mut tops: Vec<_> = modules.map(|id| (id, run.module(id))).collect();
         if run.steps > MAX_STEPS {
@@ -86,7 +87,8 @@ impl<'r, 'a> Run<'r, 'a> {
 
     /// Runs a `#[pymodule]` or a `#[pymodule_init]`, whose last parameter is the module.
     fn initialize(&mut self, id: DefinitionId, module: ModuleId) {
-        let count = if let Defined::Function(header, _) = self.index.get(id).what { header.inputs.len() } else { 1 };
+        let count =
+            if let Defined::Function(header, _) = self.index.get(id).what { header.inputs.len() } else { 1 };
         let mut arguments = vec![Value::Other; count.saturating_sub(1)];
         arguments.push(Value::Module(module));
         self.call(id, arguments);
@@ -153,7 +155,8 @@ impl<'a> Body<'_, '_, 'a> {
             (None, Value::Unread(spelling)) => (String::new(), Value::Unread(spelling)),
             (None, Value::Other) => (String::new(), Value::Unread(spelling(written.to_token_stream()))),
         };
-        let start = written.to_token_stream().into_iter().next().map_or_else(Span::call_site, |first| first.span());
+        let start =
+            written.to_token_stream().into_iter().next().map_or_else(Span::call_site, |first| first.span());
         let site = self.run.index.site(self.scope, start);
         self.run.made.0[module.0].1.push(Entry { name, value, site });
     }
@@ -188,7 +191,8 @@ impl<'a> Body<'_, '_, 'a> {
         if attributes.has("pymodule_export") {
             self.add(module, Some(plain(name)), Value::Other, name);
         } else if attributes.has("pymodule_init") {
-            let init = self.run.index.find(self.scope, &[plain(name)], |one| one.attributes.has("pymodule_init"));
+            let init =
+                self.run.index.find(self.scope, &[plain(name)], |one| one.attributes.has("pymodule_init"));
             init.into_iter().for_each(|init| self.run.initialize(init, module));
         } else if ["pyclass", "pyfunction", "pymodule"].iter().any(|mark| attributes.has(mark)) {
             let value = self.named(&[plain(name)], is_bound);
@@ -202,9 +206,12 @@ impl<'a> Body<'_, '_, 'a> {
             Expr::Try(own) => self.evaluate(&own.expr),
             Expr::Reference(own) => self.evaluate(&own.expr),
             Expr::Paren(own) => self.evaluate(&own.expr),
-            Expr::Path(own) => {
-                own.path.get_ident().and_then(|name| self.variables.get(&plain(name))).cloned().unwrap_or(Value::Other)
-            }
+            Expr::Path(own) => own
+                .path
+                .get_ident()
+                .and_then(|name| self.variables.get(&plain(name)))
+                .cloned()
+                .unwrap_or(Value::Other),
             Expr::Macro(own) => self.expansion(&own.mac),
             Expr::MethodCall(call) => self.method_call(call),
             Expr::Call(call) => self.function_call(call),
@@ -221,10 +228,12 @@ impl<'a> Body<'_, '_, 'a> {
         if name.starts_with("wrap_py")
             && let Some(path) = arguments.next().and_then(|first| syn::parse2(first).ok())
         {
-            let is_wanted = if name == "wrap_pymodule" { Definition::is_module } else { Definition::is_bound_function };
+            let is_wanted =
+                if name == "wrap_pymodule" { Definition::is_module } else { Definition::is_bound_function };
             return self.named(&segments(&path), is_wanted);
         }
-        let given = arguments.filter_map(|argument| self.variables.get(spelling(argument).trim_start_matches('&')));
+        let given =
+            arguments.filter_map(|argument| self.variables.get(spelling(argument).trim_start_matches('&')));
         self.pass_out_of_sight(&Vec::from_iter(given.cloned()), call);
         Value::Other
     }
@@ -240,7 +249,9 @@ impl<'a> Body<'_, '_, 'a> {
     /// The class in `add_class::<T>` or `get_type::<T>`.
     fn type_argument(&mut self, call: &syn::ExprMethodCall) -> Value {
         match call.turbofish.as_ref().and_then(|list| list.args.first()) {
-            Some(syn::GenericArgument::Type(syn::Type::Path(own))) => self.named(&segments(&own.path), Definition::is_class),
+            Some(syn::GenericArgument::Type(syn::Type::Path(own))) => {
+                self.named(&segments(&own.path), Definition::is_class)
+            }
             _ => Value::Other,
         }
     }
@@ -251,7 +262,9 @@ impl<'a> Body<'_, '_, 'a> {
         let last = arguments.pop().unwrap_or(Value::Other);
         match (&owner, call.method.to_string().as_str()) {
             (_, "get_type" | "get_type_bound") => return self.type_argument(call),
-            (_, "clone" | "unwrap" | "expect" | "as_ref" | "as_borrowed" | "bind" | "into" | "into_any") => return owner,
+            (_, "clone" | "unwrap" | "expect" | "as_ref" | "as_borrowed" | "bind" | "into" | "into_any") => {
+                return owner;
+            }
             (Value::Module(module), "add_class") => {
                 let class = self.type_argument(call);
                 self.add(*module, None, class, &call.turbofish);
@@ -275,13 +288,16 @@ impl<'a> Body<'_, '_, 'a> {
         match &Vec::from_iter(path.iter().map(String::as_str))[..] {
             [.., "PyModule", "new" | "new_bound"] => {
                 let Some(name) = call.args.last().and_then(text) else { return Value::Other };
-                let module = Value::Module(self.run.create(name.rsplit('.').next().unwrap_or_default().to_owned()));
+                let module =
+                    Value::Module(self.run.create(name.rsplit('.').next().unwrap_or_default().to_owned()));
                 if matches!(self.result, Value::Other) {
                     self.result = module.clone();
                 }
                 return module;
             }
-            [.., "type_object" | "type_object_bound"] => return self.named(&path[..path.len() - 1], Definition::is_class),
+            [.., "type_object" | "type_object_bound"] => {
+                return self.named(&path[..path.len() - 1], Definition::is_class);
+            }
             ["Ok" | "Some"] => return arguments.into_iter().next().unwrap_or(Value::Other),
             _ => {}
         }
@@ -327,7 +343,9 @@ fn handles_a_module(definition: &Definition<'_>) -> bool {
 /// The value of `"name"` or of `intern!(py, "name")`.
 fn text(expr: &Expr) -> Option<String> {
     let tokens = match expr {
-        Expr::Macro(own) if last_name(&own.mac.path) == "intern" => split(own.mac.tokens.clone()).pop()?.into_iter().collect(),
+        Expr::Macro(own) if last_name(&own.mac.path) == "intern" => {
+            split(own.mac.tokens.clone()).pop()?.into_iter().collect()
+        }
         other => other.to_token_stream(),
     };
     Some(syn::parse2::<syn::LitStr>(tokens).ok()?.value())

@@ -56,8 +56,9 @@ impl<'a> PythonRevisions<'a> {
         self.bindings.changes = needs.changes;
         let mut readings: [Vec<(&Reader, Reading)>; 2] = Default::default();
         for (reader, (old, new)) in needs.readers.into_iter().zip(old?.into_iter().zip(new?)) {
+            self.bindings.note_faults([&old.templates, &new.templates]);
             // What is left of its modules would look as if names had gone.
-            if !self.bindings.note_faults([&old, &new]) {
+            if !self.bindings.note_faults([&old.faults, &new.faults]) {
                 readings[0].push((reader, old));
                 readings[1].push((reader, new));
             }
@@ -121,10 +122,10 @@ impl Bindings {
     }
 
     /// Tells whether a changed file cannot be read.
-    fn note_faults(&mut self, [old, new]: [&Reading; 2]) -> bool {
+    fn note_faults(&mut self, [old, new]: [&[Error]; 2]) -> bool {
         let known = self.unreadable.len();
-        for (reading, at_head, when) in [(new, true, ""), (old, false, " before the change")] {
-            for error in &reading.faults {
+        for (errors, at_head, when) in [(new, true, ""), (old, false, " before the change")] {
+            for error in errors {
                 let Some(path) = error.location.as_ref().map(|location| &location.path) else { continue };
                 if self.is_changed(path) && !self.unreadable[known..].iter().any(|other| other.path == *path)
                 {
