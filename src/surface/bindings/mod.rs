@@ -3,9 +3,11 @@
 //! Each tool has one [`Reader`] in [`READERS`]. [`Search`] finds the files that a reader asks for, and the Python
 //! reader places the modules that it gives in their packages.
 
+pub mod cython;
 pub mod method_table;
 pub mod model;
 pub mod pybind;
+pub mod pyo3;
 mod search;
 mod translation;
 
@@ -15,7 +17,7 @@ pub use translation::{Origins, Translation};
 use crate::error::Error;
 use model::{NativeFile, NativeModule};
 
-pub static READERS: &[&Reader] = &[&pybind::READER, &method_table::READER];
+pub static READERS: &[&Reader] = &[&cython::READER, &pyo3::READER, &pybind::READER, &method_table::READER];
 
 /// How one tool's bindings are found and read.
 pub struct Reader {
@@ -38,6 +40,8 @@ pub struct Reading {
     pub translations: Vec<Translation>,
     /// Each names a file that could not be read.
     pub faults: Vec<Error>,
+    /// Each names a file that only the build can read. That hides nothing of the other files.
+    pub templates: Vec<Error>,
 }
 
 impl Reading {

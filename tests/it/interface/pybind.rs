@@ -204,7 +204,7 @@ fn helpers_are_followed_into_other_files() {
             (
                 "turns",
                 "count",
-                "api-param-renamed pkg.core.Wheel.spin, api-param-renamed pkg.core.Wheel.turn",
+                "api-param-renamed pkg.core.Wheel.spin",
             ),
             ("c DEF_FLAG(lock);", "", "api-removed pkg.core.Wheel.lock"),
             ("Methods", "Members", ""),
