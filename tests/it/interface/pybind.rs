@@ -164,6 +164,18 @@ fn a_break_is_a_call_that_fits_no_overload() {
 }
 
 #[test]
+fn a_stub_offers_no_keyword_that_every_overload_lacks() {
+    let source =
+        r#"PYBIND11_MODULE(_core, m) { m.def("f", &f, py::arg("path")); m.def("f", &g, py::arg("paths")); }"#;
+    edits(
+        &[("pkg/__init__.py", "from _core import f"), (BIND, source)],
+        "pkg/__init__.pyi",
+        "def f(path): ...",
+        &[("path", "file", "drift-stub pkg.f"), ("path", "paths", ""), ("path", "file, /", "")],
+    );
+}
+
+#[test]
 fn keywords_may_come_into_sight_and_may_not_leave_it() {
     in_module(
         r#"m.def("f", &f); m.def("g", &g, py::arg("x")); m.def("h", [](int) {});"#,
@@ -201,11 +213,7 @@ fn helpers_are_followed_into_other_files() {
         wheel,
         &[
             (r#", "turn"}"#, "}", "api-removed pkg.core.Wheel.turn"),
-            (
-                "turns",
-                "count",
-                "api-param-renamed pkg.core.Wheel.spin",
-            ),
+            ("turns", "count", "api-param-renamed pkg.core.Wheel.spin"),
             ("c DEF_FLAG(lock);", "", "api-removed pkg.core.Wheel.lock"),
             ("Methods", "Members", ""),
         ],

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use crate::error::Result;
-use crate::surface::Site;
+use crate::surface::api::is_dunder;
 use crate::surface::python::modules::{Disagreement, DisagreementKind, File, Module, Modules, disagreements};
 use crate::surface::python::resolve::{Ancestor, Found, Point, Resolver, Target};
 use crate::surface::python::revisions::Reached;
 use crate::surface::python::summary::{Bound, Function, GETTER, Parameter, Reach, WILDCARD};
+use crate::surface::{Kind, Site};
 
 impl Reached<'_> {
     /// Those at head that base did not have.
@@ -136,8 +137,32 @@ impl<'a> Check<'a> {
         !self.resolver.mro(class).iter().any(may_have_it)
     }
 
-    /// Overloads are left alone: a stub may split one form into several, or join several into one.
+    /// A stub may split one form into several, or join several into one. So with overloads, only a keyword that no
+    /// form of the binding takes is a disagreement.
+    fn overloads(&mut self, dotted: &str, bound: Found<'a>, claim: Found<'a>) {
+        let taken: Vec<&Parameter> = forms(bound).into_iter().flat_map(|form| passed(form, bound)).collect();
+        let name = &bound.binding.name;
+        let takes_operands = is_dunder(name) && !matches!(&**name, "__init__" | "__new__" | "__call__");
+        if takes_operands || taken.iter().any(|param| param.kind == Kind::VarKeyword) {
+            return;
+        }
+        let keywords: BTreeSet<&str> =
+            taken.iter().filter(|param| param.kind.by_keyword()).map(|param| &*param.name).collect();
+        for offered in forms(claim).into_iter().flat_map(|form| passed(form, claim)) {
+            if offered.kind.by_keyword() && !keywords.contains(&*offered.name) {
+                let message = format!(
+                    "its stub offers `{}` as a keyword, which the binding does not take",
+                    offered.name
+                );
+                self.note(dotted, message, &bound.binding.site);
+            }
+        }
+    }
+
     fn function(&mut self, dotted: &str, bound: Found<'a>, claim: Found<'a>) {
+        if bound.function().is_some_and(Function::is_overload) {
+            return self.overloads(dotted, bound, claim);
+        }
         let is_plain = |function: &&Function| {
             !function.is_overload() && !function.only_raises && !function.has_decorator(&["property"])
         };
@@ -150,6 +175,10 @@ impl<'a> Check<'a> {
             self.note(dotted, message, &bound.binding.site);
         }
     }
+}
+
+fn forms<'a>(found: Found<'a>) -> Vec<&'a Function> {
+    found.function().into_iter().flat_map(|last| last.overloads.iter().chain([last])).collect()
 }
 
 /// The parameters that a caller passes.

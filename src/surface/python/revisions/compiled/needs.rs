@@ -92,25 +92,39 @@ impl PythonModules<'_, '_> {
         (is_own || is_private_top) && !self.has_source(name)
     }
 
-    /// It does if it has no source, or if it is that of a package whose build makes a compiled module.
+    /// It does if it has no source, if its source takes names from a compiled module, or if it is that of a package
+    /// whose build makes one.
     fn may_describe_a_binding(&self, head: &Revision<'_>, stub: &File<'_>) -> Result<bool> {
         let module = &*stub.location().module;
         if layout::module_stem(stub.entry.name()).is_none() {
             return Ok(false);
         }
         let is_in_its_package = |stated: &String| root(stated) == root(module);
-        Ok(!self.has_source(module) || stated_around(head, &stub.entry.path)?.iter().any(is_in_its_package))
+        Ok(!self.has_source(module)
+            || self.takes_from_compiled(module)
+            || stated_around(head, &stub.entry.path)?.iter().any(is_in_its_package))
+    }
+
+    fn takes_from_compiled(&self, module: &str) -> bool {
+        let sources = self.0.iter().flatten().filter_map(|side| side.get(module)?.source.as_ref());
+        let mut bindings =
+            sources.filter_map(|source| source.summary().ok()).flat_map(|summary| &summary.scope.bindings);
+        bindings.any(|binding| self.is_from_compiled(binding))
+    }
+
+    fn is_from_compiled(&self, binding: &Binding) -> bool {
+        match &binding.bound {
+            Bound::From { module, .. } | Bound::Star { module } => {
+                binding.reach != Reach::Never && self.may_be_compiled(module)
+            }
+            _ => false,
+        }
     }
 
     /// Whether a star import from a compiled module goes, or a name that is taken from one is bound anew.
     fn rebinds(&self, [old, new]: [&File<'_>; 2]) -> bool {
         let (Ok(old), Ok(new)) = (old.summary(), new.summary()) else { return false };
-        let takes = |binding: &&Binding| match &binding.bound {
-            Bound::From { module, .. } | Bound::Star { module } => {
-                binding.reach != Reach::Never && self.may_be_compiled(module)
-            }
-            _ => false,
-        };
+        let takes = |binding: &&Binding| self.is_from_compiled(binding);
         let differs = |binding: &Binding| {
             let [before, after] =
                 [old, new].map(|side| side.scope.named(&binding.name).map(|one| &one.bound));

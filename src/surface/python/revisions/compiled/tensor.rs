@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::git::{FileChange, Revision};
 use crate::surface::api::TENSOR_CLASS;
-use crate::surface::bindings::Reading;
+
 use crate::surface::python::modules::{FileMaker, Packages, Unit};
 use crate::surface::python::profile::{METHOD_TABLES, NATIVE_TENSOR, Profile};
 use crate::surface::python::revisions::PythonRevisions;
@@ -25,15 +25,15 @@ impl<'a> PythonRevisions<'a> {
             if edits.is_empty() && !self.may_uncover_a_row(profile) {
                 continue;
             }
-            let [mut before, mut after]: [Reading; 2] = Default::default();
-            let new = Unit::of_method_tables(head, profile, &mut after.faults)?;
+            let (mut old_faults, mut new_faults) = (Vec::new(), Vec::new());
+            let new = Unit::of_method_tables(head, profile, &mut new_faults)?;
             let old = if edits.is_empty() {
                 new.clone()
             } else {
-                Unit::of_method_tables(base, profile, &mut before.faults)?
+                Unit::of_method_tables(base, profile, &mut old_faults)?
             };
             self.bindings.changes.extend(edits.into_iter().cloned());
-            let is_unreadable = self.bindings.note_faults([&before, &after]);
+            let is_unreadable = self.bindings.note_faults([&old_faults, &new_faults]);
             if !is_unreadable && (old.is_some() || new.is_some()) {
                 let name = format!("{package}.{METHOD_TABLES}");
                 self.install_one(revisions, &name, [old.as_ref(), new.as_ref()], packages, maker)?;
