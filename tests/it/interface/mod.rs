@@ -15,6 +15,7 @@ mod ops;
 mod packaging;
 mod paddle;
 mod prefilter;
+mod pybind;
 mod python;
 mod saved;
 mod scope;
