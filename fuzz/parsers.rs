@@ -8,7 +8,7 @@
 use std::path::{Path, PathBuf};
 
 use opgate::generate::{error_table, op_table};
-use opgate::surface::{Focus, ops, spec::SpecRevisions};
+use opgate::surface::{Focus, bindings, ops, spec::SpecRevisions};
 use opgate::syntax::{CountInterval, Indices, Ranges, RealInterval, SizeInterval, TimeInterval};
 use opgate::tensor::{Loaded, PrintArgs, Style, TensorFile};
 use opgate::{config, error, git, policy, syntax, tensor};
@@ -31,7 +31,7 @@ const CLASS: &str = "#if A \\\n B\ntemplate <class T> class X(1) CLA final : B {
                      * Valid data type configurations:\n * |a |b |\n * |:--|:--|\n * |F32|é|\n */ f(\"}\", 1'0); };";
 
 /// Each with a text that it accepts.
-const PARSERS: [(Parser, &str); 18] = [
+const PARSERS: [(Parser, &str); 20] = [
     (
         |text| read_ops("paddle", &format!("- op : f\n  args : {text}")),
         "(Tensor x, int[] é = {1, 2},\n    str s = \"a,\", float f = 1e-5f)\n  output : Tensor(out), Tensor[](b){x.size()}\n  inplace : (x -> out)",
@@ -63,6 +63,15 @@ const PARSERS: [(Parser, &str); 18] = [
     (
         search_python,
         "from .m import a as b, \u{b5}\nfor n in dir(b): globals()[n] = 1\ndef f(x=b.c[1:]): return _C_ops.d(x)\nB.x = f",
+    ),
+    (
+        |text| read_binding(&bindings::cython::READER, "a.pyx", text),
+        "@cython.final\ncdef class A(B):\n  cdef public int[:] x, é\n  cpdef int f(self, C c not None, *, d=<int>1) except -1: 'g'\ncpdef enum E: h, i = 2",
+    ),
+    (
+        |text| read_binding(&bindings::pyo3::READER, "a.rs", text),
+        "#[pymodule] mod m { #[pyclass(get_all)] struct A { é: u8 } #[pymethods] impl A { #[new] #[pyo3(signature = (a, /, *, b = -1))] \
+         fn f(a: u8) {} } #[pymodule_init] fn i(m: &PyModule) { let s = PyModule::new(py, \"s\")?; m.add_submodule(&s) } }",
     ),
     (read_values, "[1.5e3 kB, 2_0MiB)"),
     (read_comment, "> a\n\n`b`\n/opgate tensors --size >1MB\n/opgate pt \"é.npz:k[0, :]\" -n 0"),
@@ -111,6 +120,11 @@ fn read_ops(format: &str, text: &str) -> Option<()> {
     let file = ops::OpFile { path: "ops.yaml".into(), table, entries: (None, None) };
     ops::parse(&file, text).ok()?.iter().for_each(|op| assert!(!op.declaration.to_string().is_empty()));
     Some(())
+}
+
+fn read_binding(reader: &bindings::Reader, path: &str, text: &str) -> Option<()> {
+    let read = || Ok((reader.read)(&[bindings::model::NativeFile { path, text }]));
+    opgate::threads::run(read).ok()?.faults.is_empty().then_some(())
 }
 
 fn search_python(text: &str) -> Option<()> {

@@ -1,5 +1,6 @@
 //! Findings for pairs of trees, through the library.
 
+mod bindings;
 mod builds;
 mod catalogue;
 mod commands;

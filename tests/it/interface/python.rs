@@ -636,11 +636,3 @@ fn an_instance_makes_the_members_of_a_private_class_public() {
     let trees = Trees::new(&[], &[(INIT, &public(&get))], &[(INIT, &public(&class("pass")))]);
     assert_eq!(trees.findings()[0].names, ["pkg.Client.get"]);
 }
-
-#[test]
-fn a_module_that_becomes_cython_is_not_called_removed() {
-    let (shared, base) = (&[(INIT, "from .m import f")], &[("pkg/m.py", "def f(a): ...")]);
-    let cython = ("pkg/m.pyx", "cpdef f(int a): pass");
-    assert_eq!(Trees::new(shared, base, &[cython]).found(), "api-file-unverified pkg/m.pyx");
-    assert_eq!(Trees::new(shared, base, &[cython, ("pkg/m.pyi", "def f(a): ...")]).found(), "");
-}

@@ -186,6 +186,7 @@ impl<'a> Resolver<'a> {
             return BTreeSet::new();
         };
         let mut names = self.served_names(module);
+        names.extend(super::compiled::documented(end));
         names.retain(|name| !name.starts_with('_') || VERSIONS.contains(&name.as_str()));
         // Any module may import its package's version for its own use.
         let is_top = end.file.location().is_package || !module.name.contains('.');
