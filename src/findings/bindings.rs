@@ -12,15 +12,19 @@ pub(super) fn of_disagreements(disagreements: Vec<Disagreement>) -> Vec<Finding>
     for Disagreement { kind, name, message, site } in disagreements {
         groups.entry((name, kind, site)).or_default().push(message);
     }
-    let mut findings = Vec::new();
+    // One function may have several names, as a method that classes inherit does.
+    let mut names: BTreeMap<_, Vec<String>> = BTreeMap::new();
     for ((name, kind, site), messages) in groups {
+        names.entry((kind, site, messages.join("; "))).or_default().push(name);
+    }
+    let mut findings = Vec::new();
+    for ((kind, site, message), names) in names {
         let rule = match kind {
             DisagreementKind::Stub => drift::STUB,
             DisagreementKind::Advertised => drift::ADVERTISED,
         };
-        let message = messages.join("; ");
-        let finding = Finding::new(rule, name, &message, Place::at(&site, Side::Head));
-        findings.push(Finding { content: Some(message), ..finding });
+        let finding = Finding::new(rule, &names[0], &message, Place::at(&site, Side::Head));
+        findings.push(Finding { names, content: Some(message), ..finding });
     }
     findings
 }

@@ -4,7 +4,9 @@
 //! reader places the modules that it gives in their packages.
 
 pub mod cython;
+pub mod method_table;
 pub mod model;
+pub mod pybind;
 pub mod pyo3;
 mod search;
 mod translation;
@@ -15,7 +17,7 @@ pub use translation::{Origins, Translation};
 use crate::error::Error;
 use model::{NativeFile, NativeModule};
 
-pub static READERS: &[&Reader] = &[&cython::READER, &pyo3::READER];
+pub static READERS: &[&Reader] = &[&cython::READER, &pyo3::READER, &pybind::READER, &method_table::READER];
 
 /// How one tool's bindings are found and read.
 pub struct Reader {
@@ -40,4 +42,17 @@ pub struct Reading {
     pub faults: Vec<Error>,
     /// Each names a file that only the build can read. That hides nothing of the other files.
     pub templates: Vec<Error>,
+}
+
+impl Reading {
+    /// For a fault in following several files together. A change to any of them is then out of sight.
+    fn of_shared_fault(files: &[NativeFile<'_>], error: &Error) -> Self {
+        let fault = |file: &NativeFile<'_>| match &error.location {
+            Some(location) if location.path != file.path => {
+                Error::new(format!("in {}, {}", location.path, error.message)).in_file(file.path)
+            }
+            _ => error.clone(),
+        };
+        Self { faults: files.iter().map(fault).collect(), ..Self::default() }
+    }
 }

@@ -72,7 +72,7 @@ fn cython_functions_are_compared_without_their_c_types() {
                 "",
             ),
             ("IF A:\n    def f(a): pass", "IF A:\n    def f(): pass", "api-param-removed pkg.m.f"),
-            ("def _f(): pass\nX = _f()", "cdef _f(): pass\nX = _f()", ""),
+            ("def _f(): pass\nX = [_f()]", "cdef _f(): pass\nX = [_f()]", ""),
         ],
     );
 }
@@ -299,10 +299,8 @@ fn a_rust_module_has_what_is_registered() {
     let direct = module("m.add_function(wrap_pyfunction!(spin, m)?)?;");
     let inner =
         |body: &str| module(&format!("let io = PyModule::new(py, \"io\")?; {body} m.add_submodule(&io)"));
-    let made = |name: &str| {
-        module("m.add(\"A\", 1);")
-            + &format!("macro_rules! make {{ ($a:ident) => {{ #[pyclass] struct $a; }} }} make!({name});")
-    };
+    let made =
+        |name: &str| module("m.add(\"A\", 1);") + &format!("other::make! {{ #[pyclass] struct {name}; }}");
     rows(
         "src/lib.rs",
         &[INIT, MATURIN],
@@ -315,10 +313,51 @@ fn a_rust_module_has_what_is_registered() {
             (&module("m.add(name(), 1);"), &module("m.add(\n    name(),\n    1,\n);"), ""),
             (&module("m.add(\"A\", 1);"), &module("m.add(\"A\", 2);"), ""),
             (&inner("fill(&io);"), &inner(""), "api-removed pkg.core.io.spin"),
+            (
+                &inner("fill(&io);"),
+                &module("other(m);"),
+                "api-presence-unverified pkg.core.io, api-signature-unverified pkg.core.io.spin",
+            ),
             (&made("B"), &made("C"), "api-exports-unverified pkg.core"),
             (&made("B"), &made("/** Doc. */ B"), ""),
         ],
     );
+}
+
+#[test]
+fn a_crate_s_own_macros_are_expanded() {
+    let definition = "macro_rules! wheel {
+        (@empty $name:ident) => { #[pyclass] struct $name; };
+        ($name:ident { $($field:ident: $ty:ty $(= $default:expr)?),* $(,)? }) => {
+            $crate::wheel!(@empty $name);
+            paste::paste! { #[pymethods] impl $name {
+                #[new] #[pyo3(signature = ($($field $(= $default)?),*))] fn new($($field: $ty),*) {}
+                $(#[getter] fn [<get_ $field>](&self) {})*
+            } }
+        };
+    }
+    #[pymodule] mod core { #[pymodule_export] use super::W; }";
+    let used = |fields: &str| format!("use pyo3::prelude::*; wheel!(W {{ {fields} }});");
+    let old = used("a: Map<A, B>, b: u8 = 1");
+    rows(
+        "src/wheel.rs",
+        &[INIT, MATURIN, ("src/lib.rs", definition)],
+        &[
+            (&old, &used("a: u8, b: u8 = 1,"), ""),
+            (&old, &used("a: u8, b: u8 = 2"), "api-default-changed pkg.core.W"),
+            (&old, &used("a: u8"), "api-param-removed pkg.core.W, api-removed pkg.core.W.b"),
+            (&old, &used("fits no rule"), "api-signature-unverified pkg.core.W"),
+        ],
+    );
+    let (reworded, narrowed) =
+        (definition.replace("$ty", "$t"), definition.replace("signature = (", "signature = (*, "));
+    rows(
+        "src/lib.rs",
+        &[INIT, MATURIN, ("src/wheel.rs", &used("a: u8"))],
+        &[(definition, &reworded, ""), (definition, &narrowed, "api-param-narrowed pkg.core.W")],
+    );
+    let doubling = "macro_rules! m { ($($a:tt)*) => { #[pyclass] struct A; m!($($a)* $($a)*); m!($($a)*); } } m!(a); #[pymodule] mod core {}";
+    assert!(!read(&pyo3::READER, "a.rs", doubling).modules[0].items.is_empty());
 }
 
 #[test]
@@ -416,7 +455,7 @@ fn show_describes_a_binding_that_the_change_does_not_touch() {
     let rust = spinning("core") + SPIN;
     let trees = Trees::new(&[INIT, ("src/lib.rs", &rust)], &[], &[]);
     let shown = trees.with([0, 1], |comparison| findings::show(comparison, "spin")).unwrap();
-    assert_eq!((&*shown[0].name, shown[0].head.as_deref()), ("pkg.core.spin", Some("spin(turns)")));
+    assert_eq!((&*shown[0].name, shown[0].head.as_deref()), ("pkg.core.spin", Some("def spin(turns)")));
 }
 
 #[test]

@@ -95,11 +95,11 @@ pub fn spelling(tokens: TokenStream) -> String {
                     Delimiter::Bracket => ['[', ']'],
                     Delimiter::Parenthesis | Delimiter::None => ['(', ')'],
                 };
-                text.push_str(&format!("{open}{}{close}", spelling(group.stream()).trim_end_matches(',')));
+                text.push_str(&format!("{open}{}{close}", spelling(group.stream())));
             }
             other => text.push_str(&other.to_string()),
         }
         follows_a_word = is_word;
     }
-    text
+    text.trim_end_matches(',').to_owned()
 }

@@ -22,6 +22,8 @@ pub enum Base {
     Own(DefinitionId),
     /// One of Python's, by its name there.
     Builtin(String),
+    /// One whose definition is out of sight, by its name in Rust.
+    Unread(String),
 }
 
 pub fn base_of(index: &Index<'_>, class: DefinitionId) -> Option<Base> {
@@ -33,7 +35,8 @@ pub fn base_of(index: &Index<'_>, class: DefinitionId) -> Option<Base> {
     if let Some(base) = index.find(own.scope, &path, Definition::is_class).filter(|base| *base != class) {
         return Some(Base::Own(base));
     }
-    let name = path.last()?.strip_prefix("Py").filter(|name| *name != "Any")?;
+    let last = path.last().filter(|last| *last != "PyAny")?;
+    let Some(name) = last.strip_prefix("Py") else { return Some(Base::Unread(last.clone())) };
     let is_exception =
         ["Error", "Exception", "Warning", "Iteration"].iter().any(|ending| name.ends_with(ending));
     Some(Base::Builtin(if is_exception { name.to_owned() } else { name.to_lowercase() }))

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::classes::{self, Base};
 use super::functions::{Function, add_form};
 use super::index::{Defined, DefinitionId, Index};
-use super::macros;
+use super::macros::Macros;
 use super::registrations::{Entry, ModuleId, Registrations, Value};
 use crate::error::{Error, Result};
 use crate::surface::Site;
@@ -17,7 +17,7 @@ const MAX_ITEMS: usize = 200_000;
 const MAX_DEPTH: usize = 32;
 
 /// The modules that are not inside another.
-pub fn all(index: &Index<'_>) -> Result<Vec<NativeModule>> {
+pub fn all(index: &Index<'_>, macros: &Macros<'_>) -> Result<Vec<NativeModule>> {
     let (registrations, tops) = Registrations::of(index)?;
     let mut builder = Builder { index, registrations: &registrations, names: BTreeMap::new(), count: 0 };
     let mut modules = Vec::new();
@@ -25,7 +25,7 @@ pub fn all(index: &Index<'_>) -> Result<Vec<NativeModule>> {
         let own = index.get(id);
         builder.names = class_names(&registrations, module);
         let mut items = builder.items(module, 0)?;
-        items.extend(macros::computed(index, index.scope(own.scope).home));
+        items.extend(macros.computed(index, index.scope(own.scope).home));
         modules.push(NativeModule {
             name: Some(own.python_name()),
             site: index.site(own.scope, own.name.span()),
@@ -114,6 +114,7 @@ impl Builder<'_, '_> {
                 }
                 Some(Base::Own(base)) => bases.extend(self.names.get(&base).cloned()),
                 Some(Base::Builtin(name)) => bases.push(format!("builtins.{name}")),
+                Some(Base::Unread(name)) => bases.push(name),
                 None => {}
             }
             break;
