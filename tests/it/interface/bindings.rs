@@ -153,6 +153,7 @@ fn a_cython_module_has_its_included_files_and_its_declarations() {
             ("cdef class A:\n    cdef int x\n    cpdef f(self, a=*)", "cdef class A:\n    pass", ""),
         ],
     );
+    rows("pkg/m.pxd", &shared, &[("cdef class B:\n    cdef int x", "", "api-removed pkg.m.B")]);
     rows("pkg/other.pxi", &shared, &[("def f(a): pass", "", "")]);
     rows("pkg/parts/a.pxi", &shared, &[("", "include 'a.pxi'", "api-file-unverified pkg/parts/a.pxi")]);
     rows(

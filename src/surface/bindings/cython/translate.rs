@@ -86,11 +86,10 @@ impl<'s> Translator<'s> {
         let main = self.open(path)?;
         self.declarations = self.open(&format!("{}.pxd", path.trim_end_matches(".pyx")))?;
         if let Some(source) = self.declarations {
-            // Its classes and functions are defined in the `.pyx`.
+            // Its functions are defined in the `.pyx`. A class need not be, and if it is, that one replaces this.
             let is_defined_later = |statement: &&Statement<'_>| {
                 let (modifiers, rest) = modifiers(&statement.tokens);
-                let is_function = modifiers.contains(&"cpdef") && Header::parse(rest).is_some();
-                is_function || rest.first().is_some_and(|word| word.text == "class")
+                modifiers.contains(&"cpdef") && Header::parse(rest).is_some()
             };
             for statement in source.statements.iter().filter(|statement| !is_defined_later(statement)) {
                 self.block(source, std::slice::from_ref(statement), Owner::Module)?;
