@@ -1,6 +1,7 @@
 //! Rust modules that are bound with PyO3.
 //!
-//! `parse` gives syntax trees, `index` finds what they define, and `registrations` follows each `#[pymodule]` to what it
+//! `parse` gives syntax trees, `macros` expands them,
+//! `index` finds what they define, and `registrations` follows each `#[pymodule]` to what it
 //! adds. `modules`, `classes` and `functions` say what Python sees of that.
 
 mod attributes;
@@ -17,6 +18,7 @@ mod registrations;
 use super::model::NativeFile;
 use super::{Reader, Reading};
 use index::Index;
+use macros::Macros;
 use manifests::Manifests;
 
 pub static READER: Reader = Reader {
@@ -34,7 +36,9 @@ fn read(files: &[NativeFile<'_>]) -> Reading {
             Err(error) => reading.faults.push(error),
         }
     }
-    match modules::all(&Index::new(&trees, &Manifests::new(files))) {
+    let manifests = Manifests::new(files);
+    let macros = Macros::expand(&mut trees, &manifests);
+    match modules::all(&Index::new(&trees, &manifests), &macros) {
         Ok(modules) => reading.modules = modules,
         Err(error) => reading.faults.extend(trees.iter().map(|(path, _)| error.clone().in_file(*path))),
     }

@@ -20,6 +20,7 @@ use crate::error::{Error, Result};
 use crate::git::Revision;
 use crate::surface::IgnoreEq;
 use crate::surface::Site;
+use crate::surface::api::parent;
 use crate::surface::bindings::model::{Item, ItemKind};
 use crate::surface::bindings::{Reader, Reading, Translation};
 use crate::surface::python::summary::Uses;
@@ -98,6 +99,18 @@ impl Units {
         Ok(this)
     }
 
+    /// Keeps each submodule of `before` that a new computed statement may make, as one whose names cannot be seen.
+    pub fn keep_hidden_submodules(&mut self, before: &Self) {
+        for name in before.placed.keys() {
+            let owners = self.placed.get(parent(name)).zip(before.placed.get(parent(name)));
+            if !self.placed.contains_key(name)
+                && let Some(computed) = owners.and_then(|(new, old)| new.newly_computed(old))
+            {
+                self.add(name, name, computed.site.clone(), vec![computed], true);
+            }
+        }
+    }
+
     /// Adds a module with its submodules. Two of one name, as for two platforms, are one that has the items of both.
     fn add(&mut self, top: &str, name: &str, site: Site, mut items: Vec<Item>, is_open: bool) {
         for item in &mut items {
@@ -146,10 +159,17 @@ impl Unit {
         summarize::outline(self.items())
     }
 
+    /// A statement that `before` does not have, and that may bind any name.
+    fn newly_computed(&self, before: &Self) -> Option<Item> {
+        let known = before.computed();
+        let (spelling, site) =
+            self.computed().into_iter().find(|(spelling, _)| !known.contains_key(spelling))?;
+        Some(Item { name: String::new(), site: site.clone(), kind: ItemKind::Computed(spelling.to_owned()) })
+    }
+
     /// The names that `before` binds and that this surely does not.
     fn lost_since(&self, before: &Self) -> BTreeSet<String> {
-        let computed = before.computed();
-        if self.computed().keys().any(|spelling| !computed.contains_key(spelling)) {
+        if self.newly_computed(before).is_some() {
             return BTreeSet::new();
         }
         let names = |unit: &Self| unit.items().iter().map(|item| item.name.clone()).collect::<BTreeSet<_>>();
