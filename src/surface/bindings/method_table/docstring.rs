@@ -11,11 +11,13 @@ use crate::surface::{Kind, Site};
 
 /// A signature that is longer than this is not read.
 const MAX_LENGTH: usize = 2000;
+/// Nor is one with more parts. Every row of a table could name the same docstring.
+const MAX_PARTS: usize = 40;
 
 /// Without the receiver. `None` if the docstring does not start with a valid signature of this function.
 pub fn params(name: &str, doc: &str, site: &Site) -> Option<Vec<NativeParam>> {
     let doc = doc[..doc.floor_char_boundary(MAX_LENGTH)].strip_prefix(name)?.strip_prefix('(')?;
-    let (parts, rest) = parts(doc)?;
+    let (parts, rest) = parts(doc).filter(|(parts, _)| parts.len() <= MAX_PARTS)?;
     // Any other line that looks like a call is prose, where brackets and dots are free to mean anything.
     let has_receiver = parts.first().is_some_and(|first| first.starts_with('$'));
     if !has_receiver && !rest.starts_with("\n--") {

@@ -26,7 +26,7 @@ const TABLES: [&str; 3] = ["PyMethodDef", "PyGetSetDef", "PyMemberDef"];
 const TYPES: [&str; 2] = ["PyTypeObject", "PyType_Spec"];
 
 /// How many rows and statements may be gone through, for all modules together.
-const MAX_ITEMS: usize = 1_000_000;
+const MAX_ITEMS: usize = 200_000;
 
 fn read(files: &[NativeFile<'_>]) -> Reading {
     if !files.iter().any(|file| file.text.contains("PyModuleDef")) {

@@ -82,10 +82,14 @@ impl<'a> Walker<'a> {
             return Ok(Some(value));
         }
         let Some(initializer) = self.program.variable(frame.source, name) else { return Ok(None) };
-        // It sees none of the function's variables, and in its own initializer it is only a name.
-        let outside = [(name, Value::other(&[], name.to_owned()))].into_iter().collect();
-        let scopes = std::mem::replace(&mut frame.scopes, vec![outside]);
+        if self.initializing.contains(&name) {
+            return Ok(None);
+        }
+        // It sees none of the function's variables.
+        let scopes = std::mem::take(&mut frame.scopes);
+        self.initializing.push(name);
         let value = self.expression(frame, initializer);
+        self.initializing.pop();
         frame.scopes = scopes;
         value.map(Some)
     }
@@ -200,6 +204,16 @@ impl<'a> Walker<'a> {
                 (value, rest) = (self.call_lambda(frame, lambda, arguments)?, further);
                 continue;
             }
+            // Only a macro of a header that was not read can stand in a chain like this.
+            if let (Some(Value::Owner(owner)), [name, further @ ..]) = (&value, rest)
+                && name.name().is_some_and(|name| !name.contains(char::is_lowercase))
+            {
+                let further = bracketed("(", further).map_or(further, |(_, further)| further);
+                let spelled = cpp::spelling(&rest[..rest.len() - further.len()]);
+                self.owners.add_computed(*owner, spelled, frame.place(name).site());
+                rest = further;
+                continue;
+            }
             let Some(member) = after(".", rest).or(after("->", rest)) else { break };
             let Some((path, further)) = Path::parse(after("template", member).unwrap_or(member)) else {
                 break;
@@ -272,12 +286,12 @@ impl<'a> Walker<'a> {
             }
             _ => (None, rest),
         };
-        let is_plain = path.qualifiers.is_empty() && declared.is_none();
+        let is_plain = path.qualifiers.is_empty();
         let variable = if is_plain { self.variable(frame, &path.name.text)? } else { None };
         let Some((inside, further)) = bracketed("(", brackets).or_else(|| bracketed("{", brackets)) else {
             return Ok((variable, rest));
         };
-        if let Some(Value::Lambda(_)) = variable {
+        if let Some(Value::Lambda(_) | Value::Owner(_)) = variable {
             return Ok((variable, rest));
         }
         if syntax::split_once(inside, ";").is_some() {

@@ -66,7 +66,7 @@ impl<'a> Walker<'a> {
             bases.extend(self.class_of_type(frame, base)?);
         }
         for &base in &bases {
-            self.spend(frame, self.owners.label(base).len())?;
+            self.spend(frame, self.owners.weight(base))?;
             self.owners.add_base(class, base);
         }
         if is_exception {
@@ -146,7 +146,8 @@ impl<'a> Walker<'a> {
         arguments: &[Value<'a>],
     ) -> Result<Option<Value<'a>>> {
         let place = frame.place(method);
-        self.spend(frame, self.owners.label(owner).len() / 16)?;
+        self.spend(frame, self.owners.weight(owner))?;
+
         match (&*method.text, arguments) {
             ("attr", [name]) => return Ok(Some(Value::Attribute(owner, Rc::new(name.clone())))),
             ("def_submodule", [name, ..]) => {
@@ -282,7 +283,7 @@ impl<'a> Walker<'a> {
         let Some(parent) = self.owners.parent(owner) else { return Ok(()) };
         let items: Vec<Item> = self.owners.plain_items(owner).cloned().collect();
         for item in items {
-            self.spend(frame, 16 + item.name.len())?;
+            self.spend(frame, 16 + item.name.len() + self.owners.weight(parent))?;
             match item.kind {
                 ItemKind::Value => self.owners.replace_item(parent, item),
                 ItemKind::Computed(spelled) => {

@@ -128,6 +128,11 @@ impl Owners {
         &self.all[owner.0].label
     }
 
+    /// About how much work it is to spell its dotted name.
+    pub fn weight(&self, owner: OwnerId) -> usize {
+        self.ancestry(owner).map(|owner| self.label(owner).len()).sum::<usize>() / 16
+    }
+
     pub fn parent(&self, owner: OwnerId) -> Option<OwnerId> {
         self.all[owner.0].parent
     }

@@ -6,6 +6,8 @@ pub type Tokens<'a> = &'a [Token<'a>];
 
 /// A `<` that is not closed within this many tokens is a comparison.
 const MAX_TEMPLATE_LIST: usize = 400;
+/// So is one with more brackets than this open inside it.
+const MAX_TEMPLATE_DEPTH: isize = 12;
 
 /// The namespaces of the two libraries, and what nearly everybody calls them.
 pub const LIBRARY_NAMESPACES: [&str; 4] = ["py", "pybind11", "nb", "nanobind"];
@@ -60,7 +62,11 @@ fn template_list<'a>(tokens: Tokens<'a>) -> Option<(Tokens<'a>, Tokens<'a>)> {
     let (mut angles, mut depth) = (0, 0);
     for (at, token) in tokens.iter().enumerate().take(MAX_TEMPLATE_LIST) {
         depth += token.nesting();
-        if depth < 0 || token.kind == TokenKind::String || [";", "{", "?"].iter().any(|sign| token.is(sign)) {
+        if depth < 0
+            || depth + angles > MAX_TEMPLATE_DEPTH
+            || token.kind == TokenKind::String
+            || [";", "{", "?"].iter().any(|sign| token.is(sign))
+        {
             return None;
         }
         if depth == 0 {

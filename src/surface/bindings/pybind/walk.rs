@@ -38,6 +38,8 @@ pub struct Walker<'a> {
     pub reached: FxHashSet<usize>,
     /// The ids of those that are being followed.
     pub open: Vec<usize>,
+    /// The variables outside functions whose initializers are being worked out.
+    pub initializing: Vec<&'a str>,
     depth: usize,
     budget: usize,
 }
@@ -82,6 +84,7 @@ impl<'a> Walker<'a> {
             globals: FxHashMap::default(),
             reached: FxHashSet::default(),
             open: Vec::new(),
+            initializing: Vec::new(),
             depth: 0,
             budget: BUDGET,
         }
@@ -286,12 +289,11 @@ impl<'a> Walker<'a> {
             if depth > MAX_VALUE_DEPTH {
                 return Err(frame.function.place().error("a value is nested too deeply to follow"));
             }
-            let label = if let Value::Owner(id) | Value::Attribute(id, _) = value {
-                self.owners.label(*id)
-            } else {
-                ""
+            let of_owner = match value {
+                Value::Owner(owner) | Value::Attribute(owner, _) => self.owners.weight(*owner),
+                _ => 0,
             };
-            self.spend(frame, value.own_weight() + label.len() / 16)?;
+            self.spend(frame, value.own_weight() + of_owner)?;
             pending.extend(value.parts().into_iter().map(|part| (part, depth + 1)));
         }
         Ok(())

@@ -1,5 +1,7 @@
 //! The rows of the method tables that a profile names, as a private module with one class.
 
+use rayon::prelude::*;
+
 use super::{Body, Unit};
 use crate::error::{Error, Result};
 use crate::git::Revision;
@@ -15,22 +17,29 @@ impl Unit {
         profile: &Profile,
         faults: &mut Vec<Error>,
     ) -> Result<Option<Self>> {
-        let mut rows = Vec::new();
-        for (path, table) in profile.method_tables {
-            let Some(entry) = revision.entry(path)?.filter(|entry| entry.is_file()) else { continue };
-            if let Err(error) = text::check_size(path, revision.size(&entry)?) {
-                faults.push(error);
-                continue;
-            }
-            let bytes = revision.read(&entry)?;
-            match method_table::members(NativeFile { path, text: &String::from_utf8_lossy(&bytes) }, table) {
-                Ok(members) => rows.extend(members),
-                Err(error) => faults.push(error),
+        let read = |(path, table): &(&str, &str)| rows(revision, path, table);
+        let mut items = Vec::new();
+        for rows in profile.method_tables.par_iter().map(read).collect::<Result<Vec<_>>>()? {
+            match rows {
+                Ok(rows) => items.extend(rows),
+                Err(fault) => faults.push(fault),
             }
         }
-        let Some(site) = rows.first().map(|row| row.site.clone()) else { return Ok(None) };
-        let kind = ItemKind::Class { bases: Vec::new(), items: rows };
+        let Some(site) = items.first().map(|row| row.site.clone()) else { return Ok(None) };
+        let kind = ItemKind::Class { bases: Vec::new(), items };
         let items = vec![Item { name: NATIVE_TENSOR.to_owned(), site: site.clone(), kind }];
         Ok(Some(Self { site, body: Body::Items { top: String::new(), items, is_open: false } }))
     }
+}
+
+/// The outer error is the repository's, and the inner one the file's.
+fn rows(revision: &Revision<'_>, path: &str, table: &str) -> Result<Result<Vec<Item>>> {
+    let Some(entry) = revision.entry(path)?.filter(|entry| entry.is_file()) else {
+        return Ok(Ok(Vec::new()));
+    };
+    if let Err(fault) = text::check_size(path, revision.size(&entry)?) {
+        return Ok(Err(fault));
+    }
+    let bytes = revision.read(&entry)?;
+    Ok(method_table::members(NativeFile { path, text: &String::from_utf8_lossy(&bytes) }, table))
 }
