@@ -8,7 +8,7 @@
 use std::path::{Path, PathBuf};
 
 use opgate::generate::{error_table, op_table};
-use opgate::surface::bindings::{Reader, method_table, model::NativeFile, pybind};
+use opgate::surface::bindings::{Reader, cython, method_table, model::NativeFile, pybind, pyo3};
 use opgate::surface::{Focus, cpp, ops, spec::SpecRevisions};
 use opgate::syntax::{CountInterval, Indices, Ranges, RealInterval, SizeInterval, TimeInterval};
 use opgate::tensor::{Loaded, PrintArgs, Style, TensorFile};
@@ -32,7 +32,7 @@ const CLASS: &str = "#if A \\\n B\ntemplate <class T> class X(1) CLA final : B {
                      * Valid data type configurations:\n * |a |b |\n * |:--|:--|\n * |F32|é|\n */ f(\"}\", 1'0); };";
 
 /// Each with a text that it accepts.
-const PARSERS: [(Parser, &str); 21] = [
+const PARSERS: [(Parser, &str); 23] = [
     (
         |text| read_ops("paddle", &format!("- op : f\n  args : {text}")),
         "(Tensor x, int[] é = {1, 2},\n    str s = \"a,\", float f = 1e-5f)\n  output : Tensor(out), Tensor[](b){x.size()}\n  inplace : (x -> out)",
@@ -65,6 +65,16 @@ const PARSERS: [(Parser, &str); 21] = [
         search_python,
         "from .m import a as b, \u{b5}\nfor n in dir(b): globals()[n] = 1\ndef f(x=b.c[1:]): return _C_ops.d(x)\nB.x = f",
     ),
+    (
+        |text| read_bindings(&cython::READER, "a.pyx", text),
+        "@cython.final\ncdef class A(B):\n  cdef public int[:] x, é\n  cpdef int f(self, C c not None, *, d=<int>1) except -1: 'g'\ncpdef enum E: h, i = 2",
+    ),
+    (
+        |text| read_bindings(&pyo3::READER, "a.rs", text),
+        "macro_rules! c { ($($n:ident = $v:expr),*) => { $(#[pyclass] struct $n;)* } } c!(B = 1); \
+         #[pymodule] mod m { #[pyclass(get_all)] struct A { é: u8 } #[pymethods] impl A { #[new] #[pyo3(signature = (a, /, *, b = -1))] \
+         fn f(a: u8) {} } #[pymodule_init] fn i(m: &PyModule) { let s = PyModule::new(py, \"s\")?; m.add_submodule(&s) } }",
+    ),
     (read_values, "[1.5e3 kB, 2_0MiB)"),
     (read_comment, "> a\n\n`b`\n/opgate tensors --size >1MB\n/opgate pt \"é.npz:k[0, :]\" -n 0"),
     (read_owners, "# a\n^[B c][2] @d\n/src/**/é\\ f/ @g/h i@j # k\n!*.py\n"),
@@ -90,13 +100,13 @@ const PARSERS: [(Parser, &str); 21] = [
         "#define A(x, ...) f(#x, é##x, ##__VA_ARGS__)\n#if B\nA(1'0, '\"') {\n#else\nu8R\"m(a)m\" /* b */ \"c\\\n\" {\n#endif\n}",
     ),
     (
-        |text| read_bindings(&pybind::READER, text),
+        |text| read_bindings(&pybind::READER, "a.h", text),
         "namespace n { template <class... A> void f(std::vector<const char*> l, py::handle& c, A... a) { for (auto n : l) \
          c.def(n, a...); } }\nNB_MODULE(é, m) { auto c = nb::class_<B, C>(m.def_submodule(\"s\"), \"B\").def(nb::init<int>()) \
          .def(-nb::self); f({\"g\", \"h\"}, c, [](B&, int, nb::kwargs) {}, \"x\"_a = 1 << 2, nb::arg()); m.attr(\"i\") = c; }",
     ),
     (
-        |text| read_bindings(&method_table::READER, text),
+        |text| read_bindings(&method_table::READER, "a.h", text),
         "PyDoc_STRVAR(d, \"f($self, é='(', /, *a)\\n--\\n\");\nPyMethodDef t[] = {{\"f\", f, METH_O, d}, ROW(g) {.ml_name = \"h\"}, {0}};\n\
          PyTypeObject T = {\"m.T\", t};\nPyModuleDef m = {HEAD, \"m\", 0, -1, t};\nPyInit_m() { PyModule_AddType(m, &T); }",
     ),
@@ -141,10 +151,11 @@ fn read_cpp(text: &str) -> Option<()> {
     tokens.first().map(drop)
 }
 
-fn read_bindings(reader: &Reader, text: &str) -> Option<()> {
-    let reading = (reader.read)(&[NativeFile { path: "a.h", text }]);
+fn read_bindings(reader: &Reader, path: &str, text: &str) -> Option<()> {
+    let reading = opgate::threads::run(|| Ok((reader.read)(&[NativeFile { path, text }]))).ok()?;
     assert!(reading.faults.iter().all(|fault| fault.location.is_some()));
-    reading.modules.first()?.items.first().map(drop)
+    let has_items = reading.modules.iter().any(|module| !module.items.is_empty());
+    (has_items || !reading.translations.is_empty()).then_some(())
 }
 
 fn read_spec(text: &str) -> Option<()> {

@@ -228,7 +228,7 @@ impl<'a> Index<'a> {
 
     pub fn site(&self, scope: ScopeId, span: Span) -> Site {
         let (start, end) = (span.start(), span.end());
-        let width = if start.line == end.line { end.column - start.column } else { 1 };
+        let width = if start.line == end.line { end.column.saturating_sub(start.column) } else { 1 };
         let span =
             text::Span { line: start.line as u32, column: start.column as u32 + 1, width: width as u32 };
         Site { path: self.scope(scope).file.clone(), span }

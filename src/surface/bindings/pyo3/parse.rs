@@ -33,6 +33,14 @@ pub fn file(file: &NativeFile<'_>) -> Result<syn::File> {
     syn::parse2(tokens).map_err(|error| invalid(&error, error.span()))
 }
 
+/// What a macro has written.
+pub fn items(tokens: TokenStream) -> Option<Vec<syn::Item>> {
+    if may_nest_too_deeply(tokens.clone()) {
+        return None;
+    }
+    Some(syn::parse2::<syn::File>(tokens).ok()?.items)
+}
+
 /// Bounds the depth by the tokens since the start of the statement, the item or the list's element, at each level.
 fn may_nest_too_deeply(tokens: TokenStream) -> bool {
     let mut pending = vec![(tokens, 0)];

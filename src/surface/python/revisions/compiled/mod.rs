@@ -66,7 +66,9 @@ impl<'a> PythonRevisions<'a> {
         }
         let [old, new] = readings;
         let side = |at: usize| Vec::from_iter(self.installations.iter().map(|sides| &sides[at]));
-        let units = [Units::place(old, base, all, &side(0))?, Units::place(new, head, all, &side(1))?];
+        let mut units = [Units::place(old, base, all, &side(0))?, Units::place(new, head, all, &side(1))?];
+        let [before, after] = &mut units;
+        after.keep_hidden_submodules(before);
         self.bindings.note_unplaced(&units);
         for name in units.iter().flat_map(|side| side.placed.keys()).collect::<BTreeSet<_>>() {
             self.install_one(
