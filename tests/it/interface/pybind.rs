@@ -235,7 +235,7 @@ fn what_is_computed_matters_only_when_it_changes() {
         void registered(py::module_& m) { m.def("late", [](int) { return 1; }, py::arg("when")); }
         PYBIND11_MODULE(core, m) {
             BindGenerated(m);
-            py::class_<Wheel>(m, "Wheel") FROM_A_HEADER(spin).def("stop", [](Wheel&) {});
+            py::class_<Wheel>(m, "Wheel") FROM_A_HEADER(spin).def(py::init<>());
             const Kind kinds[] = {Kind::A, Kind::B};
             for (int i = 0; i < 2; i++) m.def(name_of(kinds[i]), [](int) { return 2; }, py::arg("x"));
             for (std::string size : {"8", "16"}) m.def(("int" + size).c_str(), [] {});

@@ -69,13 +69,8 @@ impl<'a> Describer<'a> {
                     .patched_in(&format!("{class_name}.{name}"), || site.clone())
                     .and_then(|found| as_method(&name, found)),
                 Source::Row(row, hint) => {
-                    let own = self.public_member(&name, row);
-                    let has_params = own.as_ref().is_some_and(|own| own.signature.is_some());
-                    let hinted =
-                        hint.filter(|_| !has_params).and_then(|hint| self.public_member(&name, hint));
-                    hinted
-                        .or(own)
-                        .map(|member| Arc::new(Object { is_patched_on: true, ..Object::clone(&member) }))
+                    let hint = hint.and_then(|hint| self.public_member(&name, hint));
+                    self.public_member(&name, row).map(|row| with_hint(&row, hint.as_deref()))
                 }
                 Source::Patched(found) | Source::Prototype(found) => {
                     self.public_member(&name, found).map(|member| {
@@ -182,6 +177,13 @@ impl<'a> Describer<'a> {
         }
         members
     }
+}
+
+/// The stub gives a row its result's type, and its parameters if the row shows none.
+fn with_hint(row: &Object, hint: Option<&Object>) -> Arc<Object> {
+    let described = if row.signature.is_some() { row } else { hint.unwrap_or(row) };
+    let returns = hint.and_then(|hint| hint.returns.clone());
+    Arc::new(Object { is_patched_on: true, returns, ..described.clone() })
 }
 
 fn as_method(name: &str, function: Arc<Object>) -> Option<Arc<Object>> {
