@@ -7,13 +7,15 @@ use crate::findings::catalogue::{Family, api, op};
 use crate::findings::{Class, Finding};
 use crate::policy::Source;
 use crate::sources::coverage::Coverage;
-use crate::surface::api::with_owners;
+use crate::surface::api::{parent, with_owners};
 
 pub(super) struct Since {
     /// What the release has of the sources.
     coverage: Coverage,
     /// The names that break against the release, or that cannot be compared with it.
     broken: BTreeSet<String>,
+    /// The modules that may have had names which cannot be listed. Their submodules are not in doubt.
+    open_modules: BTreeSet<String>,
     /// The modules whose import fails, or loads less, against the release.
     broken_imports: BTreeSet<String>,
     broken_families: BTreeSet<Family>,
@@ -32,8 +34,12 @@ impl Since {
         Self {
             coverage,
             broken: grave()
-                .filter(|finding| !finding.is_about_importing)
+                .filter(|finding| !finding.is_about_importing && finding.rule != api::EXPORTS_UNVERIFIED)
                 .flat_map(|finding| finding.names.iter().map(|name| without_namespace(name).to_owned()))
+                .collect(),
+            open_modules: grave()
+                .filter(|finding| finding.rule == api::EXPORTS_UNVERIFIED)
+                .flat_map(|finding| finding.names.clone())
                 .collect(),
             broken_imports: grave()
                 .filter(|finding| finding.is_about_importing)
@@ -79,11 +85,11 @@ impl Since {
             return !self.broken_families.contains(&finding.rule.family);
         }
         if finding.is_about_importing {
-            return !finding
-                .names
-                .iter()
-                .flat_map(|name| with_owners(name))
-                .any(|name| self.broken_imports.contains(name) || self.broken.contains(name));
+            return !finding.names.iter().flat_map(|name| with_owners(name)).any(|name| {
+                [&self.broken_imports, &self.broken, &self.open_modules]
+                    .iter()
+                    .any(|names| names.contains(name))
+            });
         }
         !finding.names.iter().any(|name| self.is_broken(without_namespace(name)))
     }
@@ -97,6 +103,7 @@ impl Since {
     fn is_broken(&self, name: &str) -> bool {
         let members = format!("{name}.");
         with_owners(name).any(|name| self.broken.contains(name))
+            || [name, parent(name)].iter().any(|module| self.open_modules.contains(*module))
             || self.broken.range(members.clone()..).next().is_some_and(|member| member.starts_with(&members))
     }
 }
