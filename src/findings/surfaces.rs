@@ -73,9 +73,8 @@ impl<'a> Surfaces<'a> {
         }
         apis.resize_with(apis.len().max(1), Default::default);
         let mut consulted = with_context(sources, &focus, &ops, &apis[0]);
-        let kernels: Vec<&str> = registered::kernel_names(&registries).collect();
-        kernels.iter().for_each(|name| consulted.add(name));
-        ops.read_rest(head, &consulted, !kernels.is_empty())?;
+        let for_kernels = registered::add_kernel_names(&registries, &mut consulted);
+        ops.read_rest(head, &consulted, for_kernels)?;
 
         let mut of_files = api::unreadable(&reached.unreadable()?, &reached.changes(), comparison)?;
         for (file, error) in &ops.repaired {

@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::kernels::quoted;
 use crate::findings::catalogue::drift;
 use crate::findings::{Finding, Place, Side};
+use crate::suggest;
 use crate::surface::ops::{Op, Ops};
 use crate::surface::registry::{Registry, RegistryFormat, RegistryRevisions, Support, Types};
 
 /// The kernel that this one stands in for, or else itself.
-pub(super) fn principal<'n>(format: &RegistryFormat, kernel: &'n str) -> &'n str {
+fn principal<'n>(format: &RegistryFormat, kernel: &'n str) -> &'n str {
     format.variant_endings.iter().find_map(|ending| kernel.strip_suffix(ending)).unwrap_or(kernel)
 }
 
@@ -59,25 +60,28 @@ impl<'r> NamedKernels<'r> {
         let [was_registered, is_registered] =
             sides.map(|side| !side.kernels.is_empty() || !side.unread.is_empty());
         let [was_named, is_named] = [0, 1].map(|side| self.needed_by[side].contains_key(kernel));
-        let (rule, message, site) = if !self.has_both {
-            return None;
-        } else if is_named && !is_registered && (was_registered || !was_named) {
-            let op = self.needed_by[1][kernel][0];
-            let message = format!("the op `{}` names this kernel, and nothing registers it", op.name());
-            (drift::KERNEL_MISSING, message, op.site_of("kernel"))
-        } else if !was_registered && !self.is_known(kernel) {
-            (
-                drift::KERNEL_UNNAMED,
-                "this kernel is new, and no op names it".to_owned(),
-                &*sides[1].kernels.first()?.site,
-            )
-        } else {
-            return None;
-        };
-        Some(Finding {
+        let finding = |rule, message: String, site| Finding {
             content: Some(message.clone()),
             ..Finding::new(rule, kernel, message, Place::at(site, Side::Head))
-        })
+        };
+        if self.has_both && is_named && !is_registered && (was_registered || !was_named) {
+            let op = self.needed_by[1][kernel][0];
+            let message = format!("the op `{}` names this kernel, and nothing registers it", op.name());
+            return Some(finding(drift::KERNEL_MISSING, message, op.site_of("kernel")));
+        }
+        let new = sides[1]
+            .kernels
+            .first()
+            .filter(|_| self.has_both && !was_registered && !self.is_known(kernel))?;
+        let meant = suggest::mistyped(kernel, self.needed_by[1].keys().copied());
+        let hint = meant.map(|meant| format!("; one names `{meant}`")).unwrap_or_default();
+        let mut found = finding(
+            drift::KERNEL_UNNAMED,
+            format!("this kernel is new, and no op names it{hint}"),
+            &new.site,
+        );
+        found.names.extend(meant.map(str::to_owned));
+        Some(found)
     }
 
     /// Whether the op files have its name, or that of the kernel that it stands in for.

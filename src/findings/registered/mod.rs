@@ -44,12 +44,23 @@ pub(super) fn read<'a>(
     Ok(all)
 }
 
-/// The names by which the op files are searched, to tell which ops need the kernels that changed.
-pub(super) fn kernel_names<'r>(all: &'r [RegistryRevisions<'_>]) -> impl Iterator<Item = &'r str> {
-    all.iter().filter(|revisions| revisions.scope.format.gradient_ending.is_some()).flat_map(|revisions| {
-        let stems = revisions.stems.iter().map(String::as_str);
-        stems.flat_map(|stem| [stem, kernel_drift::principal(revisions.scope.format, stem)])
-    })
+/// Adds the names by which the op files must be searched, to tell which ops need the kernels that changed. Tells
+/// whether there are any.
+pub(super) fn add_kernel_names(all: &[RegistryRevisions<'_>], focus: &mut Focus) -> bool {
+    let mut has_any = false;
+    for revisions in all.iter().filter(|revisions| revisions.scope.format.gradient_ending.is_some()) {
+        let [old, new] = revisions
+            .sides
+            .each_ref()
+            .map(|side| BTreeSet::from_iter(side.kernels.iter().map(|kernel| &kernel.name)));
+        // A new name may be a misspelling of any other.
+        if !new.is_subset(&old) {
+            *focus = Focus::Everything;
+        }
+        revisions.stems.iter().for_each(|stem| focus.add(stem));
+        has_any |= !revisions.stems.is_empty();
+    }
+    has_any
 }
 
 pub(super) fn compare(revisions: &RegistryRevisions<'_>, ops: &[Ops; 2], has_op_files: bool) -> Vec<Finding> {

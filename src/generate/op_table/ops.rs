@@ -20,7 +20,7 @@ use crate::surface::python::{Context, Python};
 use crate::surface::registry::{CallSite, Definition, Registry, Support, Types};
 
 const COLUMNS: [&str; 8] =
-    ["Op", "Signature", "Python names", "Python callers", "Backends", "Backward", "In-place", "Drifted"];
+    ["Op", "Signature", "Python names", "Backward", "In-place", "Drifted", "Backends", "Python callers"];
 
 pub(super) struct Row {
     pub op: Op,
@@ -153,20 +153,20 @@ impl Row {
             vec![name],
             vec![self.signature()],
             self.python.clone(),
-            self.callers.iter().cloned().collect(),
-            self.support.lines(),
             backward,
             self.inplace.clone(),
             drifted.collect(),
+            self.support.lines(),
+            self.callers.iter().cloned().collect(),
         ]
     }
 }
 
 pub(super) fn markdown(rows: &[Row]) -> String {
     let cells = rows.iter().map(|row| {
-        let [code @ .., drifted] = row.cells();
+        let [code @ .., drifted, backends, callers] = row.cells();
         let drifted = drifted.iter().map(|text| escape::markdown(text)).collect::<Vec<_>>().join("<br>");
-        code.into_iter().map(code_cell).chain([drifted]).collect()
+        code.into_iter().map(code_cell).chain([drifted, code_cell(backends), code_cell(callers)]).collect()
     });
     document::markdown(super::COMMAND, &COLUMNS, cells)
 }

@@ -67,7 +67,10 @@ fn markdown_and_doxygen_keep_text_in_its_cell() {
     project.write("ops.dox", "Before\n<table>\n</table>\nAfter\n");
     project.opgate(&["op-table", "--format", "doxygen", "--output", "ops.dox"]).exits(0);
     let page = project.read("ops.dox");
-    assert!(page.contains("|&lt;/td&gt;") && page.ends_with("  <td>no\n</table>\nAfter\n"), "{page}");
+    assert!(
+        page.contains("|&lt;/td&gt;") && page.ends_with("  <td>no\n  <td>\n  <td>\n</table>\nAfter\n"),
+        "{page}"
+    );
 }
 
 #[test]
@@ -90,4 +93,33 @@ fn bad_input_leaves_the_old_table() {
     generate().exits(2).says("ops.yaml:");
     assert_eq!(project.read("ops.md"), before);
     Project::new().opgate(&["op-table"]).exits(2).says("has neither");
+}
+
+#[test]
+fn a_row_has_its_kernels_and_its_callers() {
+    let project = Project::new();
+    let op = "- op : blur\n  args : (Tensor x)\n  output : Tensor(out)\n  kernel : { func : smear }\n";
+    project.write("paddle/phi/ops/yaml/ops.yaml", op);
+    project.write(
+        "paddle/phi/kernels/smear.cc",
+        "PD_REGISTER_KERNEL(smear, CPU, ALL_LAYOUT, Smear, int, float) {}",
+    );
+    project.write("python/paddle/__init__.py", "");
+    project.write("python/paddle/_soft.py", "def _soften(x):\n    return _C_ops.blur(x)\n");
+    project
+        .opgate(&["op-table"])
+        .exits(0)
+        .says("| `CPU: float32, int32` | `python/paddle/_soft.py: _soften` |");
+}
+
+#[test]
+fn registered_ops_are_in_the_table_and_in_the_api() {
+    let project = Project::new();
+    let library = r#"TORCH_LIBRARY(acme, m) { m.def("blur(Tensor! x, int k=1) -> ()"); m.impl("blur", torch::kCUDA, &f); }"#;
+    let python = "@torch.library.register_fake('acme::blur')\ndef _(x): ...\ndef soften(x):\n    torch.ops.acme.blur(x)\n";
+    project.commit(&[("csrc/ops.cpp", library), ("acme/__init__.py", python)]);
+    let row = "| `acme::blur` | `(Tensor(a!) x, int k=1) -> ()` |  |  | `x` | yes<br>its fake lacks `k` | `CUDA` | `acme/__init__.py: soften` |";
+    project.opgate(&["op-table"]).exits(0).says(row);
+    let listed = project.opgate(&["api", "acme"]).exits(0);
+    listed.says("acme::blur(Tensor(a!) x, int k=1) -> ()  # op\n").says("acme::blur  # kernel; CUDA\n");
 }

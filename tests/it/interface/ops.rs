@@ -189,7 +189,7 @@ fn pytorch_schemas() {
         (
             "(Tensor t) -> Tensor",
             "(Tensor t) -> Tensor\n  dispatch:\n    CPU: f",
-            "op-implementation-changed _f.out",
+            "kernel-backend-removed _f.out, op-implementation-changed _f.out",
         ),
     ]
     .map(|(old, new, wanted)| (func(old), func(new), wanted));

@@ -41,10 +41,6 @@ fn each_spelling_of_a_getter_is_read() {
             "save = 2",
             "import enum\nclass _Old(enum.Enum):\n    load = 1\n    ROW\ndef __getattr__(name):\n    for kind in [_Old]:\n        if name in kind.__members__:\n            return kind[name]\n    raise AttributeError(name)",
         ),
-        (
-            "def _old_save(): ...",
-            "def _old_load(): ...\nROW\ndef __getattr__(name):\n    if f'_old_{name}' in globals():\n        return globals()[f'_old_{name}']\n    raise AttributeError(name)",
-        ),
     ];
     for (row, form) in forms {
         let (with, without) = (form.replace("ROW", row), form.replace("ROW", ""));
@@ -208,5 +204,15 @@ fn a_module_that_needs_a_lost_name_cannot_be_imported() {
             ("", "from . import _built", ""),
             ("from builtins import str\n_x = str()", "_x = str()", ""),
         ],
+    );
+}
+
+#[test]
+fn a_getter_that_builds_the_name_it_looks_up_leaves_a_doubt() {
+    let getter = "def __getattr__(name):\n    if f'_old_{name}' in globals():\n        return globals()[f'_old_{name}']\n    raise AttributeError(name)";
+    table(
+        INIT,
+        &[],
+        &[(&format!("def _old_save(): ...\n{getter}"), getter, "api-signature-unverified pkg.save")],
     );
 }

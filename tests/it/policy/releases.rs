@@ -323,3 +323,25 @@ fn history_is_walked_a_few_times_however_many_tags_have_the_change() {
     assert_eq!(verdict.unwrap().findings[0].waiver, Some(opgate::verdict::Waiver::Unreleased("v0.1".into())));
     assert_eq!(history.1.get(), 3);
 }
+
+#[test]
+fn a_registered_op_or_kernel_may_change_until_it_is_released() {
+    let source = |namespace: &str, schemas: &str, types: &str| {
+        format!(
+            "TORCH_LIBRARY({namespace}, m) {{ {schemas} }}\nPD_REGISTER_KERNEL(k, CPU, ALL_LAYOUT, K, {types}) {{}}"
+        )
+    };
+    let (old, new) = (r#"m.def("old(int a) -> ()");"#, r#"m.def("new(int a) -> ()");"#);
+    let (released, today) =
+        (source("TORCH_EXTENSION_NAME", old, "int"), source("acme", &[old, new].concat(), "int, bool"));
+    let project =
+        history(&[(&[V, WHOLE, ("csrc/ops.cc", &released)], "v1.0"), (&[("csrc/ops.cc", &today)], "")]);
+    for (from, to, wanted) in [
+        ("new(int a", "new(int b", 0),
+        ("old(int a", "old(int b", 1),
+        ("int, bool", "int", 0),
+        ("int, bool", "bool", 1),
+    ] {
+        assert_eq!(status(&project, &[("csrc/ops.cc", &today.replace(from, to))]), wanted, "{from} to {to}");
+    }
+}

@@ -122,3 +122,14 @@ fn junit_fails_exactly_when_the_verdict_does() {
         Verdict { outcome: Outcome::Forbidden, policy_errors: filled_with("x").policy_errors, ..clean() };
     assert!(render(&broken, Format::Junit, false).contains("<failure"));
 }
+
+#[test]
+fn every_report_names_a_file_that_was_not_read() {
+    let file =
+        opgate::findings::NotRead { path: "csrc/made.cpp".into(), reason: "line 1: it is a template".into() };
+    let verdict = Verdict { not_read: vec![file], ..clean() };
+    for format in <Format as clap::ValueEnum>::value_variants() {
+        let report = render(&verdict, *format, false);
+        assert!(report.contains("csrc/made.cpp") && report.contains("it is a template"), "{report}");
+    }
+}
