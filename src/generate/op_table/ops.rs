@@ -52,7 +52,10 @@ pub(super) fn read(root: &Path) -> Result<Vec<Row>> {
     }
     let python =
         Python::read(&tree, sources.scope(), Context { settings: &sources.python, native: &native })?;
-    let api = python.whole(python.api()?)?;
+    let mut api = python.whole(python.api()?)?;
+    if !sources.python.op_modules.is_empty() {
+        api.op_calls = crate::threads::run(|| Ok(python.op_calls()))?;
+    }
     let pairing = Pairing::new(&api, &ops, &native);
     let (by_stem, callers) = (registry.by_stem(), callers(&pairing));
     let row = |op: &Op| {
@@ -102,7 +105,10 @@ fn registered_row(definition: &Definition, registry: &Registry) -> Row {
 fn callers<'p>(pairing: &Pairing<'p>) -> BTreeMap<(&'p str, Table), BTreeSet<String>> {
     let mut callers: BTreeMap<_, BTreeSet<String>> = BTreeMap::new();
     for call in &pairing.api.op_calls {
-        for op in pairing.reached_by(call) {
+        // Which table serves a call depends on the mode that it runs in.
+        let is_called_alike = |op: &Op, other: &Op| op.table.kind.call_prefix == other.table.kind.call_prefix;
+        let alike = |op: &'p Op| pairing.ops.named(op.name()).filter(move |other| is_called_alike(op, other));
+        for op in pairing.reached_by(call).into_iter().flat_map(alike) {
             callers
                 .entry((op.name(), op.table))
                 .or_default()

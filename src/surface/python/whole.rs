@@ -12,7 +12,7 @@ use super::resolve::{Point, Resolver, Target};
 use super::summary::Term;
 use crate::error::{Error, Result};
 use crate::git::Revision;
-use crate::surface::api::{Api, Object, last_part, parent};
+use crate::surface::api::{Api, Object, OpCall, last_part, parent};
 use crate::surface::bindings::{READERS, Search};
 
 pub struct Python<'a> {
@@ -108,6 +108,16 @@ impl<'a> Python<'a> {
         }
         self.modules.ensure_all_was_there()?;
         describer.resolver.within_limits(api)
+    }
+
+    /// Those of every gated file, public or not. A file that cannot be read has none.
+    pub fn op_calls(&self) -> Vec<OpCall> {
+        let files: Vec<_> = self.modules.files().filter(|file| file.is_gated).collect();
+        files
+            .par_iter()
+            .filter_map(|file| file.summary().ok())
+            .flat_map_iter(|summary| summary.op_calls.clone())
+            .collect()
     }
 
     pub fn packages(&self) -> &[String] {

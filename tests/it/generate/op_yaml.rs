@@ -118,7 +118,7 @@ fn registered_ops_are_in_the_table_and_in_the_api() {
     let library = r#"TORCH_LIBRARY(acme, m) { m.def("blur(Tensor! x, int k=1) -> ()"); m.impl("blur", torch::kCUDA, &f); }"#;
     let python = "@torch.library.register_fake('acme::blur')\ndef _(x): ...\ndef soften(x):\n    torch.ops.acme.blur(x)\n";
     project.commit(&[("csrc/ops.cpp", library), ("acme/__init__.py", python)]);
-    let row = "| `acme::blur` | `(Tensor(a!) x, int k=1) -> ()` |  |  | `x` | yes<br>its fake lacks `k` | `CUDA` | `acme/__init__.py: soften` |";
+    let row = "| `acme::blur (custom)` | `(Tensor(a!) x, int k=1) -> ()` |  |  | `x` | yes<br>its fake lacks `k` | `CUDA` | `acme/__init__.py: soften` |";
     project.opgate(&["op-table"]).exits(0).says(row);
     let listed = project.opgate(&["api", "acme"]).exits(0);
     listed.says("acme::blur(Tensor(a!) x, int k=1) -> ()  # op\n").says("acme::blur  # kernel; CUDA\n");
