@@ -66,7 +66,10 @@ fn kept(old: &Definition, new: &Definition, base: &Registry) -> Vec<Finding> {
     if old.op != new.op && is_placeholder(old) && base.definitions_of(&old.name).count() > 1 {
         return of(Fate::Added(&after));
     }
-    of(Fate::Kept(&before, &after)).into_iter().map(with_rule_for_writing).collect()
+    of(Fate::Kept(&before, &after))
+        .into_iter()
+        .map(|finding| with_rule_for_writing(finding, [&old.op, &new.op]))
+        .collect()
 }
 
 fn of(fate: Fate<'_>) -> Vec<Finding> {
@@ -78,18 +81,16 @@ pub fn describe(definition: &Definition) -> String {
 }
 
 /// A new `!` often only declares what the kernel always did, so a policy must be able to tell it from another type.
-fn with_rule_for_writing(finding: Finding) -> Finding {
-    let types = finding
-        .parameter
-        .iter()
-        .flat_map(|change| [&change.old, &change.new])
-        .flatten()
-        .flat_map(|param| &param.ty);
-    let unmarked: Vec<String> = types.map(|ty| ty.canonical.replace("(a!)", "").replace("(a)", "")).collect();
-    match &unmarked[..] {
-        [old, new] if old == new && finding.rule == op::PARAM_RETYPED => {
-            Finding { rule: op::MUTATION_CHANGED, ..finding }
+fn with_rule_for_writing(finding: Finding, ops: [&Op; 2]) -> Finding {
+    let unmarked = |ty: &str| ty.replace("(a!)", "").replace("(a)", "");
+    let [old, new]: [Vec<String>; 2] = match &finding.parameter {
+        Some(change) if finding.rule == op::PARAM_RETYPED => [&change.old, &change.new].map(|param| {
+            param.iter().flat_map(|param| &param.ty).map(|ty| unmarked(&ty.canonical)).collect()
+        }),
+        None if finding.rule == op::OUTPUT_CHANGED => {
+            ops.map(|op| op.results().map(|output| unmarked(&output.to_string())).collect())
         }
-        _ => finding,
-    }
+        _ => return finding,
+    };
+    if old == new { Finding { rule: op::MUTATION_CHANGED, ..finding } } else { finding }
 }

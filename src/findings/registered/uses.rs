@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::describe;
 use crate::findings::catalogue::drift;
 use crate::findings::{Finding, Place, Side};
-use crate::surface::registry::{CallSite, Fake, Name, Registry};
+use crate::surface::registry::{CallSite, Definition, Fake, Name, Registry};
 use crate::surface::{Kind, Param, Signature};
 
 pub(super) fn fakes([base, head]: [&Registry; 2]) -> Vec<Finding> {
@@ -18,7 +18,7 @@ pub(super) fn fakes([base, head]: [&Registry; 2]) -> Vec<Finding> {
             ..Finding::new(drift::FAKE, fake.name.to_string(), message, Place::at(&fake.site, Side::Head))
         };
         let Some(faults) = faults_of_fake(fake, head) else {
-            let is_gone = base.definitions_of(&fake.name).next().is_some();
+            let is_gone = is_gone(base.definitions_of(&fake.name), head);
             findings.extend(
                 (is_gone && !fake.is_guarded).then(|| found("the op is gone, and its fake stays".to_owned())),
             );
@@ -31,6 +31,11 @@ pub(super) fn fakes([base, head]: [&Registry; 2]) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// One whose namespace was unknown may have turned out to be in another, and so was never the op that is meant.
+fn is_gone<'d>(mut at_base: impl Iterator<Item = &'d Definition>, head: &Registry) -> bool {
+    at_base.any(|old| head.definitions_of(&old.name).next().is_none())
 }
 
 /// For each fake of an op, how it fails to fit.
@@ -99,7 +104,10 @@ pub(super) fn calls([base, head]: [&Registry; 2]) -> Vec<Finding> {
             if call.caller.is_empty() { "this module".to_owned() } else { format!("`{}`", call.caller) };
         let message = match defined(head) {
             Some(_) => format!("the call in {caller} does not fit the op"),
-            None => format!("the op is gone, and {caller} still calls it"),
+            None if is_gone(base.definitions.iter().filter(|old| call.may_reach(&old.name)), head) => {
+                format!("the op is gone, and {caller} still calls it")
+            }
+            None => continue,
         };
         findings.push(Finding {
             before: defined(base),

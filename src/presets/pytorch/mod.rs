@@ -27,6 +27,7 @@ static OPS: OpFormat = OpFormat {
         ("int", "Scalar"),
         ("float", "Scalar"),
         ("bool", "SymBool"),
+        ("(int,int)", "int[]"),
     ],
     belongs,
     unpaired_params: &["name", "out", "place"],

@@ -1,5 +1,6 @@
 //! Finding the files that a reader asks for. Only those with one of its markers are kept.
 
+use std::cell::OnceCell;
 use std::sync::{Arc, LazyLock};
 
 use rayon::prelude::*;
@@ -23,8 +24,16 @@ pub enum Content {
     TooLarge(Error),
 }
 
+type Markers = &'static [&'static str];
+
+struct Source {
+    path: String,
+    /// One for each reader. `None` if it takes no file of this kind.
+    contents: Vec<Option<Arc<Content>>>,
+}
+
 /// By blob id and markers, so that two revisions inflate the files that they share once.
-static CACHE: LazyLock<Cache<(ObjectId, &'static [&'static str]), Content>> = LazyLock::new(|| {
+static CACHE: LazyLock<Cache<(ObjectId, Markers), Content>> = LazyLock::new(|| {
     let weigh = |content: &Content| match content {
         Content::Marked(text) => ENTRY_WEIGHT + text.len(),
         _ => ENTRY_WEIGHT,
@@ -59,8 +68,34 @@ impl Search<'_> {
     /// What each reader finds in a revision.
     pub fn read(self, readers: &[&Reader], revision: &Revision<'_>) -> Result<Vec<Reading>> {
         let _stage = tracing::info_span!("bindings").entered();
-        let entries = self.entries(revision)?;
-        readers.iter().map(|reader| read_with(reader, revision, &entries)).collect()
+        read_with(readers, &self.sources(readers, revision)?)
+    }
+
+    /// The same at base and at head. One is searched after the other, which has then put most files in the cache.
+    pub fn read_both(
+        self,
+        readers: &[&Reader],
+        [base, head]: [&Revision<'_>; 2],
+    ) -> Result<[Vec<Reading>; 2]> {
+        let _stage = tracing::info_span!("bindings").entered();
+        let (old, new) = (self.sources(readers, base)?, self.sources(readers, head)?);
+        let (old, new) = rayon::join(|| read_with(readers, &old), || read_with(readers, &new));
+        Ok([old?, new?])
+    }
+
+    /// By path. A file is inflated once, however many readers may want it.
+    fn sources(self, readers: &[&Reader], revision: &Revision<'_>) -> Result<Vec<Source>> {
+        let look = |entry: Entry| {
+            let (bytes, mut contents) = (OnceCell::new(), Vec::new());
+            for reader in readers {
+                let is_source = entry.is_file() && (reader.is_source)(&entry.path);
+                contents.push(
+                    is_source.then(|| content_of(reader.markers, revision, &entry, &bytes)).transpose()?,
+                );
+            }
+            Ok(Source { path: entry.path, contents })
+        };
+        self.entries(revision)?.into_par_iter().map(look).collect()
     }
 
     fn entries(self, revision: &Revision<'_>) -> Result<Vec<Entry>> {
@@ -102,40 +137,51 @@ impl Search<'_> {
     }
 }
 
-fn read_with(reader: &Reader, revision: &Revision<'_>, entries: &[Entry]) -> Result<Reading> {
-    let sources = entries.par_iter().filter(|entry| entry.is_file() && (reader.is_source)(&entry.path));
-    let contents: Vec<(&str, Arc<Content>)> = sources
-        .map(|entry| Ok((&*entry.path, content(reader.markers, revision, entry)?)))
-        .collect::<Result<_>>()?;
-    let (mut files, mut faults) = (Vec::new(), Vec::new());
-    for (path, content) in &contents {
-        match &**content {
-            Content::Unmarked => {}
-            Content::Marked(text) => files.push(NativeFile { path, text }),
-            Content::TooLarge(error) => faults.push(error.clone().in_file(*path)),
+fn read_with(readers: &[&Reader], sources: &[Source]) -> Result<Vec<Reading>> {
+    let read = |(at, reader): (usize, &&Reader)| {
+        let (mut files, mut faults) = (Vec::new(), Vec::new());
+        for Source { path, contents } in sources {
+            match contents[at].as_deref() {
+                None | Some(Content::Unmarked) => {}
+                Some(Content::Marked(text)) => files.push(NativeFile { path, text }),
+                Some(Content::TooLarge(error)) => faults.push(error.clone().in_file(path)),
+            }
         }
-    }
+        let mut reading = (reader.read)(&files);
+        reading.faults.extend(faults);
+        reading
+    };
     // Parsers recurse, so they run on a thread with room for that.
-    let mut reading = crate::threads::run(|| Ok((reader.read)(&files)))?;
-    reading.faults.extend(faults);
-    Ok(reading)
+    crate::threads::run(|| Ok(readers.par_iter().enumerate().map(read).collect()))
 }
 
-pub fn content(
-    markers: &'static [&'static str],
+pub fn content(markers: Markers, revision: &Revision<'_>, entry: &Entry) -> Result<Arc<Content>> {
+    content_of(markers, revision, entry, &OnceCell::new())
+}
+
+/// `bytes` keeps the file, once it has been read.
+fn content_of(
+    markers: Markers,
     revision: &Revision<'_>,
     entry: &Entry,
+    bytes: &OnceCell<Vec<u8>>,
 ) -> Result<Arc<Content>> {
     let read = || {
-        if let Err(error) = text::check_size(&entry.path, revision.size(entry)?) {
-            return Ok(Content::TooLarge(error));
-        }
-        let bytes = revision.read(entry)?;
-        if !markers.iter().any(|marker| memchr::memmem::find(&bytes, marker.as_bytes()).is_some()) {
+        let bytes = match bytes.get() {
+            Some(bytes) => bytes,
+            None => {
+                if let Err(error) = text::check_size(&entry.path, revision.size(entry)?) {
+                    return Ok(Content::TooLarge(error));
+                }
+                let read = revision.read(entry)?;
+                bytes.get_or_init(|| read)
+            }
+        };
+        if !markers.iter().any(|marker| memchr::memmem::find(bytes, marker.as_bytes()).is_some()) {
             return Ok(Content::Unmarked);
         }
         // A compiler takes a comment in another encoding.
-        Ok(Content::Marked(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned()))
+        Ok(Content::Marked(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').to_owned()))
     };
     match entry.stored_id() {
         Some(id) => CACHE.get_or_make((id, markers), read),

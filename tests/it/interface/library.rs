@@ -25,6 +25,8 @@ fn schemas_go_through_the_comparer() {
             ("f(Tensor x) -> Tensor", "f(Tensor x, int k = 2) -> (Tensor)", "op-param-added acme::f"),
             ("f(Tensor x) -> ()", "f(Tensor? x) ->()", "op-param-widened acme::f"),
             ("f(Tensor x) -> ()", "f(Tensor! x) -> ()", "op-mutation-changed acme::f"),
+            ("f(Tensor! x) -> Tensor", "f(Tensor(a!) x) -> Tensor(a!)", "op-mutation-changed acme::f"),
+            ("f((int, int)? p) -> ()", "f(int[]? p) -> ()", "op-param-widened acme::f"),
             ("f(Tensor! x, Tensor!? y) -> ()", "f(Tensor (b!) x, Tensor(out1!)? y) -> ()", ""),
             ("f(Dict(str, Tensor) d) -> ()", "f(Dict(str, int) d) -> ()", "op-param-retyped acme::f"),
             ("f((int, int) p) -> ()", "f((int, float) p) -> ()", "op-param-retyped acme::f"),
@@ -283,6 +285,13 @@ fn a_call_that_fitted_must_still_fit() {
             ),
         ],
     );
+}
+
+#[test]
+fn a_namespace_that_becomes_known_takes_no_op_from_another() {
+    let library = |namespace: &str| defined("f(Tensor x) -> ()").replace("acme", namespace);
+    let uses = "@torch.library.register_fake('other::f')\ndef _(x):\n    torch.ops.other.f(x)";
+    table_of(BINDINGS, &[PACKAGE, (PYTHON, uses)], library, &[("TORCH_EXTENSION_NAME", "acme", "")]);
 }
 
 #[test]

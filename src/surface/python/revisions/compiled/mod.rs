@@ -52,11 +52,10 @@ impl<'a> PythonRevisions<'a> {
             return Ok(());
         }
         let (all, search) = (&needs.packages, Search { packages: &needs.packages });
-        let (old, new) =
-            rayon::join(|| search.read(&needs.readers, base), || search.read(&needs.readers, head));
+        let [old, new] = search.read_both(&needs.readers, revisions)?;
         self.bindings.changes = needs.changes;
         let mut readings: [Vec<(&Reader, Reading)>; 2] = Default::default();
-        for (reader, (old, new)) in needs.readers.into_iter().zip(old?.into_iter().zip(new?)) {
+        for (reader, (old, new)) in needs.readers.into_iter().zip(old.into_iter().zip(new)) {
             self.bindings.note_faults([&old.templates, &new.templates]);
             // What is left of its modules would look as if names had gone.
             if !self.bindings.note_faults([&old.faults, &new.faults]) {
