@@ -8,8 +8,8 @@ use super::succession::Fate;
 use super::{Comparison, Finding, Place, Side};
 use crate::error::{Error, Result};
 use crate::git::FileChange;
-use crate::surface::Site;
 use crate::surface::ops::{Op, OpFile, Output, Unlisted};
+use crate::surface::{Param, Site, Value};
 
 /// `is_used` tells whether Python made use of an op at base.
 pub(super) fn compare(fate: Fate<'_>, is_used: impl Fn(&Op) -> bool) -> Vec<Finding> {
@@ -97,7 +97,12 @@ impl Pair<'_> {
         }
         if old.has_schema && new.has_schema {
             let changes = signature::compare(old.signature(), new.signature(), Convention::Plain);
-            found.extend(changes.iter().map(|change| self.of_param(change)));
+            found.extend(
+                changes
+                    .iter()
+                    .filter(|change| !spells_out_a_default(change))
+                    .map(|change| self.of_param(change)),
+            );
             found.extend(self.outputs());
         }
         found.extend(self.backends());
@@ -291,6 +296,21 @@ impl Pair<'_> {
             .chain(gained);
         all.map(|(rule, message, key)| self.finding(rule, message, new.site_of(key))).collect()
     }
+}
+
+/// `int[2] size=1` means `int[2] size=[1, 1]`.
+fn spells_out_a_default(change: &ParamChange) -> bool {
+    let spelled_out = |param: &Option<Param>| {
+        let (ty, default) = param.as_ref().and_then(|param| param.ty.as_ref().zip(param.default.as_ref()))?;
+        let length: u8 =
+            ty.canonical.trim_end_matches('?').strip_suffix(']')?.rsplit_once('[')?.1.parse().ok()?;
+        Some(match &default.value {
+            one @ (Value::Number(_) | Value::Bool(_)) => Value::List(vec![one.clone(); length.into()]),
+            other => other.clone(),
+        })
+    };
+    change.event == Event::DefaultChanged
+        && spelled_out(&change.old).is_some_and(|old| Some(old) == spelled_out(&change.new))
 }
 
 /// Whether type `new` accepts every value of `old`.

@@ -8,6 +8,13 @@ pub(super) fn compare([base, head]: [&Registry; 2]) -> Vec<Finding> {
     let at = |side: &'_ Registry, saved: &Saved| {
         side.saved.iter().position(|other| other.kind == saved.kind && other.key == saved.key)
     };
+    if let ([first, _, ..], []) = (&base.saved[..], &head.saved[..]) {
+        let rule =
+            if first.kind == SavedKind::Version { op::VERSION_REWRITTEN } else { op::SAVED_NAME_CHANGED };
+        let message = format!("its entry is gone, and saved programs call it `{}`", first.name);
+        let before = Vec::from_iter(base.saved.iter().map(Saved::to_string)).join("; ");
+        return vec![Finding { before: Some(before), ..finding(rule, message, None, None, first) }];
+    }
     let mut findings = Vec::new();
     for old in &base.saved {
         let new = at(head, old).map(|at| &head.saved[at]);

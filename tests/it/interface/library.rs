@@ -36,6 +36,8 @@ fn schemas_go_through_the_comparer() {
                 "f(Tensor x, Tensor x, str s='a,b') -> ()",
                 "op-param-added acme::f",
             ),
+            ("f(int[2] k=1) -> ()", "f(int[2] k=[1, 1]) -> ()", ""),
+            ("f(int[2] k=1) -> ()", "f(int[2] k=[1, 2]) -> ()", "op-default-changed acme::f"),
             ("f(Tensor x) -> ()", "acme::f(Tensor x) -> ()", ""),
             ("f(Tensor x) -> ()", "other::f(Tensor x) -> ()", "op-added other::f, op-removed acme::f"),
             ("f.out(Tensor x) -> ()", "f(Tensor x) -> ()", "op-added acme::f, op-removed acme::f.out"),

@@ -6,6 +6,7 @@ use super::{table, table_of};
 fn a_saved_name_must_stay_mapped() {
     let entry = "- op : blur (old_blur)\n  backward : blur_grad (old_grad)\n  inputs : {x : X, y : Y}\n  attrs : {axis : axis}\n  scalar :\n    size :\n      tensor_name : Size\n";
     let edits = [
+        (entry, "", "op-saved-name-changed blur"),
         ("x : X", "x : Input", "op-saved-name-changed blur"),
         ("x : X, ", "", "op-saved-name-changed blur"),
         ("x : X, y : Y", "x : Y, y : X", "op-saved-name-changed blur, op-saved-name-changed blur"),
