@@ -36,7 +36,7 @@ impl OpSource for ListOrSections {
 }
 
 fn has_sections(text: &str) -> bool {
-    let first = text.lines().find(|line| line.starts_with(|first: char| first.is_alphabetic()) || line.starts_with("- "));
+    let first = text.split(['\n', '\r']).find(|line| line.starts_with(|first: char| first.is_alphabetic()) || line.starts_with("- "));
     let key = first.and_then(|line| line.split_once(':')).map(|(key, _)| key.trim_end());
     key.is_some_and(|key| key == ALL_VERSIONS || SECTIONS.contains(&key))
 }

@@ -180,8 +180,9 @@ fn content_of(
         if !markers.iter().any(|marker| memchr::memmem::find(bytes, marker.as_bytes()).is_some()) {
             return Ok(Content::Unmarked);
         }
-        // A compiler takes a comment in another encoding.
-        Ok(Content::Marked(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').to_owned()))
+        // A compiler takes a comment in another encoding, and any kind of line end.
+        let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n").replace('\r', "\n");
+        Ok(Content::Marked(text.trim_start_matches('\u{feff}').to_owned()))
     };
     match entry.stored_id() {
         Some(id) => CACHE.get_or_make((id, markers), read),

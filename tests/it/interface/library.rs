@@ -55,6 +55,7 @@ fn each_spelling_of_a_definition_is_the_same_op() {
         "#define OP(n) m.def(#n \"(Tensor x, int k=2) -> ()\")\nTORCH_LIBRARY(acme, m) { OP(f); }",
         "TORCH_LIBRARY(acme, m) { m.def(\"f(Tensor x, int k=\" STRINGIFY(2) \") -> ()\"); }",
         "TORCH_LIBRARY(acme, m) { m.set_python_module(\"acme\").def(\"f(Tensor x, int k=2) -> ()\"); }",
+        "\u{feff}// Old line ends.\rTORCH_LIBRARY(acme, m) {\r\n m.def(\"f(Tensor x, int k=2) -> ()\"); }",
         "TORCH_LIBRARY(acme, m) { m.def(\"f\", &f); }",
     ];
     let plain = defined("f(Tensor x, int k=2) -> ()");
