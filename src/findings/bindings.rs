@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::catalogue::{api, drift};
-use super::{Finding, Place, Side};
+use super::{Finding, ParamChange, Place, Side};
+use crate::surface::bindings::cython;
 use crate::surface::python::{ComputedChange, Disagreement, DisagreementKind};
 
 /// One finding for all that is newly wrong with one name's stub, and one for its documentation.
@@ -37,4 +38,10 @@ pub(super) fn of_computed(change: &ComputedChange) -> Finding {
         content: Some(change.successors.join("\n")),
         ..Finding::new(api::EXPORTS_UNVERIFIED, &change.module, message, Place::at(&change.site, Side::Base))
     }
+}
+
+/// Whether a parameter's C type, which is checked at each call, now refuses what it took.
+pub(super) fn is_restricted(change: &ParamChange) -> bool {
+    let (Some(old), Some(new)) = (&change.old, &change.new) else { return false };
+    cython::refuses_more(old, new)
 }

@@ -1,6 +1,7 @@
 //! What changed in one function, class or attribute that exists on both sides.
 
 use super::api::PublicClasses;
+use super::bindings;
 use super::catalogue::{Rule, api};
 use super::difference::{Difference, Usage};
 use super::overloads::is_out_of_sight;
@@ -273,6 +274,7 @@ impl Pair<'_> {
             Event::AliasRemoved(_) => api::ALIAS_REMOVED,
             Event::DefaultChanged => api::DEFAULT_CHANGED,
             Event::DefaultMadeNone => api::DEFAULT_MADE_NONE,
+            Event::Retyped if bindings::is_restricted(&change) => api::PARAM_RESTRICTED,
             Event::Retyped => api::PARAM_RETYPED,
         };
         let site = change

@@ -146,6 +146,12 @@ rules! {
         after: "def blur(x, *, axis): ...",
         help: "keep accepting both ways of passing it",
     }
+    PARAM_RESTRICTED "api-param-restricted" Breaking {
+        meaning: "A parameter of a Cython function gained a C type or `not None`, so it refuses values that it took.",
+        before: "# pkg/core.pyx\ndef blur(list sizes): ...\n\n# pkg/core.pyi\ndef blur(sizes): ...",
+        after: "# pkg/core.pyx\ndef blur(list sizes not None): ...\n\n# pkg/core.pyi\ndef blur(sizes): ...",
+        help: "if such values always failed in its body, no caller breaks",
+    }
     ALIAS_REMOVED "api-alias-removed" Breaking(Fails) {
         meaning: "A keyword that a decorator accepted in place of a parameter's name is gone.",
         before: "@param_one_alias([\"x\", \"input\"])\ndef blur(x): ...",

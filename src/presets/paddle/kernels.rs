@@ -1,5 +1,7 @@
 //! `PD_REGISTER_KERNEL(name, BACKEND, LAYOUT, function, type, ...)` and its relatives.
 
+use rustc_hash::FxHashMap;
+
 use crate::error::Result;
 use crate::surface::IgnoreEq;
 use crate::surface::cpp::{self, Angles, Token};
@@ -47,6 +49,7 @@ fn form_of(name: &str) -> Option<Form> {
 
 fn read(text: &OpText<'_>) -> Result<Registry> {
     let tokens = cpp::tokens(&text.file.path, text.text)?;
+    let aliases = aliases(&tokens);
     let (mut registry, mut rest) = (Registry::default(), &tokens[..]);
     while let Some((token, after)) = rest.split_first() {
         rest = after;
@@ -57,7 +60,7 @@ fn read(text: &OpText<'_>) -> Result<Registry> {
         let arguments = cpp::split(inside, Angles::Brackets);
         let name = arguments.first().and_then(|name| single_name(name));
         let site = IgnoreEq(text.site(inside.first().unwrap_or(token).range.clone()));
-        match name.zip(support(form, &arguments)) {
+        match name.zip(support(form, &arguments, &aliases)) {
             Some((name, (backends, types))) => registry.kernels.extend(backends.into_iter().map(|backend| Kernel {
                 name: Name::plain(name),
                 backend: Some(backend.to_owned()),
@@ -75,12 +78,33 @@ fn read(text: &OpText<'_>) -> Result<Registry> {
     Ok(registry)
 }
 
+/// The type that each name stands for.
+type Aliases<'t> = FxHashMap<&'t str, String>;
+
+/// Of `using half = float16;` and `typedef float16 half;` outside all braces.
+fn aliases<'t>(tokens: &'t [Token<'_>]) -> Aliases<'t> {
+    let (mut aliases, mut depth) = (Aliases::default(), 0_usize);
+    for statement in tokens.split_inclusive(|token| [";", "{", "}"].iter().any(|end| token.is(end))) {
+        let alias = match statement {
+            [word, name, equals, ty @ .., _] if word.is("using") && equals.is("=") => Some((name, ty)),
+            [word, ty @ .., name, _] if word.is("typedef") => Some((name, ty)),
+            _ => None,
+        };
+        if let Some((name, ty)) = alias.filter(|_| depth == 0) {
+            aliases.extend(type_name(ty, &aliases).map(|ty| (&*name.text, ty)));
+        }
+        let ends_with = |sign| usize::from(statement.last().is_some_and(|last| last.is(sign)));
+        depth = (depth + ends_with("{")).saturating_sub(ends_with("}"));
+    }
+    aliases
+}
+
 fn single_name<'t>(tokens: &'t [Token<'_>]) -> Option<&'t str> {
     if let [token] = tokens { token.name() } else { None }
 }
 
 /// The backends and the types of one registration.
-fn support<'t>(form: Form, arguments: &[&'t [Token<'_>]]) -> Option<(Vec<&'t str>, Types)> {
+fn support<'t>(form: Form, arguments: &[&'t [Token<'_>]], aliases: &Aliases<'_>) -> Option<(Vec<&'t str>, Types)> {
     let backends = match form {
         Form::Unknown => return None,
         Form::Nothing => ALL_BACKENDS.to_vec(),
@@ -88,19 +112,21 @@ fn support<'t>(form: Form, arguments: &[&'t [Token<'_>]]) -> Option<(Vec<&'t str
             "ALL_BACKEND" => ALL_BACKENDS.to_vec(),
             // These are other ways to serve the tensors of one device.
             "KPS" | "GPUDNN" => vec!["GPU"],
-            "OneDNN" => vec!["CPU"],
             other => vec![other],
         },
     };
     if form != Form::BackendAndTypes {
         return Some((backends, Types::All));
     }
-    let types = arguments.get(LEADING_ARGUMENTS..)?.iter().map(|tokens| type_name(tokens)).collect::<Option<_>>()?;
+    let types = arguments.get(LEADING_ARGUMENTS..)?.iter().map(|tokens| type_name(tokens, aliases)).collect::<Option<_>>()?;
     Some((backends, Types::Listed(types)))
 }
 
 /// As Python calls the type. `None` for a macro, which may stand for many.
-fn type_name(tokens: &[Token<'_>]) -> Option<String> {
+fn type_name(tokens: &[Token<'_>], aliases: &Aliases<'_>) -> Option<String> {
+    if let Some(known) = single_name(tokens).and_then(|name| aliases.get(name)) {
+        return Some(known.clone());
+    }
     let is_a_namespace = |at: usize| tokens.get(at + 1).is_some_and(|next| next.is("::"));
     let words: Vec<&str> =
         tokens.iter().enumerate().filter(|(at, _)| !is_a_namespace(*at)).filter_map(|(_, token)| token.name()).collect();

@@ -18,9 +18,14 @@ static OPS: OpFormat = OpFormat {
         "kernels/portable/functions.yaml",
         "kernels/portable/custom_ops.yaml",
         "kernels/quantized/quantized.yaml",
-        OPTIMIZED_FILE,
+        LIBRARIES[0].0,
+        LIBRARIES[1].0,
+        LIBRARIES[2].0,
+        LIBRARIES[3].0,
+        LIBRARIES[4].0,
+        LIBRARIES[5].0,
     ],
-    table_of: |path| Some(if path == OPTIMIZED_FILE { &OPTIMIZED } else { &TableKind::MAIN }),
+    table_of: |path| Some(LIBRARIES.iter().find(|(own, _)| *own == path).map_or(&TableKind::MAIN, |(_, kind)| kind)),
     wider_types: &[
         ("int", "float"),
         ("int", "SymInt"),
@@ -34,9 +39,19 @@ static OPS: OpFormat = OpFormat {
     ..OpFormat::new(&["pytorch", "aten"], &sections::ListOrSections)
 };
 
-/// ExecuTorch's second library of kernels for the same ops.
-const OPTIMIZED_FILE: &str = "kernels/optimized/optimized.yaml";
-static OPTIMIZED: TableKind = TableKind { rank: 1, name: "optimized", ..TableKind::MAIN };
+/// ExecuTorch's further libraries, each with kernels of its own for the same ops.
+static LIBRARIES: [(&str, TableKind); 6] = [
+    ("kernels/optimized/optimized.yaml", library(1, "optimized")),
+    ("backends/cadence/aot/functions.yaml", library(2, "Cadence")),
+    ("backends/cadence/aot/functions_fusion_g3.yaml", library(3, "Fusion G3")),
+    ("backends/cadence/aot/functions_hifi.yaml", library(4, "HiFi")),
+    ("backends/cadence/aot/functions_vision.yaml", library(5, "Vision")),
+    ("backends/cortex_m/ops/operators.yaml", library(6, "Cortex-M")),
+];
+
+const fn library(rank: u8, name: &'static str) -> TableKind {
+    TableKind { rank, name, ..TableKind::MAIN }
+}
 
 fn belongs(name: &str, _function: &Object, op: &Op, _table: &TableKind) -> bool {
     let module = parent(name).split_once('.').map_or("", |(_, inner)| inner);

@@ -50,12 +50,13 @@ pub enum ItemKind {
 }
 
 /// One way to call a function.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Form {
     /// Without the receiver. `None` where they cannot be seen.
     pub params: Option<Vec<NativeParam>>,
     /// The `def` line that its documentation gives, which nothing checks against `params`.
     pub advertised: Option<String>,
+    pub is_async: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -54,6 +54,10 @@ fn cython_functions_are_compared_without_their_c_types() {
             ),
             ("def f(int a): pass", "def f(long a): pass", "api-param-retyped pkg.m.f"),
             ("def f(object a): pass", "def f(a): pass", ""),
+            ("def f(a): pass", "def f(int a): pass", "api-param-restricted pkg.m.f"),
+            ("def f(list a): pass", "def f(list a not None): pass", "api-param-restricted pkg.m.f"),
+            ("def f(list a not None): pass", "def f(a): pass", "api-param-retyped pkg.m.f"),
+            ("def f(a): pass", "def f(a: Sequence): pass", "api-param-retyped pkg.m.f"),
             ("def f(a, int b=0): pass", "def f(a, *, int b=0): pass", "api-param-narrowed pkg.m.f"),
             (
                 "cpdef int f(int a) except? -1: pass",
@@ -509,4 +513,12 @@ proptest! {
         let text = format!("#[pymodule] mod m {{ #[pyfunction({options})] fn f(a: u8) {{}} }}");
         prop_assert_eq!(read(&pyo3::READER, "a.rs", &text).modules[0].items.len(), 1);
     }
+}
+
+#[test]
+fn a_rust_function_that_becomes_async_gives_another_result() {
+    let source = "#[pyfunction]\nfn f() {}\n#[pymodule]\nmod m { #[pymodule_export] use super::f; }";
+    let (base, head) = ([("src/lib.rs", source)], source.replace("fn f", "async fn f"));
+    let found = super::Trees::new(&[("pkg/__init__.py", "")], &base, &[("src/lib.rs", &head)]).found();
+    assert_eq!(found, "api-async-changed pkg.m.f");
 }

@@ -40,7 +40,8 @@ fn types_and_backends_are_compared_over_all_registrations() {
                 "blur CPU ::phi::float16, complex64, int32_t",
                 "",
             ),
-            ("blur CPU float, int", "blur CPU int; blur OneDNN float", ""),
+            ("blur CPU float, int", "blur CPU int; blur CPU float", ""),
+            ("blur CPU float; blur OneDNN float", "blur OneDNN float", "kernel-backend-removed blur"),
             ("blur CPU float", "", "kernel-backend-removed blur"),
             ("blur KPS float", "", ""),
             ("blur GPUDNN float, double", "", "kernel-type-removed blur"),
@@ -173,4 +174,30 @@ fn a_custom_op_takes_its_inputs_and_then_its_attributes() {
     );
     let with_gradient = custom(plain) + r#"PD_BUILD_GRAD_OP(blur).Inputs({paddle::Grad("out")});"#;
     table("ops/blur.cc", &[], &[(&with_gradient, &custom(plain), "op-backward-removed blur")]);
+}
+
+#[test]
+fn an_alias_of_a_type_is_that_type() {
+    let with = |aliases: &str| format!("{aliases}\n{}", kernels("blur CPU half"));
+    table(
+        CPU,
+        &[],
+        &[
+            (
+                &kernels("blur CPU phi::float16"),
+                &with("typedef phi::dtype::float16 own; using half = own;"),
+                "",
+            ),
+            (
+                &with("using half = float16;"),
+                &with("using half = float16; void f() { using half = int; }"),
+                "",
+            ),
+            (
+                &with("using half = float16;"),
+                &with("using half = bfloat16;"),
+                "kernel-extended blur, kernel-type-removed blur",
+            ),
+        ],
+    );
 }

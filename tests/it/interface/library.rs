@@ -42,6 +42,15 @@ fn schemas_go_through_the_comparer() {
             ("f(Tensor x) -> ()", "other::f(Tensor x) -> ()", "op-added other::f, op-removed acme::f"),
             ("f.out(Tensor x) -> ()", "f(Tensor x) -> ()", "op-added acme::f, op-removed acme::f.out"),
             ("f(Tensor x) -> ()", "f(Tensor x)", "op-registration-unverified f"),
+            ("f(Tensor x) -> ()", "f(Tensor x,) -> ()", "op-registration-unverified f"),
+            ("f(Tensor x) -> ()", "f(Tensor x, bool b=false) -> ()", "op-registration-unverified f"),
+            ("f(Tensor!? x) -> ()", "f(Tensor?! x) -> ()", "op-registration-unverified f"),
+            ("f(int a, int b) -> ()", "f(int a=0, int b) -> ()", "op-registration-unverified f"),
+            (
+                "f(int a, int[] b, *, int c) -> ()",
+                "f(int a=0, int[] b, *, int c) -> ()",
+                "op-param-widened acme::f",
+            ),
         ],
     );
 }
@@ -56,6 +65,8 @@ fn each_spelling_of_a_definition_is_the_same_op() {
         "TORCH_LIBRARY(acme, m) { m.def(\"f(Tensor x, int k=\" STRINGIFY(2) \") -> ()\"); }",
         "TORCH_LIBRARY(acme, m) { m.set_python_module(\"acme\").def(\"f(Tensor x, int k=2) -> ()\"); }",
         "\u{feff}// Old line ends.\rTORCH_LIBRARY(acme, m) {\r\n m.def(\"f(Tensor x, int k=2) -> ()\"); }",
+        "void add(torch::Library& lib);\nvoid add(torch::Library& lib, int) { lib.def(\"f(Tensor x, int k=2) -> ()\"); }",
+        "const char S[] = \"f(Tensor x, int k=2) -> ()\";\nTORCH_LIBRARY(acme, m) { m.def(S); }",
         "TORCH_LIBRARY(acme, m) { m.def(\"f\", &f); }",
     ];
     let plain = defined("f(Tensor x, int k=2) -> ()");
@@ -171,6 +182,37 @@ fn what_is_computed_counts_only_when_it_changes() {
 }
 
 #[test]
+fn a_table_of_schemas_is_computed() {
+    let listing = |schemas: &str| block(&format!("for (auto s : {{{schemas}}}) m.def(s);"));
+    table_of(
+        BINDINGS,
+        &[PACKAGE],
+        listing,
+        &[(r#""f() -> ()", "g() -> ()""#, r#""f() -> ()""#, "op-registration-unverified csrc/bindings.cpp")],
+    );
+}
+
+#[test]
+fn torch_may_be_imported_under_other_names() {
+    let calls = [
+        "from torch import ops\ndef f(x): ops.acme.f(x)",
+        "from torch import ops as o\ndef f(x): o.acme.f(x)",
+    ];
+    for call in calls {
+        table_of(
+            BINDINGS,
+            &[PACKAGE, (PYTHON, call)],
+            defined,
+            &[(
+                "f(int x) -> ()",
+                "f() -> int",
+                "drift-call acme::f, op-output-changed acme::f, op-param-removed acme::f",
+            )],
+        );
+    }
+}
+
+#[test]
 fn a_changed_template_is_named_as_not_read() {
     let template = |schema: &str, rest: &str| {
         block(&format!("{{%- if a %}}\nm.def(\"{schema}\");\n{{%- endif %}}")) + rest
@@ -195,6 +237,8 @@ fn a_fake_must_take_what_the_schema_passes() {
     let fakes = [
         "@torch.library.register_fake('acme::f')\ndef _(a): ...",
         "def fake(a): ...\nimpl_abstract('acme::f', fake)",
+        "from torch.library import register_fake as fake\nfake('acme::f', lambda a: a)",
+        "torch.library.register_fake('acme::f')(lambda a: a)",
         "def fake(a): ...\ntorch.library.register_fake(torch.ops.acme.f.default)(fake)",
         "m = torch.library.Library('acme', 'IMPL', 'Meta')\n@impl(m, 'f')\ndef fake(a): ...",
         "def fake_of(name):\n    return torch.library.register_fake(name)\n@fake_of('acme::f')\ndef _(a): ...",

@@ -389,3 +389,16 @@ fn a_tensors_rows_may_move_to_python_and_back() {
     assert_eq!(found(&[(TABLE, &unseen)], &in_python), "");
     assert_eq!(found(&in_python, &[(TABLE, &unseen)]), "");
 }
+
+#[test]
+fn a_package_exports_what_it_takes_from_an_extension_beside_it() {
+    let module = r#"PYBIND11_MODULE(_pkg, m) { m.def("spin", &spin, py::arg("turns") = 1); }"#;
+    for import in ["from _pkg import spin", "from _pkg import *"] {
+        edits(
+            &[("pkg/__init__.py", import)],
+            BIND,
+            module,
+            &[(" = 1", " = 2", "api-default-changed pkg.spin")],
+        );
+    }
+}

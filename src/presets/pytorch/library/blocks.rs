@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Found;
+use super::literals::Literals;
 use crate::error::Result;
 use crate::surface::cpp::{self, Angles, Token, TokenKind};
 use crate::surface::registry::{Name, Namespace, Why};
@@ -13,14 +14,20 @@ struct Block<'t> {
     variable: &'t str,
     /// The dispatch key of an `_IMPL` block.
     key: &'t str,
+    literals: &'t Literals<'t>,
 }
 
 pub(super) fn read(found: &mut Found<'_>) -> Result<()> {
     let text = found.text;
     let tokens = cpp::tokens(&text.file.path, text.text)?;
-    let mut rest = &tokens[..];
+    let (mut rest, literals) = (&tokens[..], &Literals::of(&tokens));
     while let Some((token, after)) = rest.split_first() {
         rest = after;
+        if let Some((variable, body, after)) = helper(token, after) {
+            Block { namespace: Namespace::UNKNOWN, variable, key: "", literals }.read(found, body, token);
+            rest = after;
+            continue;
+        }
         let Some((arguments, after)) = token.name().filter(|name| is_of_interest(name)).and_then(|_| cpp::group(after)) else {
             continue;
         };
@@ -28,7 +35,7 @@ pub(super) fn read(found: &mut Found<'_>) -> Result<()> {
         if token.text.ends_with("_OP_DISPATCH") {
             dispatch_outside_a_block(found, &arguments);
         } else if after.first().is_some_and(|next| next.is("{"))
-            && let Some(block) = Block::opened_by(&token.text, &arguments)
+            && let Some(block) = Block::opened_by(&token.text, &arguments, literals)
         {
             let unclosed = || text.error(&token.range, format!("the block of `{}` is not closed", token.text));
             let body;
@@ -37,6 +44,18 @@ pub(super) fn read(found: &mut Found<'_>) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The variable and the body of `void add_ops(torch::Library& m) { ... }`, and what follows it.
+fn helper<'t, 'a>(token: &Token<'_>, after: &'t [Token<'a>]) -> Option<(&'t str, &'t [Token<'a>], &'t [Token<'a>])> {
+    const MAX_HEADER: usize = 64;
+    let [reference, variable, rest @ ..] = after else { return None };
+    if !token.is("Library") || !reference.is("&") {
+        return None;
+    }
+    let end = rest.iter().take(MAX_HEADER).position(|token| token.is("{") || token.is(";"))?;
+    let (body, after) = cpp::group(&rest[end..])?;
+    Some((variable.name()?, body, after))
 }
 
 fn is_of_interest(name: &str) -> bool {
@@ -53,14 +72,14 @@ fn dispatch_outside_a_block(found: &mut Found<'_>, arguments: &[&[Token<'_>]]) {
 }
 
 impl<'t> Block<'t> {
-    fn opened_by(opening: &str, arguments: &[&'t [Token<'_>]]) -> Option<Self> {
+    fn opened_by(opening: &str, arguments: &[&'t [Token<'_>]], literals: &'t Literals<'t>) -> Option<Self> {
         let (namespace, between, variable) = match *arguments {
             [[variable]] => (Namespace::UNKNOWN, &[][..], variable),
             [namespace, ref between @ .., [variable]] => (self::namespace(namespace), between, variable),
             _ => return None,
         };
         let key = between.first().and_then(|key| key.last()).filter(|_| opening.contains("_IMPL"));
-        Some(Self { namespace, variable: variable.name()?, key: key.map_or("", |key| &key.text) })
+        Some(Self { namespace, variable: variable.name()?, key: key.map_or("", |key| &key.text), literals })
     }
 
     fn read(&self, found: &mut Found<'_>, body: &[Token<'_>], opening: &Token<'_>) {
@@ -99,9 +118,11 @@ impl<'t> Block<'t> {
 
     fn definition(&self, found: &mut Found<'_>, arguments: &[&[Token<'_>]]) {
         let Some(schema) = arguments.first().map(|tokens| unwrapped(tokens)) else { return };
+        let schema = self.literals.behind(schema).unwrap_or(schema);
         let Some(first) = schema.first() else { return };
         let Some(written) = joined(schema) else {
-            return found.computed(first.string().unwrap_or_default(), cpp::spelling(schema), range_of(schema));
+            let spelling = format!("{} {}", cpp::spelling(schema), self.literals.loose_schemas);
+            return found.computed(first.string().unwrap_or_default(), spelling, range_of(schema));
         };
         let name = found.define(&self.namespace, &written, range_of(schema), first.condition.to_string());
         let is_tags = |tokens: &[Token<'_>]| tokens[0].is("{") || cpp::spelling(tokens).to_lowercase().contains("tag");

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod inferred;
+mod literals;
 mod python;
 mod values;
 
@@ -9,9 +10,9 @@ use std::ops::Range;
 
 use super::dispatch::{self, Key};
 use crate::error::Result;
-use crate::surface::ops::{OpText, schema};
+use crate::surface::ops::{Declaration, OpText, schema};
 use crate::surface::registry::{Definition, Kernel, Name, Namespace, Registry, RegistryFormat, Types, Unread, Why};
-use crate::surface::{IgnoreEq, cpp};
+use crate::surface::{IgnoreEq, Param, cpp, lists};
 
 pub(super) static FORMAT: RegistryFormat = RegistryFormat {
     title: "torch.library ops",
@@ -19,7 +20,9 @@ pub(super) static FORMAT: RegistryFormat = RegistryFormat {
     is_source,
     markers: &[
         "TORCH_LIBRARY",
+        "torch::Library",
         "_OP_DISPATCH",
+        "torch import ops",
         "torch.ops.",
         "torch.library",
         "import library",
@@ -59,7 +62,7 @@ impl Found<'_> {
     fn define(&mut self, namespace: &Namespace, written: &str, range: Range<usize>, condition: String) -> Name {
         let name = Name::within(namespace, written.split('(').next().unwrap_or_default().trim());
         let op = match written.contains('(') {
-            true => schema::parse(self.text, &range, written.trim()).map(|declaration| self.text.op(declaration)),
+            true => self.parse(written.trim(), &range).map(|declaration| self.text.op(declaration)),
             false => Ok(self.text.op_without_schema(written.trim(), range.clone())),
         };
         match op {
@@ -70,6 +73,32 @@ impl Found<'_> {
             Err(error) => self.unread(Some(name.stem()), Why::InvalidStatement(error.message), written.to_owned(), range),
         }
         name
+    }
+
+    /// It refuses what PyTorch would, when the library is loaded.
+    fn parse(&self, written: &str, range: &Range<usize>) -> Result<Declaration> {
+        let declaration = schema::parse(self.text, range, written)?;
+        let refused = |reason: String| Err(self.text.error(range, format!("PyTorch refuses this schema, since {reason}")));
+        let list = lists::leading_group(&written[written.find('(').unwrap_or(0)..]).map_or("", |(list, _)| list);
+        if list.trim_end_matches(')').trim_end().ends_with(',') {
+            return refused("its arguments end in a comma".to_owned());
+        }
+        let mut follows_a_default = false;
+        for Param { name, kind, default, ty, .. } in &declaration.signature.params {
+            let ty = ty.as_ref().map_or("", |ty| ty.text.as_str());
+            match default {
+                _ if ty.contains("?!") => return refused(format!("`{name}` has `?!` for `!?`")),
+                Some(default) if matches!(default.text.as_str(), "true" | "false") => {
+                    return refused(format!("the default of `{name}` is not `True` or `False`"));
+                }
+                Some(_) => follows_a_default = true,
+                None if follows_a_default && kind.by_position() && !ty.ends_with(']') => {
+                    return refused(format!("`{name}` is required and follows a default"));
+                }
+                None => {}
+            }
+        }
+        Ok(declaration)
     }
 
     fn implement(&mut self, name: Name, key: &str, range: Range<usize>) {

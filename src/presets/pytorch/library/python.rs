@@ -84,6 +84,11 @@ impl<'a> Visitor<'a> for Walk<'_, '_, 'a> {
         {
             return self.decorator(&call.func, function);
         }
+        if let (Expr::Call(inner), [lambda @ Expr::Lambda(_)]) = (&*call.func, &*call.arguments.args)
+            && self.registers_a_fake(&inner.func)
+        {
+            self.fake(self.op_named(inner.arguments.args.first(), None), None, Some(lambda));
+        }
         self.registration(call, None);
         self.op_call(call);
         visitor::walk_expr(self, expr);
@@ -96,7 +101,7 @@ impl<'a> Walk<'_, '_, 'a> {
             Expr::Call(call) => self.registration(call, Some(function)),
             Expr::Attribute(method) if method.attr.as_str() == "register_fake" => {
                 let name = self.held_by(&method.value);
-                self.fake(name, Some(function));
+                self.fake(name, Some(function), None);
             }
             _ => {}
         }
@@ -108,11 +113,11 @@ impl<'a> Walk<'_, '_, 'a> {
         let function = |keyword, position| decorated.or_else(|| values.function(argument(keyword, position)?));
         let receiver = call.func.as_attribute_expr().map(|method| &*method.value);
         let held = receiver.and_then(|receiver| self.held_by(receiver));
-        match last_name(&call.func) {
+        match values.real_name(&call.func) {
             "define" => self.define(call, receiver),
             "custom_op" | "triton_op" => self.custom_op(call, function("fn", 1)),
             "direct_register_custom_op" => self.directly_registered(call),
-            "register_fake" if held.is_some() => self.fake(held, function("fn", 0)),
+            "register_fake" if held.is_some() => self.fake(held, decorated, argument("fn", 0)),
             "register_kernel" if let Some(name) = held => self.kernels(call, name, argument("device_types", 0), None),
             "register_kernel" if let Some(name) = self.op_named(argument("op", 0), None) => {
                 self.kernels(call, name, argument("device_types", 1), None)
@@ -120,7 +125,7 @@ impl<'a> Walk<'_, '_, 'a> {
             "impl" => self.implementation(call, receiver, decorated),
             _ if self.registers_a_fake(&call.func) => {
                 let name = self.op_named(call.arguments.args.first().or_else(|| argument("op", 0)), receiver);
-                self.fake(name, function("func", 1));
+                self.fake(name, decorated, argument("func", 1));
             }
             _ => {}
         }
@@ -180,15 +185,14 @@ impl<'a> Walk<'_, '_, 'a> {
         let Some(written) = argument("op_name", 0).map(|name| self.values.text(name)) else { return };
         let namespace = match (argument("target_lib", 4), self.values.bound(&call.func)) {
             (Some(library), _) => self.values.library(library).map_or(Namespace::UNKNOWN, |(namespace, _)| namespace),
-            (None, Some(Bound::Imported(module))) if !module.is_empty() => {
+            (None, Some(Bound::Imported(module, _))) if !module.is_empty() => {
                 Namespace::Known(module.split('.').next().unwrap_or_default().to_owned())
             }
             _ => Namespace::UNKNOWN,
         };
-        let function = |keyword, position| self.values.function(argument(keyword, position)?);
-        let (own, fake) = (function("op_func", 1), function("fake_impl", 3));
+        let own = argument("op_func", 1).and_then(|function| self.values.function(function));
         let name = self.inferred(call, &namespace, &written, own, argument("mutates_args", 2));
-        self.fake(name, fake);
+        self.fake(name, None, argument("fake_impl", 3));
     }
 
     /// Defines an op by a function. `None` if its name is computed.
@@ -230,7 +234,7 @@ impl<'a> Walk<'_, '_, 'a> {
         let of_library = library.and_then(|library| values.library(library)).map(|(_, key)| key);
         let written = key.map(|key| values.text(key)).or(of_library.clone()).unwrap_or_default();
         if dispatch::key(&written) == Key::Tracing {
-            self.fake(Some(name), decorated.or_else(|| values.function(function?)));
+            self.fake(Some(name), decorated, function);
         } else {
             self.kernels(call, name, key, of_library);
         }
@@ -245,10 +249,17 @@ impl<'a> Walk<'_, '_, 'a> {
         }
     }
 
-    fn fake(&mut self, name: Option<Name>, function: Option<Function<'a>>) {
-        let (Some(name), Some(function)) = (name, function) else { return };
-        let signature = self.inference().signature(&function.parameters);
-        let site = IgnoreEq(self.found.text.site(function.name.range().into()));
+    /// It is the function that is `decorated`, or else the function or the lambda that is `given`.
+    fn fake(&mut self, name: Option<Name>, decorated: Option<Function<'a>>, given: Option<&'a Expr>) {
+        let Some(name) = name else { return };
+        let function = decorated.or_else(|| self.values.function(given?));
+        let (parameters, range) = match (function, given.map(|given| self.values.behind(given))) {
+            (Some(function), _) => (Some(&*function.parameters), function.name.range()),
+            (None, Some(Expr::Lambda(lambda))) => (lambda.parameters.as_deref(), lambda.range()),
+            _ => return,
+        };
+        let signature = parameters.map(|parameters| self.inference().signature(parameters)).unwrap_or_default();
+        let site = IgnoreEq(self.found.text.site(range.into()));
         self.found.registry.fakes.push(Fake { name, signature, is_guarded: self.guards > 0, site });
     }
 
@@ -258,7 +269,7 @@ impl<'a> Walk<'_, '_, 'a> {
             let is_short = function.range().len().to_usize() < 2000;
             is_short && FAKE_REGISTRARS.iter().any(|name| self.found.text.text[function.range()].contains(name))
         };
-        FAKE_REGISTRARS.contains(&last_name(callee)) || self.values.function(callee).is_some_and(wraps_one)
+        [last_name(callee), self.values.real_name(callee)].iter().any(|name| FAKE_REGISTRARS.contains(name)) || self.values.function(callee).is_some_and(wraps_one)
     }
 
     fn op_call(&mut self, call: &'a ast::ExprCall) {

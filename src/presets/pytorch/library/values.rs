@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 
-use ruff_python_ast::name::UnqualifiedName;
 use ruff_python_ast::statement_visitor::{self, StatementVisitor};
 use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::{Ranged, TextSize};
@@ -22,8 +21,8 @@ const MAX_LENGTH: usize = 20_000;
 pub(super) enum Bound<'a> {
     Value(&'a Expr),
     Function(&'a ast::StmtFunctionDef),
-    /// From this module.
-    Imported(&'a str),
+    /// From this module, where it has this name.
+    Imported(&'a str, &'a str),
     /// By a loop, or as a parameter.
     Varying,
 }
@@ -104,7 +103,7 @@ impl<'a> Values<'a> {
 
     /// The namespace and the dispatch key of `Library("acme", "IMPL", "CPU")`.
     pub fn library(&self, expr: &'a Expr) -> Option<(Namespace, String)> {
-        let call = self.behind(expr).as_call_expr().filter(|call| last_name(&call.func).ends_with("Library"))?;
+        let call = self.behind(expr).as_call_expr().filter(|call| self.real_name(&call.func).ends_with("Library"))?;
         let namespace = self.text(call.arguments.find_argument_value("ns", 0)?);
         let key = call.arguments.find_argument_value("dispatch_key", 2).map(|key| self.text(key));
         Some((if namespace.contains(GAP) { Namespace::UNKNOWN } else { Namespace::Known(namespace) }, key.unwrap_or_default()))
@@ -118,8 +117,18 @@ impl<'a> Values<'a> {
             parts.insert(0, attribute.attr.as_str());
             rest = &attribute.value;
         }
-        let start = UnqualifiedName::from_expr(self.behind(rest))?;
-        Some([start.segments(), &parts].concat())
+        let start = self.behind(rest);
+        let start: Vec<&str> = match self.bound(start) {
+            Some(Bound::Imported(module, name)) => [module, name].into_iter().flat_map(|dotted| dotted.split_terminator('.')).collect(),
+            _ => vec![start.as_name_expr()?.id.as_str()],
+        };
+        Some([start, parts].concat())
+    }
+
+    /// What a function is called where it is defined.
+    pub fn real_name(&self, callee: &'a Expr) -> &'a str {
+        let callee = self.behind(callee);
+        if let Some(Bound::Imported(_, name)) = self.bound(callee) { name } else { last_name(callee) }
     }
 
     fn bind(&mut self, name: &'a str, at: TextSize, bound: Bound<'a>) {
@@ -149,7 +158,12 @@ impl<'a> StatementVisitor<'a> for Values<'a> {
             Stmt::ImportFrom(import) => {
                 let module = import.module.as_deref().filter(|_| import.level == 0).unwrap_or_default();
                 for alias in &import.names {
-                    self.bind(alias.asname.as_ref().unwrap_or(&alias.name), import.start(), Bound::Imported(module));
+                    self.bind(alias.asname.as_ref().unwrap_or(&alias.name), import.start(), Bound::Imported(module, &alias.name));
+                }
+            }
+            Stmt::Import(import) => {
+                for (alias, local) in import.names.iter().filter_map(|alias| Some((alias, alias.asname.as_ref()?))) {
+                    self.bind(local, import.start(), Bound::Imported("", &alias.name));
                 }
             }
             Stmt::FunctionDef(function) => return self.visit_function(function),

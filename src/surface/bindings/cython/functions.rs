@@ -7,6 +7,7 @@ use super::scanner::{Source, Statement, Token, TokenKind};
 use super::translate::Owner;
 use super::writer::{Writer, is_python, quoted};
 use crate::python;
+use crate::surface::Param;
 use crate::surface::bindings::Translation;
 
 /// What Python knows a function as. `None` for a hook that only C calls.
@@ -132,5 +133,17 @@ impl<'f, 'a> Effects<'f, 'a> {
             }
         }
         this
+    }
+}
+
+/// Whether a parameter has gained `not None`, or a C type where it had none. A C type is written as a quoted annotation.
+pub fn refuses_more(old: &Param, new: &Param) -> bool {
+    let c_type = |param: &Param| Some(param.ty.as_ref()?.text.strip_prefix(['"', '\''])?.to_owned());
+    let refuses_none = |c_type: &str| c_type.contains("not None");
+    let are_cython = [old, new].iter().all(|param| (super::READER.is_source)(&param.site.path));
+    match (c_type(old), c_type(new)) {
+        (Some(old), Some(new)) => are_cython && refuses_none(&new) && !refuses_none(&old),
+        (None, Some(_)) => are_cython && old.ty.is_none(),
+        (_, None) => false,
     }
 }

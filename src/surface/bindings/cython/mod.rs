@@ -9,6 +9,8 @@ mod scanner;
 mod translate;
 mod writer;
 
+pub use functions::refuses_more;
+
 use std::collections::BTreeMap;
 
 use super::model::NativeFile;

@@ -154,7 +154,7 @@ impl<'a> Linker<'a> {
         for assigned in source.fields_assigned_to(class) {
             tables.extend(self.mentioned(source, std::slice::from_ref(assigned), &TABLES)?);
         }
-        let forms = vec![Form { params: None, advertised: None }];
+        let forms = vec![Form::default()];
         let constructor = ItemKind::Function { receiver: Some(Receiver::Instance), forms };
         let mut items =
             vec![Item { name: "__init__".to_owned(), site: source.site(class.name), kind: constructor }];

@@ -232,7 +232,7 @@ impl<'a> Source<'a> {
                 param.kind = Kind::PositionalOnly;
             }
         }
-        ItemKind::Function { receiver, forms: vec![Form { params, advertised: None }] }
+        ItemKind::Function { receiver, forms: vec![Form { params, ..Form::default() }] }
     }
 }
 

@@ -58,7 +58,7 @@ impl<'a> Walker<'a> {
             );
         }
         self.spend(frame, 16 * params.as_ref().map_or(1, Vec::len))?;
-        Ok(Form { params, advertised: advertised.map(str::to_owned) })
+        Ok(Form { params, advertised: advertised.map(str::to_owned), is_async: false })
     }
 
     /// One parameter for each `arg`. `None` if a name cannot be read.

@@ -185,7 +185,7 @@ impl<'a> Walker<'a> {
     ) -> Result<()> {
         let special = |name: &str| Value::Text(name.into(), place);
         let method = |form| ItemKind::Function { receiver: Some(Receiver::Instance), forms: vec![form] };
-        let unseen = || method(Form { params: None, advertised: None });
+        let unseen = || method(Form::default());
         if ["init", "init_alias", "init_implicit", "new_"].iter().any(|name| first.call_of(name).is_some()) {
             let form = self.form(frame, owner, Role::Function, first, rest, place)?;
             self.add(owner, &special("__init__"), method(form), place);

@@ -107,7 +107,7 @@ impl Members<'_, '_> {
     fn special(&mut self, name: &str, span: Span) {
         let other = self.param("other".to_owned(), span, Kind::PositionalOnly);
         let params = if name == "__hash__" { Vec::new() } else { vec![other] };
-        self.add_method(name, span, Receiver::Instance, Form { params: Some(params), advertised: None });
+        self.add_method(name, span, Receiver::Instance, Form { params: Some(params), ..Form::default() });
     }
 
     fn fields(&mut self, fields: &syn::Fields, class: &Definition<'_>) {
@@ -129,7 +129,7 @@ impl Members<'_, '_> {
             }
         }
         if class.attributes.text("new").as_deref() == Some("from_fields") {
-            let form = Form { params: Some(params), advertised: None };
+            let form = Form { params: Some(params), ..Form::default() };
             self.add_method("__init__", class.name.span(), Receiver::Instance, form);
         }
     }

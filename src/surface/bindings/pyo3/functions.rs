@@ -29,7 +29,11 @@ impl Function<'_, '_> {
             _ if self.attributes.has("args") => None,
             _ => self.implied(),
         };
-        Form { params, advertised: self.attributes.text("text_signature").map(|text| advertised(&text)) }
+        Form {
+            params,
+            advertised: self.attributes.text("text_signature").map(|text| advertised(&text)),
+            is_async: self.header.asyncness.is_some(),
+        }
     }
 
     fn param(&self, name: &syn::Ident, kind: Kind) -> NativeParam {

@@ -121,7 +121,16 @@ impl<'a> Resolver<'a> {
 
     /// What a module defines or re-exports, with the same of the modules that it takes everything from.
     fn implicit_exports(&self, start: &'a Module<'a>) -> BTreeSet<String> {
-        let is_own = |module: &str| root(module) == root(&start.name);
+        // An extension such as `_speedups` may stand beside its package.
+        let is_compiled = |top: &str| {
+            self.modules
+                .get(top)
+                .and_then(|top| top.source.as_ref())
+                .is_some_and(|file| file.compiled.is_some())
+        };
+        let is_own = |module: &str| {
+            root(module) == root(&start.name) || (is_private(root(module)) && is_compiled(root(module)))
+        };
         let (mut names, mut seen, mut pending) =
             (BTreeSet::new(), FxHashSet::from_iter([&start.name]), vec![start]);
         while let Some(module) = pending.pop() {

@@ -121,7 +121,7 @@ impl Maker<'_> {
             if matches!(receiver, Some(Receiver::Instance | Receiver::Class)) {
                 params.insert(0, receiver_of(site));
             }
-            Function { params, decorators, ..Function::default() }
+            Function { params, decorators, is_async: form.is_async, ..Function::default() }
         };
         let mut overloads: Vec<Function> = forms.iter().map(of_form).collect();
         let last = overloads.pop().unwrap_or_default();
