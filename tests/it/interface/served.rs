@@ -147,6 +147,7 @@ fn a_module_that_only_imports_passes_its_names_on() {
             ("from ._io import load, save", "from ._io import load", "api-removed pkg.api.save"),
             ("def load(path): ...", "from ._io import load", ""),
             ("from ._io import save  # noqa: F401\ndef f(): ...", "def f(): ...", "api-removed pkg.api.save"),
+            ("from ._io import (  # noqa: F401\n  save,\n)\ndef f(): save()", "def f(): ...", ""),
             ("from ._io import save\ndef f(): ...", "def f(): ...", ""),
             ("from ._io import save\nsave('x')", "", ""),
         ],
@@ -202,6 +203,7 @@ fn a_module_that_needs_a_lost_name_cannot_be_imported() {
             ("from ._text import clean as _c\n_x = _c()", "_x = _c()", "api-import-fails pkg"),
             ("", "from ._text import claen as _c", "api-import-fails pkg"),
             ("", "from . import _built", ""),
+            ("T = TypeVar('T')\nclass _Box(list[T]): ...", "class _Box[T](list[T]):\n    item = list[T]", ""),
             ("from builtins import str\n_x = str()", "_x = str()", ""),
         ],
     );

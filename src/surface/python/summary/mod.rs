@@ -281,6 +281,8 @@ pub struct Class {
     pub helpers: Vec<String>,
     /// For `class Box[T, U = int]`, whether each parameter has a default. `None` with `*Ts` or `**P`.
     pub type_params: Option<Vec<bool>>,
+    /// Their names, which its bases and its body can use.
+    pub type_variables: Vec<String>,
 }
 
 #[derive(Debug, PartialEq)]

@@ -182,6 +182,7 @@ fn in_class<'a>(class: &'a Class, visit: Visit<'_, 'a>) {
         doc: _,
         helpers: _,
         type_params: _,
+        type_variables: _,
     } = class;
     bases
         .iter()

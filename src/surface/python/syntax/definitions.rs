@@ -141,6 +141,7 @@ impl Reader<'_> {
         let keyword =
             |keyword: &ast::Keyword| Some((keyword.arg.as_ref()?.to_string(), self.term(&keyword.value)));
         let (attributes, helpers) = block.attributes.unwrap_or_default().finish(&mut block.scope);
+        let type_params = || def.type_params.iter().flat_map(|params| params.iter());
         let has_default = |param: &ast::TypeParam| Some(param.as_type_var()?.default.is_some());
         Class {
             name: def.name.to_string(),
@@ -152,7 +153,8 @@ impl Reader<'_> {
             scope: block.scope,
             attributes,
             helpers,
-            type_params: def.type_params.iter().flat_map(|params| params.iter()).map(has_default).collect(),
+            type_params: type_params().map(has_default).collect(),
+            type_variables: type_params().map(|param| param.name().to_string()).collect(),
         }
     }
 

@@ -51,7 +51,9 @@ impl Reader<'_> {
 
     /// Whether `# noqa: F401` says that it is imported for others, on its own line or on the statement's first.
     fn is_marked_unused(&self, import: &ast::StmtImportFrom, alias: &ast::Alias) -> bool {
-        [import.range, alias.range].iter().any(|range| {
+        // A mark on the whole statement is not about a name that the file uses.
+        let statement = Some(import.range).filter(|_| !self.used.contains(local_name(alias)));
+        statement.into_iter().chain([alias.range]).any(|range| {
             let rest = self.text[range.start().to_usize()..].split(['\n', '\r']).next().unwrap_or_default();
             rest.split_once('#')
                 .is_some_and(|(_, comment)| comment.contains("noqa") && comment.contains("F401"))

@@ -137,7 +137,7 @@ struct Reader<'a> {
     text: &'a str,
     lines: Rc<Lines<'a>>,
     pub names: Rc<LocalNames<'a>>,
-    /// In an `__init__.py` or a facade, the variables that it uses.
+    /// In a file that may pass its imports on, the variables that it uses.
     pub used: rustc_hash::FxHashSet<&'a str>,
     pub op_calls: Vec<OpCall>,
     /// The names that functions bind with `global`.
@@ -236,7 +236,7 @@ impl Block<'_> {
 impl<'a> Reader<'a> {
     pub fn new(context: &'a FileContext, text: &'a str, suite: &'a [Stmt]) -> Self {
         let (lines, names) = (Lines::new(text), LocalNames::of(suite, &context.op_modules));
-        let passes_imports_on = context.location.is_package || is_facade(suite);
+        let passes_imports_on = context.location.is_package || is_facade(suite) || text.contains("F401");
         let used = body::Mentions::of(if passes_imports_on { suite } else { &[] }).names;
         Self { used, ..Self::with(context, text, Rc::new(lines), Rc::new(names)) }
     }

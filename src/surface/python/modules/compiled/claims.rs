@@ -70,6 +70,8 @@ pub fn disagreements(
             found.push(format!("{claimant} gives `{name}` a default, and the binding requires it"));
         } else if let (Some(said), Some(real)) = (literal(claim), literal(param))
             && said != real
+            // A binding often takes `None` for an empty collection.
+            && (said.to_string() != "[]" || real.to_string() != "None")
         {
             found.push(format!("{claimant} gives `{name}` the default `{said}`, and the binding `{real}`"));
         }

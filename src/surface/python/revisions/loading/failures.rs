@@ -133,6 +133,10 @@ impl<'a> Loading<'_, 'a> {
         }
         let mut needed = Vec::new();
         gather_needed(found, &mut needed);
+        if let Bound::Class(class) = &found.binding.bound {
+            let is_its_own = |dotted: String| class.type_variables.iter().any(|name| name == root(&dotted));
+            needed.retain(|(reference, _)| !reference.dotted().is_some_and(is_its_own));
+        }
         let is_missing = |(reference, point): &(&Term, Point<'a>)| {
             let was_there = old_end.is_some_and(|end| !is_undefined(base, reference, end));
             was_there && is_undefined(head, reference, *point)
