@@ -14,6 +14,7 @@ use crate::git::{Entry, FileChange, ObjectId, Revision};
 use crate::text;
 
 const MAX_CACHED_BYTES: usize = 32 << 20;
+const MAX_CACHED_FILES: usize = 500;
 /// What an entry weighs beside its text.
 const ENTRY_WEIGHT: usize = 128;
 
@@ -28,6 +29,7 @@ type Markers = &'static [&'static str];
 
 struct Source {
     path: String,
+    id: Option<ObjectId>,
     /// One for each reader. `None` if it takes no file of this kind.
     contents: Vec<Option<Arc<Content>>>,
 }
@@ -40,6 +42,13 @@ static CACHE: LazyLock<Cache<(ObjectId, Markers), Content>> = LazyLock::new(|| {
     };
     Cache::new(MAX_CACHED_BYTES, weigh)
 });
+
+/// A reader, and the path and content of each file that it is given.
+type Input = (Markers, Vec<(String, ObjectId)>);
+
+/// Each with its number of files. In a history, one commit's head is the next one's base.
+static READINGS: LazyLock<Cache<Input, (Reading, usize)>> =
+    LazyLock::new(|| Cache::new(MAX_CACHED_FILES, |(_, files)| 1 + files));
 
 /// Where bindings are sought: everywhere but in tests, examples, tooling and other people's code.
 #[derive(Clone, Copy)]
@@ -93,7 +102,7 @@ impl Search<'_> {
                     is_source.then(|| content_of(reader.markers, revision, &entry, &bytes)).transpose()?,
                 );
             }
-            Ok(Source { path: entry.path, contents })
+            Ok(Source { id: entry.stored_id(), path: entry.path, contents })
         };
         self.entries(revision)?.into_par_iter().map(look).collect()
     }
@@ -139,20 +148,35 @@ impl Search<'_> {
 
 fn read_with(readers: &[&Reader], sources: &[Source]) -> Result<Vec<Reading>> {
     let read = |(at, reader): (usize, &&Reader)| {
-        let (mut files, mut faults) = (Vec::new(), Vec::new());
-        for Source { path, contents } in sources {
-            match contents[at].as_deref() {
-                None | Some(Content::Unmarked) => {}
-                Some(Content::Marked(text)) => files.push(NativeFile { path, text }),
-                Some(Content::TooLarge(error)) => faults.push(error.clone().in_file(path)),
-            }
+        let marked: Vec<(&Source, &Content)> = sources
+            .iter()
+            .filter_map(|source| Some((source, source.contents[at].as_deref()?)))
+            .filter(|(_, content)| !matches!(content, Content::Unmarked))
+            .collect();
+        let ids: Option<Vec<_>> =
+            marked.iter().map(|(source, _)| Some((source.path.clone(), source.id?))).collect();
+        let read = || Ok((reading_of(reader, &marked), marked.len()));
+        match ids {
+            Some(ids) => Ok(READINGS.get_or_make((reader.markers, ids), read)?.0.clone()),
+            None => read().map(|(reading, _)| reading),
         }
-        let mut reading = (reader.read)(&files);
-        reading.faults.extend(faults);
-        reading
     };
     // Parsers recurse, so they run on a thread with room for that.
-    crate::threads::run(|| Ok(readers.par_iter().enumerate().map(read).collect()))
+    crate::threads::run(|| readers.par_iter().enumerate().map(read).collect())
+}
+
+fn reading_of(reader: &Reader, marked: &[(&Source, &Content)]) -> Reading {
+    let (mut files, mut faults) = (Vec::new(), Vec::new());
+    for (Source { path, .. }, content) in marked {
+        match content {
+            Content::Unmarked => {}
+            Content::Marked(text) => files.push(NativeFile { path, text }),
+            Content::TooLarge(error) => faults.push(error.clone().in_file(path)),
+        }
+    }
+    let mut reading = (reader.read)(&files);
+    reading.faults.extend(faults);
+    reading
 }
 
 pub fn content(markers: Markers, revision: &Revision<'_>, entry: &Entry) -> Result<Arc<Content>> {

@@ -118,7 +118,7 @@ impl<'a> Spread<'a> {
             if !self.fresh.is_empty() {
                 let words = Words::new(self.searched.iter().map(String::as_str));
                 parse_those(&mut self.fresh, &mut self.seen, |file| {
-                    Ok(file.may_use(&words)? || file.may_enumerate()? || file.has_method_list())
+                    Ok(file.may_use(&words)? || file.may_enumerate()? || file.may_describe_tensor()?)
                 })?;
                 self.unseen.append(&mut self.fresh);
             }

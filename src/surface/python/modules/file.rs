@@ -9,6 +9,7 @@ use super::source::{Signs, Source};
 use crate::error::{Error, Result};
 use crate::git::{Entry, Revision};
 use crate::python;
+use crate::surface::api::TENSOR_CLASS;
 use crate::surface::python::profile::Profile;
 use crate::surface::python::summary::{Location, Summary, Uses};
 use crate::surface::python::syntax::{self, FileContext};
@@ -173,10 +174,15 @@ impl File<'_> {
         })
     }
 
-    /// Whether its profile takes a list of methods from it, so that it is needed whichever names are in focus.
-    pub fn has_method_list(&self) -> bool {
-        let inner = self.location().module.split_once('.').map(|(_, inner)| inner);
-        self.profile.method_lists.iter().any(|(module, _)| Some(*module) == inner)
+    /// Whether it may give members to its framework's `Tensor`, so that it is needed whichever names are in focus.
+    pub fn may_describe_tensor(&self) -> Result<bool> {
+        let (profile, inner) = (self.profile, self.location().module.split_once('.').map(|(_, inner)| inner));
+        let lists = profile.method_lists.iter().map(|(module, _)| *module);
+        let is_named =
+            lists.chain(profile.prototype.map(|stub| stub.module)).any(|module| Some(module) == inner);
+        Ok(is_named
+            || (profile.native_tensor.is_some()
+                && self.patched_classes()?.iter().any(|class| class == TENSOR_CLASS)))
     }
 
     fn known(&self) -> Result<Known<'_>> {
