@@ -31,7 +31,8 @@ fn read(text: &OpText<'_>) -> Result<Registry> {
         if !FORMAT.markers.iter().any(|name| token.is(name)) {
             continue;
         }
-        let unclosed = || text.error(&token.range, format!("the brackets of `{}` are not closed", token.text));
+        let unclosed =
+            || text.error(&token.range, format!("the brackets of `{}` are not closed", token.text));
         let (inside, steps);
         (inside, rest) = cpp::group(after).ok_or_else(unclosed)?;
         (steps, rest) = chain(rest);
@@ -43,7 +44,12 @@ fn read(text: &OpText<'_>) -> Result<Registry> {
             continue;
         }
         let site = IgnoreEq(text.site(first.range.clone()));
-        let declaration = Declaration { name: name.to_owned(), signature: Signature::default(), outputs: Vec::new(), site: site.clone() };
+        let declaration = Declaration {
+            name: name.to_owned(),
+            signature: Signature::default(),
+            outputs: Vec::new(),
+            site: site.clone(),
+        };
         match described(text, text.op(declaration), &steps) {
             Some(op) => {
                 let condition = IgnoreEq(token.condition.to_string());
@@ -51,7 +57,12 @@ fn read(text: &OpText<'_>) -> Result<Registry> {
             }
             None => {
                 let spelling = cpp::spelling(&after[..after.len() - rest.len()]);
-                registry.unread.push(Unread { stem: Some(name.to_owned()), why: Why::Computed, spelling, site });
+                registry.unread.push(Unread {
+                    stem: Some(name.to_owned()),
+                    why: Why::Computed,
+                    spelling,
+                    site,
+                });
             }
         }
     }
@@ -77,7 +88,8 @@ fn chain<'t, 'a>(mut tokens: &'t [Token<'a>]) -> (Vec<Step<'t, 'a>>, &'t [Token<
 /// `None` if a list is not written out.
 fn described(text: &OpText<'_>, mut op: Op, steps: &[Step<'_, '_>]) -> Option<Op> {
     let list = |method: &str| match steps.iter().rfind(|(own, _)| *own == method) {
-        Some((_, inside)) => Some(cpp::split(cpp::group(inside)?.0, Angles::Operators)).filter(|items| items.len() <= MAX_PARAMS),
+        Some((_, inside)) => Some(cpp::split(cpp::group(inside)?.0, Angles::Operators))
+            .filter(|items| items.len() <= MAX_PARAMS),
         None => Some(Vec::new()),
     };
     let param = |name: &str, ty: String, token: &Token<'_>| Param {
@@ -96,7 +108,12 @@ fn described(text: &OpText<'_>, mut op: Op, steps: &[Step<'_, '_>]) -> Option<Op
     }
     for item in list("Outputs")? {
         let (name, ty, optional) = tensor(item)?;
-        outputs.push(Output { ty: ty.to_owned(), name: Some(name.text.to_string()), optional, intermediate: false });
+        outputs.push(Output {
+            ty: ty.to_owned(),
+            name: Some(name.text.to_string()),
+            optional,
+            intermediate: false,
+        });
     }
     for item in list("SetInplaceMap")? {
         let [input, output] = cpp::split(cpp::group(item)?.0, Angles::Operators)[..] else { return None };

@@ -36,11 +36,17 @@ enum Form {
 
 fn form_of(name: &str) -> Option<Form> {
     Some(match name {
-        "PD_REGISTER_KERNEL" | "PD_REGISTER_BUILTIN_KERNEL" | "PD_REGISTER_PLUGIN_KERNEL" | "PD_REGISTER_STRUCT_KERNEL"
+        "PD_REGISTER_KERNEL"
+        | "PD_REGISTER_BUILTIN_KERNEL"
+        | "PD_REGISTER_PLUGIN_KERNEL"
+        | "PD_REGISTER_STRUCT_KERNEL"
         | "PD_BUILD_PHI_KERNEL" => Form::BackendAndTypes,
         "PD_REGISTER_KERNEL_FOR_ALL_DTYPE" | "PD_REGISTER_GENERAL_KERNEL" => Form::Backend,
         "PD_REGISTER_KERNEL_FOR_ALL_BACKEND_DTYPE" => Form::Nothing,
-        _ if name.starts_with("PD_REGISTER_") && name.contains("KERNEL") && name != "PD_REGISTER_BASE_KERNEL_NAME" => {
+        _ if name.starts_with("PD_REGISTER_")
+            && name.contains("KERNEL")
+            && name != "PD_REGISTER_BASE_KERNEL_NAME" =>
+        {
             Form::Unknown
         }
         _ => return None,
@@ -54,19 +60,22 @@ fn read(text: &OpText<'_>) -> Result<Registry> {
     while let Some((token, after)) = rest.split_first() {
         rest = after;
         let Some(form) = token.name().and_then(form_of) else { continue };
-        let unclosed = || text.error(&token.range, format!("the brackets of `{}` are not closed", token.text));
+        let unclosed =
+            || text.error(&token.range, format!("the brackets of `{}` are not closed", token.text));
         let inside;
         (inside, rest) = cpp::group(after).ok_or_else(unclosed)?;
         let arguments = cpp::split(inside, Angles::Brackets);
         let name = arguments.first().and_then(|name| single_name(name));
         let site = IgnoreEq(text.site(inside.first().unwrap_or(token).range.clone()));
         match name.zip(support(form, &arguments, &aliases)) {
-            Some((name, (backends, types))) => registry.kernels.extend(backends.into_iter().map(|backend| Kernel {
-                name: Name::plain(name),
-                backend: Some(backend.to_owned()),
-                types: types.clone(),
-                site: site.clone(),
-            })),
+            Some((name, (backends, types))) => {
+                registry.kernels.extend(backends.into_iter().map(|backend| Kernel {
+                    name: Name::plain(name),
+                    backend: Some(backend.to_owned()),
+                    types: types.clone(),
+                    site: site.clone(),
+                }))
+            }
             None => registry.unread.push(Unread {
                 stem: name.map(str::to_owned),
                 why: Why::Computed,
@@ -104,7 +113,11 @@ fn single_name<'t>(tokens: &'t [Token<'_>]) -> Option<&'t str> {
 }
 
 /// The backends and the types of one registration.
-fn support<'t>(form: Form, arguments: &[&'t [Token<'_>]], aliases: &Aliases<'_>) -> Option<(Vec<&'t str>, Types)> {
+fn support<'t>(
+    form: Form,
+    arguments: &[&'t [Token<'_>]],
+    aliases: &Aliases<'_>,
+) -> Option<(Vec<&'t str>, Types)> {
     let backends = match form {
         Form::Unknown => return None,
         Form::Nothing => ALL_BACKENDS.to_vec(),
@@ -118,7 +131,11 @@ fn support<'t>(form: Form, arguments: &[&'t [Token<'_>]], aliases: &Aliases<'_>)
     if form != Form::BackendAndTypes {
         return Some((backends, Types::All));
     }
-    let types = arguments.get(LEADING_ARGUMENTS..)?.iter().map(|tokens| type_name(tokens, aliases)).collect::<Option<_>>()?;
+    let types = arguments
+        .get(LEADING_ARGUMENTS..)?
+        .iter()
+        .map(|tokens| type_name(tokens, aliases))
+        .collect::<Option<_>>()?;
     Some((backends, Types::Listed(types)))
 }
 
@@ -128,8 +145,12 @@ fn type_name(tokens: &[Token<'_>], aliases: &Aliases<'_>) -> Option<String> {
         return Some(known.clone());
     }
     let is_a_namespace = |at: usize| tokens.get(at + 1).is_some_and(|next| next.is("::"));
-    let words: Vec<&str> =
-        tokens.iter().enumerate().filter(|(at, _)| !is_a_namespace(*at)).filter_map(|(_, token)| token.name()).collect();
+    let words: Vec<&str> = tokens
+        .iter()
+        .enumerate()
+        .filter(|(at, _)| !is_a_namespace(*at))
+        .filter_map(|(_, token)| token.name())
+        .collect();
     let name = match words[..] {
         ["float"] => "float32",
         ["double"] => "float64",

@@ -57,7 +57,11 @@ static PROFILE: Profile = Profile {
     exports: Exports::OnlyListed,
     has_instance_attributes: false,
     has_trailing_name: true,
-    generated_files: &["tensor/tensor.pyi", "_typing/libs/", "base/dygraph/generated_tensor_methods_patch.py"],
+    generated_files: &[
+        "tensor/tensor.pyi",
+        "_typing/libs/",
+        "base/dygraph/generated_tensor_methods_patch.py",
+    ],
     alias_decorators: &[
         AliasDecorator { name: "param_two_alias_one_default", shape: AliasShape::Lists, arguments: Some(2) },
         AliasDecorator {
@@ -66,14 +70,22 @@ static PROFILE: Profile = Profile {
             arguments: Some(1),
         },
     ],
-    method_lists: &[("tensor", "tensor_method_func"), ("tensor", "magic_method_func"), ("tensor.manipulation", "__METHODS")],
+    method_lists: &[
+        ("tensor", "tensor_method_func"),
+        ("tensor", "magic_method_func"),
+        ("tensor.manipulation", "__METHODS"),
+    ],
     method_tables: &[
         ("paddle/fluid/pybind/eager_method.cc", "variable_methods"),
         ("paddle/fluid/pybind/eager_math_op_patch.cc", "math_op_patch_methods"),
         ("paddle/fluid/pybind/eager_properties.cc", "variable_properties"),
     ],
     native_tensor: Some("eager.Tensor"),
-    prototype: Some(Prototype { path: "tensor/tensor.prototype.pyi", module: "tensor._prototype", class: "AbstractTensor" }),
+    prototype: Some(Prototype {
+        path: "tensor/tensor.prototype.pyi",
+        module: "tensor._prototype",
+        class: "AbstractTensor",
+    }),
     signature_strings: Some(SignatureStrings { module: "_paddle_docs", function: "add_doc_and_signature" }),
     op_builder: Some(OpBuilder { method: "append_op", keyword: "type" }),
 };

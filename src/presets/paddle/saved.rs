@@ -34,7 +34,14 @@ fn read(text: &OpText<'_>) -> Result<Registry> {
             let mut record = |kind, key: &str, value: &str, node: &Node<'_>| {
                 let (name, site) = (Name::plain(saved_op), IgnoreEq(text.site(node.range.clone())));
                 if key != value {
-                    registry.saved.push(Saved { name, op: op.to_owned(), kind, key: key.to_owned(), value: value.to_owned(), site });
+                    registry.saved.push(Saved {
+                        name,
+                        op: op.to_owned(),
+                        kind,
+                        key: key.to_owned(),
+                        value: value.to_owned(),
+                        site,
+                    });
                 }
             };
             record(SavedKind::Name("op"), op, saved_op, heading);
@@ -57,13 +64,17 @@ fn read_entry(entry: &Node<'_>, record: &mut impl FnMut(SavedKind, &str, &str, &
         }
     }
     for (name, settings) in pairs("scalar").into_iter().chain(pairs("int_array")) {
-        for (key, noun) in [("tensor_name", "tensor of the attribute"), ("tensors_name", "tensors of the attribute")] {
+        for (key, noun) in
+            [("tensor_name", "tensor of the attribute"), ("tensors_name", "tensors of the attribute")]
+        {
             if let Some(saved) = settings.value_of(key) {
                 record(SavedKind::Name(noun), name, &saved.canonical(), saved);
             }
         }
     }
-    for (position, version) in entry.value_of("version").map(Node::items).unwrap_or_default().iter().enumerate() {
+    for (position, version) in
+        entry.value_of("version").map(Node::items).unwrap_or_default().iter().enumerate()
+    {
         record(SavedKind::Version, &(position + 1).to_string(), &actions(version), version);
     }
 }

@@ -11,12 +11,21 @@ pub(super) enum Key {
 }
 
 const WRAPPING: [&str; 9] = [
-    "Autograd", "Autocast", "ADInplaceOrView", "Functionalize", "FuncTorch", "Batched", "Named", "Negative", "Conjugate",
+    "Autograd",
+    "Autocast",
+    "ADInplaceOrView",
+    "Functionalize",
+    "FuncTorch",
+    "Batched",
+    "Named",
+    "Negative",
+    "Conjugate",
 ];
 
 /// `written` may be C++'s `kCUDA`, or a device's name such as `cuda`.
 pub(super) fn key(written: &str) -> Key {
-    let name = written.strip_prefix('k').filter(|rest| rest.starts_with(char::is_uppercase)).unwrap_or(written);
+    let name =
+        written.strip_prefix('k').filter(|rest| rest.starts_with(char::is_uppercase)).unwrap_or(written);
     match name {
         "" | "CatchAll" => Key::Everywhere,
         "Meta" | "meta" => Key::Tracing,

@@ -18,7 +18,10 @@ pub(super) fn read(text: &OpText<'_>, entry: &Node<'_>) -> Result<Op> {
     let mut op = match (keys.remove("func"), keys.remove("op")) {
         (Some(node), _) => text.op(schema::parse(text, &node.range, node.text().unwrap_or_default())?),
         // With `args`, it is another framework's entry.
-        (None, Some(node)) if !keys.contains_key("args") && let Some(name) = node.text() => {
+        (None, Some(node))
+            if !keys.contains_key("args")
+                && let Some(name) = node.text() =>
+        {
             text.op_without_schema(name, node.range.clone())
         }
         _ => {
@@ -53,5 +56,8 @@ fn backends(table: Option<&Node<'_>>, has_delegate: bool) -> Backends {
         }
     }
     let delegated = DENSE_BACKENDS.into_iter().filter(|_| has_delegate).map(str::to_owned).collect();
-    Backends { listed, unlisted: if runs_everywhere { Unlisted::AllBut(BTreeSet::new()) } else { Unlisted::Only(delegated) } }
+    Backends {
+        listed,
+        unlisted: if runs_everywhere { Unlisted::AllBut(BTreeSet::new()) } else { Unlisted::Only(delegated) },
+    }
 }

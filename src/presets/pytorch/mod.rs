@@ -25,7 +25,9 @@ static OPS: OpFormat = OpFormat {
         LIBRARIES[4].0,
         LIBRARIES[5].0,
     ],
-    table_of: |path| Some(LIBRARIES.iter().find(|(own, _)| *own == path).map_or(&TableKind::MAIN, |(_, kind)| kind)),
+    table_of: |path| {
+        Some(LIBRARIES.iter().find(|(own, _)| *own == path).map_or(&TableKind::MAIN, |(_, kind)| kind))
+    },
     wider_types: &[
         ("int", "float"),
         ("int", "SymInt"),

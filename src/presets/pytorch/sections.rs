@@ -36,7 +36,9 @@ impl OpSource for ListOrSections {
 }
 
 fn has_sections(text: &str) -> bool {
-    let first = text.split(['\n', '\r']).find(|line| line.starts_with(|first: char| first.is_alphabetic()) || line.starts_with("- "));
+    let first = text
+        .split(['\n', '\r'])
+        .find(|line| line.starts_with(|first: char| first.is_alphabetic()) || line.starts_with("- "));
     let key = first.and_then(|line| line.split_once(':')).map(|(key, _)| key.trim_end());
     key.is_some_and(|key| key == ALL_VERSIONS || SECTIONS.contains(&key))
 }
@@ -45,9 +47,13 @@ fn read_sections(text: &OpText<'_>) -> Result<Vec<Op>> {
     let mut ops = Vec::new();
     for document in yaml_documents(&File::new(&text.file.path, text.text))? {
         let versions = document.value_of(ALL_VERSIONS).map(Node::names).unwrap_or_default();
-        for (key, section) in document.pairs().into_iter().filter(|(key, node)| *key != ALL_VERSIONS && !node.is_null()) {
+        for (key, section) in
+            document.pairs().into_iter().filter(|(key, node)| *key != ALL_VERSIONS && !node.is_null())
+        {
             if section.items().is_empty() && !section.canonical().is_empty() {
-                return Err(text.error(&section.range, format!("`{key}` is no list of entries")).help("start each with `- `"));
+                return Err(text
+                    .error(&section.range, format!("`{key}` is no list of entries"))
+                    .help("start each with `- `"));
             }
             for node in section.items() {
                 let mut op = entry::read(text, node)?;
@@ -68,7 +74,8 @@ fn supported(entry: &Node<'_>, versions: &[&str]) -> Backends {
     }
     let is_served = |version: &&&str| stated.iter().any(|node| includes(node, version));
     let (served, others): (Vec<&&str>, Vec<&&str>) = versions.iter().partition(is_served);
-    let named = |versions: Vec<&&str>| versions.into_iter().map(|version| format!("PyTorch {version}")).collect();
+    let named =
+        |versions: Vec<&&str>| versions.into_iter().map(|version| format!("PyTorch {version}")).collect();
     Backends { listed: named(served), unlisted: Unlisted::AllBut(named(others)) }
 }
 
@@ -78,7 +85,9 @@ fn includes(stated: &Node<'_>, version: &str) -> bool {
         version.trim_start_matches('v').split('.').map(|part| part.parse().unwrap_or(u32::MAX)).collect()
     };
     match stated.names()[..] {
-        [first, last] if stated.text().is_none() => (numbers(first)..=numbers(last)).contains(&numbers(version)),
+        [first, last] if stated.text().is_none() => {
+            (numbers(first)..=numbers(last)).contains(&numbers(version))
+        }
         ref listed => listed.contains(&ALL_VERSIONS) || listed.contains(&version),
     }
 }

@@ -28,7 +28,9 @@ pub(super) fn read(found: &mut Found<'_>) -> Result<()> {
             rest = after;
             continue;
         }
-        let Some((arguments, after)) = token.name().filter(|name| is_of_interest(name)).and_then(|_| cpp::group(after)) else {
+        let Some((arguments, after)) =
+            token.name().filter(|name| is_of_interest(name)).and_then(|_| cpp::group(after))
+        else {
             continue;
         };
         let arguments = cpp::split(arguments, Angles::Operators);
@@ -37,7 +39,8 @@ pub(super) fn read(found: &mut Found<'_>) -> Result<()> {
         } else if after.first().is_some_and(|next| next.is("{"))
             && let Some(block) = Block::opened_by(&token.text, &arguments, literals)
         {
-            let unclosed = || text.error(&token.range, format!("the block of `{}` is not closed", token.text));
+            let unclosed =
+                || text.error(&token.range, format!("the block of `{}` is not closed", token.text));
             let body;
             (body, rest) = cpp::group(after).ok_or_else(unclosed)?;
             block.read(found, body, token);
@@ -47,7 +50,10 @@ pub(super) fn read(found: &mut Found<'_>) -> Result<()> {
 }
 
 /// The variable and the body of `void add_ops(torch::Library& m) { ... }`, and what follows it.
-fn helper<'t, 'a>(token: &Token<'_>, after: &'t [Token<'a>]) -> Option<(&'t str, &'t [Token<'a>], &'t [Token<'a>])> {
+fn helper<'t, 'a>(
+    token: &Token<'_>,
+    after: &'t [Token<'a>],
+) -> Option<(&'t str, &'t [Token<'a>], &'t [Token<'a>])> {
     const MAX_HEADER: usize = 64;
     let [reference, variable, rest @ ..] = after else { return None };
     if !token.is("Library") || !reference.is("&") {
@@ -90,7 +96,9 @@ impl<'t> Block<'t> {
         let (mut rest, mut continues_a_chain) = (body, false);
         while let Some((token, after)) = rest.split_first() {
             let call = match rest {
-                [variable, dot, method, after @ ..] if variable.is(self.variable) && dot.is(".") => Some((method, after)),
+                [variable, dot, method, after @ ..] if variable.is(self.variable) && dot.is(".") => {
+                    Some((method, after))
+                }
                 [dot, method, after @ ..] if continues_a_chain && dot.is(".") => Some((method, after)),
                 _ => None,
             };
@@ -106,8 +114,16 @@ impl<'t> Block<'t> {
                     self.kernel(found, &arguments, Some(key_of_macro(key)))
                 }
                 // A helper that is handed the library may define anything.
-                Some(_) if arguments.iter().any(|argument| matches!(argument, [only] if only.is(self.variable))) => {
-                    found.computed("", format!("{}({})", callee.text, cpp::spelling(inside)), callee.range.clone())
+                Some(_)
+                    if arguments
+                        .iter()
+                        .any(|argument| matches!(argument, [only] if only.is(self.variable))) =>
+                {
+                    found.computed(
+                        "",
+                        format!("{}({})", callee.text, cpp::spelling(inside)),
+                        callee.range.clone(),
+                    )
                 }
                 _ if call.is_some() => {}
                 _ => continue,
@@ -125,7 +141,8 @@ impl<'t> Block<'t> {
             return found.computed(first.string().unwrap_or_default(), spelling, range_of(schema));
         };
         let name = found.define(&self.namespace, &written, range_of(schema), first.condition.to_string());
-        let is_tags = |tokens: &[Token<'_>]| tokens[0].is("{") || cpp::spelling(tokens).to_lowercase().contains("tag");
+        let is_tags =
+            |tokens: &[Token<'_>]| tokens[0].is("{") || cpp::spelling(tokens).to_lowercase().contains("tag");
         if let Some(function) = arguments.get(1).filter(|tokens| !is_tags(tokens)) {
             found.implement(name, key_in(&[function]).unwrap_or_default(), range_of(schema));
         }
@@ -142,10 +159,13 @@ impl<'t> Block<'t> {
 /// `acme`, or what the build fills in: `TORCH_EXTENSION_NAME`, or `CONCAT(TORCH_EXTENSION_NAME, _io)`.
 fn namespace(tokens: &[Token<'_>]) -> Namespace {
     const FROM_THE_BUILD: &str = "TORCH_EXTENSION_NAME";
-    let is_a_macro = |name: &str| !name.starts_with('_') && name.contains('_') && !name.contains(char::is_lowercase);
+    let is_a_macro =
+        |name: &str| !name.starts_with('_') && name.contains('_') && !name.contains(char::is_lowercase);
     let names: Vec<&str> = tokens.iter().filter_map(Token::name).collect();
     match names[..] {
-        [name] if let Some(ending) = name.strip_prefix(FROM_THE_BUILD) => Namespace::EndingIn(ending.to_owned()),
+        [name] if let Some(ending) = name.strip_prefix(FROM_THE_BUILD) => {
+            Namespace::EndingIn(ending.to_owned())
+        }
         [name] if name != "_" && !is_a_macro(name) => Namespace::Known(name.to_owned()),
         [_, _, ending] if !is_a_macro(ending) => Namespace::EndingIn(ending.to_owned()),
         _ => Namespace::UNKNOWN,

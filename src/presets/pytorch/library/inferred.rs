@@ -27,19 +27,28 @@ pub(super) struct Inference<'t, 'a> {
 
 impl<'a> Inference<'_, 'a> {
     /// `is_written` tells whether the op writes to a parameter.
-    pub fn declaration(&self, name: &str, function: &'a ast::StmtFunctionDef, is_written: impl Fn(&str) -> bool) -> Declaration {
+    pub fn declaration(
+        &self,
+        name: &str,
+        function: &'a ast::StmtFunctionDef,
+        is_written: impl Fn(&str) -> bool,
+    ) -> Declaration {
         let mut signature = self.signature(&function.parameters);
         for (param, written) in signature.params.iter_mut().zip(function.parameters.iter()) {
             let ty = written.annotation().map(|annotation| self.type_of(annotation, 0)).unwrap_or_default();
             let ty = if is_written(&param.name) { ty.replacen("Tensor", "Tensor(a!)", 1) } else { ty };
             param.ty = Some(Type { text: IgnoreEq(ty.clone()), canonical: ty });
         }
-        let results: Vec<&Expr> = match function.returns.as_deref().map(|returns| self.values.behind(returns)) {
+        let results: Vec<&Expr> = match function.returns.as_deref().map(|returns| self.values.behind(returns))
+        {
             None | Some(Expr::NoneLiteral(_)) => Vec::new(),
-            Some(Expr::Subscript(tuple)) if last_name(&tuple.value).eq_ignore_ascii_case("tuple") => parts(&tuple.slice),
+            Some(Expr::Subscript(tuple)) if last_name(&tuple.value).eq_ignore_ascii_case("tuple") => {
+                parts(&tuple.slice)
+            }
             Some(one) => vec![one],
         };
-        let output = |result| Output { ty: self.type_of(result, 0), name: None, optional: false, intermediate: false };
+        let output =
+            |result| Output { ty: self.type_of(result, 0), name: None, optional: false, intermediate: false };
         Declaration {
             name: name.to_owned(),
             signature,
@@ -50,7 +59,9 @@ impl<'a> Inference<'_, 'a> {
 
     /// With no types.
     pub fn signature(&self, parameters: &'a ast::Parameters) -> Signature {
-        let param = |written: &ast::Parameter, kind| Param::new(written.name.as_str(), kind, self.text.site(written.name.range().into()));
+        let param = |written: &ast::Parameter, kind| {
+            Param::new(written.name.as_str(), kind, self.text.site(written.name.range().into()))
+        };
         let with_default = |written: &'a ast::ParameterWithDefault, kind| Param {
             default: written.default().map(|default| self.default(default)),
             ..param(&written.parameter, kind)
@@ -87,9 +98,9 @@ fn type_of<'e>(annotation: &'e Expr, inner: &dyn Fn(&'e Expr) -> String, depth: 
     match annotation {
         _ if depth > MAX_DEPTH => String::new(),
         Expr::NoneLiteral(_) => "None".to_owned(),
-        Expr::StringLiteral(quoted) => {
-            python::expression(quoted.value.to_str()).map(|parsed| of_quoted(&parsed, depth + 1)).unwrap_or_default()
-        }
+        Expr::StringLiteral(quoted) => python::expression(quoted.value.to_str())
+            .map(|parsed| of_quoted(&parsed, depth + 1))
+            .unwrap_or_default(),
         Expr::BinOp(choice) => union(vec![inner(&choice.left), inner(&choice.right)]),
         Expr::Subscript(generic) => {
             let parts: Vec<String> = parts(&generic.slice).into_iter().map(inner).collect();
@@ -113,7 +124,8 @@ fn parts(slice: &Expr) -> Vec<&Expr> {
 
 fn union(types: Vec<String>) -> String {
     let is_optional = types.iter().any(|ty| ty == "None" || ty.ends_with('?'));
-    let mut others: Vec<&str> = types.iter().filter(|ty| *ty != "None").map(|ty| ty.trim_end_matches('?')).collect();
+    let mut others: Vec<&str> =
+        types.iter().filter(|ty| *ty != "None").map(|ty| ty.trim_end_matches('?')).collect();
     others.sort_unstable();
     // PyTorch takes no other union than that of numbers.
     let ty = if others.len() > 1 { "Scalar" } else { others.first().copied().unwrap_or_default() };

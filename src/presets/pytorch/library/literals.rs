@@ -17,7 +17,8 @@ impl<'t> Literals<'t> {
         let (mut constants, mut loose) = (FxHashMap::default(), Sha256::new());
         for (at, token) in tokens.iter().enumerate() {
             let Some(text) = token.string() else { continue };
-            let (before, ends_a_statement) = (&tokens[..at], tokens.get(at + 1).is_some_and(|next| next.is(";")));
+            let (before, ends_a_statement) =
+                (&tokens[..at], tokens.get(at + 1).is_some_and(|next| next.is(";")));
             let name = match before {
                 [.., name, open, _, equals] if open.is("[") && equals.is("=") => Some(name),
                 [.., name, equals] if equals.is("=") => Some(name),
@@ -26,7 +27,8 @@ impl<'t> Literals<'t> {
             if let Some(name) = name.filter(|_| ends_a_statement) {
                 constants.entry(&*name.text).and_modify(|value| *value = None).or_insert(Some(token));
             }
-            let is_given = matches!(before, [.., callee, _] if callee.is("def") || callee.is("TORCH_SELECTIVE_SCHEMA"));
+            let is_given =
+                matches!(before, [.., callee, _] if callee.is("def") || callee.is("TORCH_SELECTIVE_SCHEMA"));
             if text.contains("->") && !is_given {
                 loose.update(text);
             }

@@ -11,7 +11,9 @@ use std::ops::Range;
 use super::dispatch::{self, Key};
 use crate::error::Result;
 use crate::surface::ops::{Declaration, OpText, schema};
-use crate::surface::registry::{Definition, Kernel, Name, Namespace, Registry, RegistryFormat, Types, Unread, Why};
+use crate::surface::registry::{
+    Definition, Kernel, Name, Namespace, Registry, RegistryFormat, Types, Unread, Why,
+};
 use crate::surface::{IgnoreEq, Param, cpp, lists};
 
 pub(super) static FORMAT: RegistryFormat = RegistryFormat {
@@ -47,7 +49,11 @@ fn is_source(path: &str) -> bool {
 
 fn read(text: &OpText<'_>) -> Result<Registry> {
     let mut found = Found { text, registry: Registry::default() };
-    if cpp::is_source(&text.file.path) { blocks::read(&mut found)? } else { python::read(&mut found)? }
+    if cpp::is_source(&text.file.path) {
+        blocks::read(&mut found)?
+    } else {
+        python::read(&mut found)?
+    }
     Ok(found.registry)
 }
 
@@ -59,7 +65,13 @@ struct Found<'t> {
 
 impl Found<'_> {
     /// `written` is a schema, or a name alone where the schema follows from a function that is out of sight.
-    fn define(&mut self, namespace: &Namespace, written: &str, range: Range<usize>, condition: String) -> Name {
+    fn define(
+        &mut self,
+        namespace: &Namespace,
+        written: &str,
+        range: Range<usize>,
+        condition: String,
+    ) -> Name {
         let name = Name::within(namespace, written.split('(').next().unwrap_or_default().trim());
         let op = match written.contains('(') {
             true => self.parse(written.trim(), &range).map(|declaration| self.text.op(declaration)),
@@ -68,9 +80,18 @@ impl Found<'_> {
         match op {
             Ok(mut op) => {
                 op.declaration.name = name.local.clone();
-                self.registry.definitions.push(Definition { name: name.clone(), op, condition: IgnoreEq(condition) });
+                self.registry.definitions.push(Definition {
+                    name: name.clone(),
+                    op,
+                    condition: IgnoreEq(condition),
+                });
             }
-            Err(error) => self.unread(Some(name.stem()), Why::InvalidStatement(error.message), written.to_owned(), range),
+            Err(error) => self.unread(
+                Some(name.stem()),
+                Why::InvalidStatement(error.message),
+                written.to_owned(),
+                range,
+            ),
         }
         name
     }
@@ -78,8 +99,11 @@ impl Found<'_> {
     /// It refuses what PyTorch would, when the library is loaded.
     fn parse(&self, written: &str, range: &Range<usize>) -> Result<Declaration> {
         let declaration = schema::parse(self.text, range, written)?;
-        let refused = |reason: String| Err(self.text.error(range, format!("PyTorch refuses this schema, since {reason}")));
-        let list = lists::leading_group(&written[written.find('(').unwrap_or(0)..]).map_or("", |(list, _)| list);
+        let refused = |reason: String| {
+            Err(self.text.error(range, format!("PyTorch refuses this schema, since {reason}")))
+        };
+        let list =
+            lists::leading_group(&written[written.find('(').unwrap_or(0)..]).map_or("", |(list, _)| list);
         if list.trim_end_matches(')').trim_end().ends_with(',') {
             return refused("its arguments end in a comma".to_owned());
         }
@@ -107,7 +131,12 @@ impl Found<'_> {
             Key::Everywhere => None,
             Key::Tracing | Key::Wrapping => return,
         };
-        self.registry.kernels.push(Kernel { name, backend, types: Types::All, site: IgnoreEq(self.text.site(range)) });
+        self.registry.kernels.push(Kernel {
+            name,
+            backend,
+            types: Types::All,
+            site: IgnoreEq(self.text.site(range)),
+        });
     }
 
     fn unread(&mut self, stem: Option<&str>, why: Why, spelling: String, range: Range<usize>) {

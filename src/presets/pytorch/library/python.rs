@@ -43,7 +43,8 @@ pub(super) fn read(found: &mut Found<'_>) -> Result<()> {
         Err(_) => return Ok(()),
     };
     let values = &Values::of(&body);
-    Walk { found, values, scopes: Vec::new(), loops: Vec::new(), guards: 0, held: FxHashMap::default() }.visit_body(&body);
+    Walk { found, values, scopes: Vec::new(), loops: Vec::new(), guards: 0, held: FxHashMap::default() }
+        .visit_body(&body);
     Ok(())
 }
 
@@ -52,7 +53,10 @@ impl<'a> Visitor<'a> for Walk<'_, '_, 'a> {
         let outer = (self.scopes.len(), self.loops.len(), self.guards);
         match statement {
             Stmt::FunctionDef(function) => {
-                function.decorator_list.iter().for_each(|decorator| self.decorator(&decorator.expression, function));
+                function
+                    .decorator_list
+                    .iter()
+                    .for_each(|decorator| self.decorator(&decorator.expression, function));
                 self.scopes.push(&function.name);
             }
             Stmt::ClassDef(class) => self.scopes.push(&class.name),
@@ -65,7 +69,9 @@ impl<'a> Visitor<'a> for Walk<'_, '_, 'a> {
             Stmt::Assign(ast::StmtAssign { targets, value, .. }) => {
                 let known = self.found.registry.definitions.len();
                 self.visit_expr(value);
-                if let ([Expr::Name(variable)], Some(new)) = (&targets[..], self.found.registry.definitions.get(known)) {
+                if let ([Expr::Name(variable)], Some(new)) =
+                    (&targets[..], self.found.registry.definitions.get(known))
+                {
                     self.held.insert(&variable.id, new.name.clone());
                 }
             }
@@ -110,7 +116,8 @@ impl<'a> Walk<'_, '_, 'a> {
     fn registration(&mut self, call: &'a ast::ExprCall, decorated: Option<Function<'a>>) {
         let values = self.values;
         let argument = |keyword, position| call.arguments.find_argument_value(keyword, position);
-        let function = |keyword, position| decorated.or_else(|| values.function(argument(keyword, position)?));
+        let function =
+            |keyword, position| decorated.or_else(|| values.function(argument(keyword, position)?));
         let receiver = call.func.as_attribute_expr().map(|method| &*method.value);
         let held = receiver.and_then(|receiver| self.held_by(receiver));
         match values.real_name(&call.func) {
@@ -118,7 +125,9 @@ impl<'a> Walk<'_, '_, 'a> {
             "custom_op" | "triton_op" => self.custom_op(call, function("fn", 1)),
             "direct_register_custom_op" => self.directly_registered(call),
             "register_fake" if held.is_some() => self.fake(held, decorated, argument("fn", 0)),
-            "register_kernel" if let Some(name) = held => self.kernels(call, name, argument("device_types", 0), None),
+            "register_kernel" if let Some(name) = held => {
+                self.kernels(call, name, argument("device_types", 0), None)
+            }
             "register_kernel" if let Some(name) = self.op_named(argument("op", 0), None) => {
                 self.kernels(call, name, argument("device_types", 1), None)
             }
@@ -134,24 +143,36 @@ impl<'a> Walk<'_, '_, 'a> {
     /// `lib.define("blur(...) -> ...")`, or `torch.library.define("acme::blur", "(...) -> ...")`.
     fn define(&mut self, call: &'a ast::ExprCall, receiver: Option<&'a Expr>) {
         let arguments = &call.arguments;
-        let Some(first) = arguments.find_argument_value("qualname", 0).or_else(|| arguments.find_argument_value("schema", 0)) else {
+        let Some(first) = arguments
+            .find_argument_value("qualname", 0)
+            .or_else(|| arguments.find_argument_value("schema", 0))
+        else {
             return;
         };
         let mut written = self.values.text(first);
         let mut range = first.range();
-        if !written.contains('(') && let Some(schema) = arguments.find_argument_value("schema", 1).filter(|schema| *schema != first) {
+        if !written.contains('(')
+            && let Some(schema) = arguments.find_argument_value("schema", 1).filter(|schema| *schema != first)
+        {
             written += &self.values.text(schema);
             range = range.cover(schema.range());
         }
         let library = receiver.and_then(|receiver| self.values.library(receiver));
-        let is_a_library = library.is_some() || receiver.is_some_and(|receiver| last_name(receiver).to_lowercase().contains("lib"));
+        let is_a_library = library.is_some()
+            || receiver.is_some_and(|receiver| last_name(receiver).to_lowercase().contains("lib"));
         if is_a_library || written.contains("->") {
             let namespace = library.map_or(Namespace::UNKNOWN, |(namespace, _)| namespace);
             self.define_as(call, &namespace, &written, range.into());
         }
     }
 
-    fn define_as(&mut self, call: &ast::ExprCall, namespace: &Namespace, written: &str, range: std::ops::Range<usize>) {
+    fn define_as(
+        &mut self,
+        call: &ast::ExprCall,
+        namespace: &Namespace,
+        written: &str,
+        range: std::ops::Range<usize>,
+    ) {
         let (namespace, written) = without_computed_namespace(namespace, written);
         match written.split_once(GAP) {
             None => _ = self.found.define(&namespace, written, range, String::new()),
@@ -168,7 +189,10 @@ impl<'a> Walk<'_, '_, 'a> {
 
     /// `@custom_op("acme::blur", mutates_args=["out"])`
     fn custom_op(&mut self, call: &'a ast::ExprCall, function: Option<Function<'a>>) {
-        let Some(written) = call.arguments.find_argument_value("name", 0).map(|name| self.values.text(name)) else { return };
+        let Some(written) = call.arguments.find_argument_value("name", 0).map(|name| self.values.text(name))
+        else {
+            return;
+        };
         let keyword = |name| call.arguments.find_keyword(name).map(|keyword| &keyword.value);
         if !written.contains("::") && keyword("mutates_args").is_none() {
             return;
@@ -184,7 +208,9 @@ impl<'a> Walk<'_, '_, 'a> {
         let argument = |keyword, position| call.arguments.find_argument_value(keyword, position);
         let Some(written) = argument("op_name", 0).map(|name| self.values.text(name)) else { return };
         let namespace = match (argument("target_lib", 4), self.values.bound(&call.func)) {
-            (Some(library), _) => self.values.library(library).map_or(Namespace::UNKNOWN, |(namespace, _)| namespace),
+            (Some(library), _) => {
+                self.values.library(library).map_or(Namespace::UNKNOWN, |(namespace, _)| namespace)
+            }
             (None, Some(Bound::Imported(module, _))) if !module.is_empty() => {
                 Namespace::Known(module.split('.').next().unwrap_or_default().to_owned())
             }
@@ -207,24 +233,40 @@ impl<'a> Walk<'_, '_, 'a> {
         let schema = call.arguments.find_keyword("schema").map(|schema| self.values.text(&schema.value));
         let (namespace, local) = without_computed_namespace(namespace, written);
         let name = Some(Name::within(&namespace, local)).filter(|_| !local.contains(GAP));
-        let function = function.filter(|function| schema.is_none() && function.parameters.len() <= MAX_PARAMS);
+        let function =
+            function.filter(|function| schema.is_none() && function.parameters.len() <= MAX_PARAMS);
         let (Some(name), Some(function)) = (name.clone(), function) else {
-            self.define_as(call, &namespace, &format!("{local}{}", schema.unwrap_or_default()), call.range().into());
+            self.define_as(
+                call,
+                &namespace,
+                &format!("{local}{}", schema.unwrap_or_default()),
+                call.range().into(),
+            );
             return name;
         };
         let mutated = mutated.and_then(|names| self.values.texts(names)).unwrap_or_default();
         let is_written = |param: &str| mutated.iter().any(|name| name == param || name == "unknown");
         let op = self.found.text.op(self.inference().declaration(&name.local, function, is_written));
-        self.found.registry.definitions.push(Definition { name: name.clone(), op, condition: IgnoreEq::default() });
+        self.found.registry.definitions.push(Definition {
+            name: name.clone(),
+            op,
+            condition: IgnoreEq::default(),
+        });
         Some(name)
     }
 
     /// `lib.impl("blur", function, "CPU")`, `@impl(lib, "blur", "CPU")` or `@impl("acme::blur", "cpu")`.
-    fn implementation(&mut self, call: &'a ast::ExprCall, receiver: Option<&'a Expr>, decorated: Option<Function<'a>>) {
+    fn implementation(
+        &mut self,
+        call: &'a ast::ExprCall,
+        receiver: Option<&'a Expr>,
+        decorated: Option<Function<'a>>,
+    ) {
         let values = self.values;
         let argument = |keyword, position| call.arguments.find_argument_value(keyword, position);
         let is_a_method = receiver.is_some_and(|receiver| last_name(receiver) != "library");
-        let is_given_a_library = argument("qualname", 0).is_some_and(|first| !values.text(first).contains("::"));
+        let is_given_a_library =
+            argument("qualname", 0).is_some_and(|first| !values.text(first).contains("::"));
         let (library, name, function, key) = match (is_a_method, is_given_a_library) {
             (true, _) => (receiver, argument("op_name", 0), argument("fn", 1), argument("dispatch_key", 2)),
             (false, true) => (argument("lib", 0), argument("name", 1), None, argument("dispatch_key", 2)),
@@ -258,7 +300,8 @@ impl<'a> Walk<'_, '_, 'a> {
             (None, Some(Expr::Lambda(lambda))) => (lambda.parameters.as_deref(), lambda.range()),
             _ => return,
         };
-        let signature = parameters.map(|parameters| self.inference().signature(parameters)).unwrap_or_default();
+        let signature =
+            parameters.map(|parameters| self.inference().signature(parameters)).unwrap_or_default();
         let site = IgnoreEq(self.found.text.site(range.into()));
         self.found.registry.fakes.push(Fake { name, signature, is_guarded: self.guards > 0, site });
     }
@@ -267,15 +310,18 @@ impl<'a> Walk<'_, '_, 'a> {
     fn registers_a_fake(&self, callee: &'a Expr) -> bool {
         let wraps_one = |function: Function<'a>| {
             let is_short = function.range().len().to_usize() < 2000;
-            is_short && FAKE_REGISTRARS.iter().any(|name| self.found.text.text[function.range()].contains(name))
+            is_short
+                && FAKE_REGISTRARS.iter().any(|name| self.found.text.text[function.range()].contains(name))
         };
-        [last_name(callee), self.values.real_name(callee)].iter().any(|name| FAKE_REGISTRARS.contains(name)) || self.values.function(callee).is_some_and(wraps_one)
+        [last_name(callee), self.values.real_name(callee)].iter().any(|name| FAKE_REGISTRARS.contains(name))
+            || self.values.function(callee).is_some_and(wraps_one)
     }
 
     fn op_call(&mut self, call: &'a ast::ExprCall) {
         let Some((name, has_overload)) = self.op_at(&call.func) else { return };
         let keywords = call.arguments.keywords.iter().map(|keyword| Some(keyword.arg.as_ref()?.to_string()));
-        let positional = Some(call.arguments.args.len()).filter(|_| !call.arguments.args.iter().any(Expr::is_starred_expr));
+        let positional = Some(call.arguments.args.len())
+            .filter(|_| !call.arguments.args.iter().any(Expr::is_starred_expr));
         self.found.registry.calls.push(CallSite {
             name,
             has_overload,
@@ -305,8 +351,10 @@ impl<'a> Walk<'_, '_, 'a> {
             return Some(name);
         }
         let written = self.values.text(expr);
-        let of_library = library.and_then(|library| self.values.library(library)).map(|(namespace, _)| namespace);
-        let (namespace, local) = without_computed_namespace(&of_library.unwrap_or(Namespace::UNKNOWN), &written);
+        let of_library =
+            library.and_then(|library| self.values.library(library)).map(|(namespace, _)| namespace);
+        let (namespace, local) =
+            without_computed_namespace(&of_library.unwrap_or(Namespace::UNKNOWN), &written);
         let is_known = !local.contains(GAP) && (library.is_some() || written.contains("::"));
         is_known.then(|| Name::within(&namespace, local.trim_end_matches(".default")))
     }

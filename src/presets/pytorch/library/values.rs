@@ -57,7 +57,11 @@ impl<'a> Values<'a> {
     }
 
     pub fn function(&self, expr: &'a Expr) -> Option<&'a ast::StmtFunctionDef> {
-        if let Some(Bound::Function(function)) = self.bound(self.behind(expr)) { Some(function) } else { None }
+        if let Some(Bound::Function(function)) = self.bound(self.behind(expr)) {
+            Some(function)
+        } else {
+            None
+        }
     }
 
     /// With a [`GAP`] for whatever is not a constant.
@@ -103,10 +107,16 @@ impl<'a> Values<'a> {
 
     /// The namespace and the dispatch key of `Library("acme", "IMPL", "CPU")`.
     pub fn library(&self, expr: &'a Expr) -> Option<(Namespace, String)> {
-        let call = self.behind(expr).as_call_expr().filter(|call| self.real_name(&call.func).ends_with("Library"))?;
+        let call = self
+            .behind(expr)
+            .as_call_expr()
+            .filter(|call| self.real_name(&call.func).ends_with("Library"))?;
         let namespace = self.text(call.arguments.find_argument_value("ns", 0)?);
         let key = call.arguments.find_argument_value("dispatch_key", 2).map(|key| self.text(key));
-        Some((if namespace.contains(GAP) { Namespace::UNKNOWN } else { Namespace::Known(namespace) }, key.unwrap_or_default()))
+        Some((
+            if namespace.contains(GAP) { Namespace::UNKNOWN } else { Namespace::Known(namespace) },
+            key.unwrap_or_default(),
+        ))
     }
 
     /// The parts of `a.b.c`, where `a` may be a name for a longer path.
@@ -119,7 +129,9 @@ impl<'a> Values<'a> {
         }
         let start = self.behind(rest);
         let start: Vec<&str> = match self.bound(start) {
-            Some(Bound::Imported(module, name)) => [module, name].into_iter().flat_map(|dotted| dotted.split_terminator('.')).collect(),
+            Some(Bound::Imported(module, name)) => {
+                [module, name].into_iter().flat_map(|dotted| dotted.split_terminator('.')).collect()
+            }
             _ => vec![start.as_name_expr()?.id.as_str()],
         };
         Some([start, parts].concat())
@@ -147,9 +159,10 @@ impl<'a> Values<'a> {
 impl<'a> StatementVisitor<'a> for Values<'a> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         match statement {
-            Stmt::Assign(assign) => {
-                assign.targets.iter().for_each(|target| self.bind_target(target, assign.end(), Bound::Value(&assign.value)))
-            }
+            Stmt::Assign(assign) => assign
+                .targets
+                .iter()
+                .for_each(|target| self.bind_target(target, assign.end(), Bound::Value(&assign.value))),
             Stmt::AnnAssign(ast::StmtAnnAssign { target, value: Some(value), .. }) => {
                 self.bind_target(target, statement.end(), Bound::Value(value))
             }
@@ -158,11 +171,17 @@ impl<'a> StatementVisitor<'a> for Values<'a> {
             Stmt::ImportFrom(import) => {
                 let module = import.module.as_deref().filter(|_| import.level == 0).unwrap_or_default();
                 for alias in &import.names {
-                    self.bind(alias.asname.as_ref().unwrap_or(&alias.name), import.start(), Bound::Imported(module, &alias.name));
+                    self.bind(
+                        alias.asname.as_ref().unwrap_or(&alias.name),
+                        import.start(),
+                        Bound::Imported(module, &alias.name),
+                    );
                 }
             }
             Stmt::Import(import) => {
-                for (alias, local) in import.names.iter().filter_map(|alias| Some((alias, alias.asname.as_ref()?))) {
+                for (alias, local) in
+                    import.names.iter().filter_map(|alias| Some((alias, alias.asname.as_ref()?)))
+                {
                     self.bind(local, import.start(), Bound::Imported("", &alias.name));
                 }
             }
