@@ -12,6 +12,7 @@ use std::collections::BTreeSet;
 use super::{Comparison, Finding};
 use crate::error::Result;
 use crate::surface::Focus;
+use crate::surface::bindings::Search;
 use crate::surface::ops::{OpRevisions, Ops};
 use crate::surface::registry::{Registry, RegistryRevisions};
 
@@ -26,6 +27,11 @@ pub(super) fn read<'a>(
     ops: &OpRevisions<'_>,
 ) -> Result<Vec<RegistryRevisions<'a>>> {
     let Comparison { base, head, changes, sources, .. } = comparison;
+    let formats: Vec<_> =
+        sources.registries.iter().map(|format| (format.is_source, format.markers)).collect();
+    if !formats.is_empty() {
+        Search { packages: &sources.packages }.look_ahead(&formats, changes, [base, head])?;
+    }
     let mut all = Vec::new();
     for scope in sources.registry_scopes() {
         let mut revisions = RegistryRevisions::read_changed(scope, [base, head], changes)?;

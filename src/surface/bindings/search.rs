@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use rayon::prelude::*;
 
 use super::model::NativeFile;
-use super::{Reader, Reading};
+use super::{READERS, Reader, Reading};
 use crate::cache::Cache;
 use crate::config::layout::{self, Package};
 use crate::error::{Error, Result};
@@ -26,6 +26,7 @@ pub enum Content {
 }
 
 type Markers = &'static [&'static str];
+type IsSource = fn(&str) -> bool;
 
 struct Source {
     path: String,
@@ -72,6 +73,35 @@ impl Search<'_> {
             }
         }
         Ok(false)
+    }
+
+    /// Looks for the markers of all readers and `others` in the changed files, so that each is inflated once.
+    pub fn look_ahead(
+        self,
+        others: &[(IsSource, Markers)],
+        changes: &[FileChange],
+        revisions: [&Revision<'_>; 2],
+    ) -> Result<()> {
+        let own = READERS.iter().map(|reader| (reader.is_source, reader.markers));
+        let all: Vec<(IsSource, Markers)> = own.chain(others.iter().copied()).collect();
+        changes.par_iter().try_for_each(|change| {
+            let wanted: Vec<_> = all.iter().filter(|(is_source, _)| is_source(change.path())).collect();
+            if wanted.len() < 2 || !self.reaches(change.path()) {
+                return Ok(());
+            }
+            for (entry, revision) in [&change.old, &change.new].into_iter().zip(revisions) {
+                let Some(entry) =
+                    entry.as_ref().filter(|entry| entry.is_file() && entry.stored_id().is_some())
+                else {
+                    continue;
+                };
+                let bytes = OnceCell::new();
+                wanted
+                    .iter()
+                    .try_for_each(|(_, markers)| content_of(markers, revision, entry, &bytes).map(drop))?;
+            }
+            Ok(())
+        })
     }
 
     /// What each reader finds in a revision.
