@@ -31,5 +31,5 @@ pub use profile::{
     Context, Exports, OLDEST_PYTHON, OpBuilder, Profile, Prototype, Settings, SignatureStrings,
 };
 pub use revisions::{ComputedChange, ImportFault, ImportFaultKind, PythonRevisions, Unreadable};
-pub use syntax::{annotation_of_repr, value_of_repr};
+pub use syntax::{annotation_of_repr, last_name, value_of_repr};
 pub use whole::{Lookup, ModuleExports, Python};

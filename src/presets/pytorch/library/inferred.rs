@@ -3,10 +3,10 @@
 use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::Ranged;
 
-use super::values::{Values, last_name};
+use super::values::Values;
 use crate::python;
 use crate::surface::ops::{Declaration, OpText, Output};
-use crate::surface::python::value_of_repr;
+use crate::surface::python::{last_name, value_of_repr};
 use crate::surface::{Default, IgnoreEq, Kind, Param, Signature, Type, Value};
 
 const TYPES: [(&str, &str); 6] = [
@@ -42,7 +42,9 @@ impl<'a> Inference<'_, 'a> {
         let results: Vec<&Expr> = match function.returns.as_deref().map(|returns| self.values.behind(returns))
         {
             None | Some(Expr::NoneLiteral(_)) => Vec::new(),
-            Some(Expr::Subscript(tuple)) if last_name(&tuple.value).eq_ignore_ascii_case("tuple") => {
+            Some(Expr::Subscript(tuple))
+                if last_name(&tuple.value).is_some_and(|name| name.eq_ignore_ascii_case("tuple")) =>
+            {
                 parts(&tuple.slice)
             }
             Some(one) => vec![one],
@@ -104,7 +106,7 @@ fn type_of<'e>(annotation: &'e Expr, inner: &dyn Fn(&'e Expr) -> String, depth: 
         Expr::BinOp(choice) => union(vec![inner(&choice.left), inner(&choice.right)]),
         Expr::Subscript(generic) => {
             let parts: Vec<String> = parts(&generic.slice).into_iter().map(inner).collect();
-            match last_name(&generic.value) {
+            match last_name(&generic.value).unwrap_or_default() {
                 "Optional" => union([parts, vec!["None".to_owned()]].concat()),
                 "Union" => union(parts),
                 "list" | "List" | "Sequence" => format!("{}[]", parts.concat()),
@@ -112,7 +114,7 @@ fn type_of<'e>(annotation: &'e Expr, inner: &dyn Fn(&'e Expr) -> String, depth: 
             }
         }
         other => {
-            let name = last_name(other);
+            let name = last_name(other).unwrap_or_default();
             TYPES.iter().find(|(python, _)| *python == name).map_or(name, |(_, schema)| schema).to_owned()
         }
     }

@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::Found;
 use super::inferred::Inference;
-use super::values::{Bound, GAP, Values, last_name};
+use super::values::{Bound, GAP, Values};
 use crate::error::Result;
 use crate::presets::pytorch::dispatch::{self, Key};
 use crate::python;
+use crate::surface::python::last_name;
 use crate::surface::registry::{CallSite, Definition, Fake, Name, Namespace};
 use crate::surface::{IgnoreEq, MAX_PARAMS};
 
@@ -159,7 +160,7 @@ impl<'a> Walk<'_, '_, 'a> {
         }
         let library = receiver.and_then(|receiver| self.values.library(receiver));
         let is_a_library = library.is_some()
-            || receiver.is_some_and(|receiver| last_name(receiver).to_lowercase().contains("lib"));
+            || receiver.and_then(last_name).is_some_and(|name| name.to_lowercase().contains("lib"));
         if is_a_library || written.contains("->") {
             let namespace = library.map_or(Namespace::UNKNOWN, |(namespace, _)| namespace);
             self.define_as(call, &namespace, &written, range.into());
@@ -264,7 +265,7 @@ impl<'a> Walk<'_, '_, 'a> {
     ) {
         let values = self.values;
         let argument = |keyword, position| call.arguments.find_argument_value(keyword, position);
-        let is_a_method = receiver.is_some_and(|receiver| last_name(receiver) != "library");
+        let is_a_method = receiver.is_some_and(|receiver| last_name(receiver) != Some("library"));
         let is_given_a_library =
             argument("qualname", 0).is_some_and(|first| !values.text(first).contains("::"));
         let (library, name, function, key) = match (is_a_method, is_given_a_library) {
@@ -313,7 +314,9 @@ impl<'a> Walk<'_, '_, 'a> {
             is_short
                 && FAKE_REGISTRARS.iter().any(|name| self.found.text.text[function.range()].contains(name))
         };
-        [last_name(callee), self.values.real_name(callee)].iter().any(|name| FAKE_REGISTRARS.contains(name))
+        [last_name(callee).unwrap_or_default(), self.values.real_name(callee)]
+            .iter()
+            .any(|name| FAKE_REGISTRARS.contains(name))
             || self.values.function(callee).is_some_and(wraps_one)
     }
 

@@ -7,6 +7,7 @@ use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::{Ranged, TextSize};
 use rustc_hash::FxHashMap;
 
+use crate::surface::python::last_name;
 use crate::surface::registry::Namespace;
 
 /// Stands in a text for each part that is computed.
@@ -140,7 +141,11 @@ impl<'a> Values<'a> {
     /// What a function is called where it is defined.
     pub fn real_name(&self, callee: &'a Expr) -> &'a str {
         let callee = self.behind(callee);
-        if let Some(Bound::Imported(_, name)) = self.bound(callee) { name } else { last_name(callee) }
+        if let Some(Bound::Imported(_, name)) = self.bound(callee) {
+            name
+        } else {
+            last_name(callee).unwrap_or_default()
+        }
     }
 
     fn bind(&mut self, name: &'a str, at: TextSize, bound: Bound<'a>) {
@@ -203,14 +208,5 @@ impl<'a> Values<'a> {
         }
         self.visit_body(&function.body);
         hidden.into_iter().for_each(|(name, bound)| self.bind(name, function.end(), bound));
-    }
-}
-
-/// The `c` of `a.b.c`.
-pub(super) fn last_name(expr: &Expr) -> &str {
-    match expr {
-        Expr::Name(name) => &name.id,
-        Expr::Attribute(attribute) => &attribute.attr,
-        _ => "",
     }
 }

@@ -22,7 +22,8 @@ pub static READER: Reader = Reader {
     read,
 };
 
-const TABLES: [&str; 3] = ["PyMethodDef", "PyGetSetDef", "PyMemberDef"];
+/// The types of the tables that are read.
+pub const TABLES: [&str; 3] = ["PyMethodDef", "PyGetSetDef", "PyMemberDef"];
 const TYPES: [&str; 2] = ["PyTypeObject", "PyType_Spec"];
 
 /// How many rows and statements may be gone through, for all modules together.

@@ -40,6 +40,7 @@ use annotation::LocalNames;
 use attributes::Attributes;
 
 pub use annotation::{annotation_of_repr, value_of_repr};
+pub use body::last_name;
 pub use definitions::says_deprecated;
 
 /// All that a summary depends on beside its file's text.

@@ -5,10 +5,9 @@ use rayon::prelude::*;
 use super::{Body, Unit};
 use crate::error::{Error, Result};
 use crate::git::Revision;
-use crate::surface::bindings::method_table;
 use crate::surface::bindings::model::{Item, ItemKind, NativeFile};
+use crate::surface::bindings::{Content, content, method_table};
 use crate::surface::python::profile::{NATIVE_TENSOR, Profile};
-use crate::text;
 
 impl Unit {
     /// `None` if there is no row. What is wrong with a file that cannot be read is added to `faults`.
@@ -37,9 +36,9 @@ fn rows(revision: &Revision<'_>, path: &str, table: &str) -> Result<Result<Vec<I
     let Some(entry) = revision.entry(path)?.filter(|entry| entry.is_file()) else {
         return Ok(Ok(Vec::new()));
     };
-    if let Err(fault) = text::check_size(path, revision.size(&entry)?) {
-        return Ok(Err(fault));
-    }
-    let bytes = revision.read(&entry)?;
-    Ok(method_table::members(NativeFile { path, text: &String::from_utf8_lossy(&bytes) }, table))
+    Ok(match &*content(&method_table::TABLES, revision, &entry)? {
+        Content::Unmarked => Ok(Vec::new()),
+        Content::Marked(text) => method_table::members(NativeFile { path, text }, table),
+        Content::TooLarge(fault) => Err(fault.clone().in_file(path)),
+    })
 }
