@@ -4,6 +4,7 @@
 
 use std::time::Duration;
 
+use jiff::Timestamp;
 use reqwest::redirect::Policy;
 
 use crate::error::{Error, Result};
@@ -58,9 +59,10 @@ fn unusable(error: reqwest::Error) -> Error {
         .help("install the system's CA certificates, or name a bundle in SSL_CERT_FILE")
 }
 
-/// Three more tries, after about 0.2, 0.4 and 0.8 seconds.
+/// Four more tries, after 0.2, 0.6, 1.8 and 5.4 seconds.
 pub fn backoff() -> backon::ExponentialBuilder {
-    backon::ExponentialBuilder::new().with_min_delay(Duration::from_millis(200)).with_max_times(3)
+    let first = Duration::from_millis(200);
+    backon::ExponentialBuilder::new().with_min_delay(first).with_factor(3.0).with_max_times(4)
 }
 
 /// The pause before the next try: the planned one, or longer if the server asked. `None` gives up.
@@ -68,18 +70,27 @@ pub fn pause(planned: Option<Duration>, asked: Option<Duration>) -> Option<Durat
     planned.map(|planned| planned.max(asked.unwrap_or_default())).filter(|pause| *pause <= MAX_PAUSE)
 }
 
+/// The time by the server's own clock.
+pub fn date(headers: &http::HeaderMap) -> Option<Timestamp> {
+    http_date(headers.get(http::header::DATE)?.to_str().ok()?)
+}
+
+fn http_date(text: &str) -> Option<Timestamp> {
+    jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(text).ok()
+}
+
 /// How long a reply asks to be left alone: its `retry-after`, else the time until a spent quota is renewed.
 pub fn asked_pause(status: http::StatusCode, headers: &http::HeaderMap) -> Option<Duration> {
     let header = |name: &str| headers.get(name)?.to_str().ok();
-    let until =
-        |time: jiff::Timestamp| jiff::Timestamp::now().duration_until(time).try_into().unwrap_or_default();
+    // The times in a reply are the server's, and our clock may be minutes away from its.
+    let now = date(headers).unwrap_or_else(Timestamp::now);
+    let until = |time: Timestamp| now.duration_until(time).try_into().unwrap_or_default();
     let retry_after = header("retry-after").and_then(|after| {
-        let date = || jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(after).ok().map(until);
-        after.parse().ok().map(Duration::from_secs).or_else(date)
+        after.parse().ok().map(Duration::from_secs).or_else(|| http_date(after).map(until))
     });
     let renewal = |prefix: &str| {
         header(&format!("{prefix}-remaining")).filter(|left| *left == "0")?;
-        jiff::Timestamp::from_second(header(&format!("{prefix}-reset"))?.parse().ok()?).ok().map(until)
+        Timestamp::from_second(header(&format!("{prefix}-reset"))?.parse().ok()?).ok().map(until)
     };
     // GitHub's names, then GitLab's.
     let named = retry_after.or_else(|| renewal("x-ratelimit")).or_else(|| renewal("ratelimit"));

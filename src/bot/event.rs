@@ -2,12 +2,16 @@
 
 use std::path::Path;
 
+use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 use super::{QueueBranch, QueueGroup, Trigger};
 use crate::error::{Context, Error, Result};
 use crate::git::CommitId;
 use crate::text;
+
+/// How long before the start of a workflow its pull request may have been updated.
+const EVENT_DELAY: SignedDuration = SignedDuration::from_hours(24);
 
 pub fn read(name: &str, payload: Option<&Path>) -> Result<Trigger> {
     if matches!(name, "schedule" | "workflow_dispatch") {
@@ -47,7 +51,12 @@ fn trigger(name: &str, payload: &Value) -> Result<Trigger> {
             queue("/workflow_run/head_branch", "/workflow_run/head_sha", None)
         }
         // Its list of pull requests is empty for a fork.
-        "workflow_run" => commit("/workflow_run/head_sha").map(Trigger::Head),
+        "workflow_run" => {
+            let started =
+                text("/workflow_run/created_at").ok().and_then(|time| time.parse::<Timestamp>().ok());
+            let since = started.and_then(|time| time.checked_sub(EVENT_DELAY).ok());
+            Ok(Trigger::Head { head: commit("/workflow_run/head_sha")?, since })
+        }
         "merge_group" if payload["action"] == "destroyed" => {
             Ok(Trigger::Nothing("the group has left the merge queue".to_owned()))
         }

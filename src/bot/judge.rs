@@ -5,24 +5,31 @@ use std::collections::{BTreeMap, BTreeSet};
 use futures_util::future::try_join_all;
 
 use super::Bot;
-use super::change::Change;
+use super::change::{Change, commits_to_read};
+use super::grounds::{Access, Questions};
 use crate::error::{Error, ErrorKind, Result};
 use crate::evaluate::{Request, Unknowns};
-use crate::forge::{self, Answer, FailureKind, Forge, Pull, Seen};
+use crate::forge::{self, FailureKind, Forge, Pull, Seen};
 use crate::git::{CommitId, MergeBases, Revision};
 use crate::policy::{Directory, Login, Metadata, Permission, Review, ReviewState, Reviewed, Team};
 use crate::report::escape;
-use crate::verdict::{Outcome, Verdict};
+use crate::verdict::{Outcome, Part, Verdict};
 
 pub(super) struct Judgement {
     pub verdict: Result<Verdict>,
-    /// Whether it follows from the change alone. If the forge or the network had a part, the next run may differ.
+    /// Whether it follows from the change and the answers to `questions`. If not, the next run may differ.
     pub is_final: bool,
+    pub questions: Questions,
 }
 
 impl Judgement {
     pub fn failed(error: Error) -> Self {
-        Self { verdict: Err(error), is_final: false }
+        Self { verdict: Err(error), is_final: false, questions: Questions::default() }
+    }
+
+    /// Whether a review could alter it.
+    pub fn heeds_reviews(&self) -> bool {
+        !self.verdict.as_ref().is_ok_and(|verdict| verdict.requirements.is_empty())
     }
 }
 
@@ -35,17 +42,28 @@ struct Facts {
 
 impl<F: Forge> Bot<'_, F> {
     /// Judges a change under a pull request's metadata and reviews. Its commits must have been fetched.
-    pub(super) async fn judge(&self, change: &Change, pull: &Pull, reviews: &[forge::Review]) -> Judgement {
+    pub(super) async fn judge(
+        &self,
+        change: &Change<'_>,
+        pull: &Pull,
+        reviews: &[forge::Review],
+    ) -> Judgement {
         self.try_judge(change, pull, reviews).await.unwrap_or_else(Judgement::failed)
     }
 
     /// Evaluates first as if nobody had reviewed. What fires then says what else is worth a request.
-    async fn try_judge(&self, change: &Change, pull: &Pull, reviews: &[forge::Review]) -> Result<Judgement> {
-        let needs = change.policy.needs();
+    async fn try_judge(
+        &self,
+        change: &Change<'_>,
+        pull: &Pull,
+        reviews: &[forge::Review],
+    ) -> Result<Judgement> {
+        let (policy, mut questions) = (&change.rules.policy, Questions::default());
+        let needs = policy.needs();
         let mut facts = Facts {
             metadata: metadata(pull),
             directory: Directory {
-                teams: needs.teams.into_iter().map(|team| (team, BTreeSet::new())).collect(),
+                teams: needs.teams.iter().map(|team| (team.clone(), BTreeSet::new())).collect(),
                 permissions: [(pull.author.clone(), Permission::None)].into(),
             },
             reviews: Vec::new(),
@@ -54,145 +72,147 @@ impl<F: Forge> Bot<'_, F> {
             self.read_messages(&mut facts, &change.bases, change.head).await?;
         }
         let verdict = self.evaluate(change, &facts);
-        if verdict
-            .as_ref()
-            .is_err_and(|error| matches!(error.kind, ErrorKind::Repository | ErrorKind::Remote))
-        {
-            return Ok(Judgement { verdict, is_final: false });
+        if verdict.as_ref().is_err_and(may_pass) {
+            return Ok(Judgement { verdict, is_final: false, questions });
         }
-        let parts =
-            || verdict.iter().flat_map(|verdict| &verdict.requirements).flat_map(|fired| &fired.parts);
-        if parts().next().is_none() {
-            return Ok(Judgement { verdict, is_final: true });
+        questions.releases = policy.released().is_some() && verdict.as_ref().ok().is_none_or(has_a_break);
+        let parts: Vec<&Part> =
+            verdict.iter().flat_map(|verdict| &verdict.requirements).flat_map(|fired| &fired.parts).collect();
+        if parts.is_empty() {
+            return Ok(Judgement { verdict, is_final: true, questions });
         }
 
         let mut positions = last_positions(reviews);
         let mut people: Vec<Login> = positions.iter().map(|review| review.by.clone()).collect();
-        people.extend(Some(pull.author.clone()).filter(|author| change.policy.self_approves(author)));
-        let teams: BTreeSet<&Team> = parts().flat_map(|part| &part.teams).collect();
-        let asks_permission =
-            parts().any(|part| part.permission.is_some() || (part.users.is_empty() && part.teams.is_empty()));
-        let permissions = people.iter().map(|login| async move {
-            let permission =
-                if asks_permission { self.permission(login).await? } else { Some(Permission::None) };
-            Ok((login.clone(), permission))
+        questions.author = policy.self_approves(&pull.author);
+        if questions.author {
+            people.push(pull.author.clone());
+        }
+        let teams: BTreeSet<&Team> = parts.iter().flat_map(|part| &part.teams).collect();
+        let access = parts.iter().map(|part| access_asked_by(part)).max().unwrap_or_default();
+        let permissions = people.iter().map(async |login| match access {
+            Access::Nothing => Ok((login.clone(), Some(Permission::None))),
+            _ => Ok((login.clone(), self.permission(login).await?)),
         });
         let approvals: Vec<_> =
             positions.iter_mut().filter(|review| review.state == ReviewState::Approved).collect();
         let trace = async {
             if approvals.is_empty() { Ok(()) } else { self.forge.trace_approvals(pull, approvals).await }
         };
-        let (teams, about_people) =
-            tokio::join!(try_join_all(teams.into_iter().map(|team| self.team(team))), async {
-                tokio::try_join!(try_join_all(permissions), trace).map_err(|failure| self.trouble(failure))
-            });
-        facts.directory.teams.extend(teams?);
+        let members =
+            teams.iter().map(async |&team| Ok::<_, Error>((team.clone(), self.members(team).await?)));
+        let (members, about_people) = tokio::join!(try_join_all(members), async {
+            tokio::try_join!(try_join_all(permissions), trace).map_err(|failure| self.trouble(failure))
+        });
+        facts.directory.teams.extend(members?);
         let known = about_people?.0.into_iter().filter_map(|(login, level)| Some((login, level?)));
         facts.directory.permissions = known.collect();
         if people.is_empty() {
-            return Ok(Judgement { verdict, is_final: true });
+            return Ok(Judgement { verdict, is_final: true, questions });
         }
+        questions.access = access;
+        questions.teams = needs
+            .teams
+            .iter()
+            .enumerate()
+            .filter(|(_, team)| teams.contains(team))
+            .map(|(index, _)| index)
+            .collect();
 
         let all_found = self.add_reviews(&mut facts, change, positions).await?;
         let verdict = self.evaluate(change, &facts);
         let passed = verdict.as_ref().is_ok_and(|verdict| verdict.outcome == Outcome::Pass);
-        Ok(Judgement { verdict, is_final: all_found || passed })
+        let is_final = (all_found || passed) && !verdict.as_ref().is_err_and(may_pass);
+        Ok(Judgement { verdict, is_final, questions })
     }
 
     /// Finds and fetches what each approval was given on. Tells whether all were found.
     async fn add_reviews(
         &self,
         facts: &mut Facts,
-        change: &Change,
+        change: &Change<'_>,
         positions: Vec<forge::Review>,
     ) -> Result<bool> {
-        let earlier = positions.iter().filter_map(|review| match review.seen {
-            Seen::Commit(commit) if review.state == ReviewState::Approved && commit != change.head => {
-                Some(commit)
-            }
+        // The tip that an approved change was measured from, and its head, unless that is the change as it is now.
+        let earlier = |review: &forge::Review| match (review.state, &review.seen) {
+            (ReviewState::Approved, &Seen::Commit(head)) if head != change.head => Some((change.onto, head)),
+            (ReviewState::Approved, &Seen::Layer { head, below }) => Some((below, head)),
             _ => None,
-        });
-        let with_base = async |head| match self.merge_bases(change.tips.target, head).await {
-            // One old commit that the forge will not compare costs its approval, not the verdict.
-            Err(failure) if failure.kind == FailureKind::Rejected => Ok((head, None)),
-            base => Answer::Ok((head, base?)),
         };
-        let bases = try_join_all(earlier.collect::<BTreeSet<_>>().into_iter().map(with_base)).await;
-        let bases = bases.map_err(|failure| self.trouble(failure))?;
+        let pairs = Vec::from_iter(positions.iter().filter_map(earlier).collect::<BTreeSet<_>>());
+        let mut bases = Vec::new();
+        for answer in self.merge_bases(&pairs, async {}).await {
+            bases.push(match answer {
+                // One old commit that the forge will not compare costs its approval, not the verdict.
+                Err(failure) if failure.kind == FailureKind::Rejected => None,
+                answer => answer.map_err(|failure| self.trouble(failure))?,
+            });
+        }
         // Each fetch lists all the forge's refs, so they are tried together first. A failure shows again below.
-        let with_head = |bases: &MergeBases, head| [bases.all(), &[head]].concat();
-        let wanted: Vec<_> =
-            bases.iter().filter_map(|(head, bases)| Some(with_head(bases.as_ref()?, *head))).collect();
+        let with_head = |bases: &MergeBases, head| commits_to_read(std::slice::from_ref(bases), head);
+        let wanted: Vec<_> = pairs
+            .iter()
+            .zip(&bases)
+            .filter_map(|((_, head), bases)| Some(with_head(bases.as_ref()?, *head)))
+            .collect();
         if wanted.len() > 1 {
             let _ = self.with_objects(|objects| objects.fetch(&wanted.concat()));
         }
         let mut reviewed = BTreeMap::new();
         let mut all_found = !positions.iter().any(|review| matches!(review.seen, Seen::Unknown(_)));
-        for (head, bases) in bases {
+        for (pair @ (_, head), bases) in pairs.into_iter().zip(bases) {
             let fetched = bases.filter(|bases| {
                 let fetched = self.with_objects(|objects| objects.fetch(&with_head(bases, head)));
                 all_found &= fetched.is_ok();
                 fetched.inspect_err(|error| tracing::warn!("{}", escape::line(&error.message))).is_ok()
             });
-            let Some(bases) = fetched else {
-                reviewed.insert(head, Reviewed::Unavailable(format!("{} cannot be fetched", head.short())));
-                continue;
-            };
-            if change.policy.needs().commit_messages {
+            let Some(bases) = fetched else { continue };
+            if change.rules.policy.needs().commit_messages && head != change.head {
                 self.read_messages(facts, &bases, head).await?;
             }
-            reviewed.insert(head, Reviewed::Commit { head, bases });
+            reviewed.insert(pair, Reviewed::Commit { head, bases });
         }
-        facts.reviews.extend(positions.into_iter().map(|review| Review {
-            by: review.by,
-            state: review.state,
-            reviewed:
-                match review.seen {
-                    // What is not an approval holds whatever it was given on.
-                    _ if review.state != ReviewState::Approved => Reviewed::Head,
-                    Seen::Commit(commit) if commit == change.head => Reviewed::Head,
-                    Seen::Commit(commit) => {
-                        reviewed.get(&commit).cloned().unwrap_or_else(|| {
-                            Reviewed::Unavailable(format!("{} was not read", commit.short()))
-                        })
-                    }
-                    Seen::OtherTarget => Reviewed::OtherTarget,
-                    Seen::Unknown(why) => Reviewed::Unavailable(why),
-                },
-        }));
+        for review in positions {
+            let reviewed = match (earlier(&review), review.seen) {
+                (Some(pair @ (_, head)), _) => reviewed
+                    .get(&pair)
+                    .cloned()
+                    .unwrap_or_else(|| Reviewed::Unavailable(format!("{} cannot be fetched", head.short()))),
+                // What is not an approval holds whatever it was given on.
+                _ if review.state != ReviewState::Approved => Reviewed::Head,
+                (None, Seen::Commit(commit)) if commit == change.head => Reviewed::Head,
+                (None, Seen::OtherTarget) => Reviewed::OtherTarget,
+                (None, Seen::Unknown(why)) => Reviewed::Unavailable(why),
+                (None, _) => Reviewed::Unavailable("its commit was not read".to_owned()),
+            };
+            facts.reviews.push(Review { by: review.by, state: review.state, reviewed });
+        }
         Ok(all_found)
     }
 
     async fn read_messages(&self, facts: &mut Facts, bases: &MergeBases, head: CommitId) -> Result<()> {
         let mut messages = Vec::new();
         for &base in bases.all() {
-            let commits = self.forge.commits(base, head).await.map_err(|failure| self.trouble(failure))?;
-            messages.extend(commits.into_iter().map(|commit| commit.message));
+            let listed = match self.forge.commits(base, head).await {
+                Ok(commits) => Ok(commits.into_iter().map(|commit| commit.message).collect()),
+                Err(failure) => {
+                    self.ask_history(failure, [base, head], |objects| objects.commit_messages(base, head))
+                }
+            };
+            messages.extend(listed.map_err(|failure| self.trouble(failure))?);
         }
         facts.metadata.commit_messages.insert(head, messages);
         Ok(())
     }
 
-    async fn team(&self, team: &Team) -> Result<(Team, BTreeSet<Login>)> {
-        match self.forge.team_members(team).await {
-            Ok(members) => Ok((team.clone(), members)),
-            Err(failure) if failure.is_refusal() => Err(Error::new(format!(
-                "the team `{team}` cannot be read with this token ({})",
-                failure.message
-            ))
-            .help("check its name and use a token that may read members, or list the people under `groups`")),
-            Err(failure) => Err(self.trouble(failure)),
-        }
-    }
-
-    fn evaluate(&self, change: &Change, facts: &Facts) -> Result<Verdict> {
+    fn evaluate(&self, change: &Change<'_>, facts: &Facts) -> Result<Verdict> {
         self.with_objects(|objects| {
             let repo = objects.repo()?;
             change.compared.evaluate(Request {
                 repo,
-                policy: &change.policy,
-                policy_home: change.policy_home,
-                target: change.tips.target,
+                policy: &change.rules.policy,
+                policy_home: change.rules.home,
+                target: change.target,
                 bases: &change.bases,
                 head: &Revision::commit(repo, change.head)?,
                 metadata: &facts.metadata,
@@ -203,6 +223,25 @@ impl<F: Forge> Bot<'_, F> {
                 unknowns: Unknowns::Refused,
             })
         })
+    }
+}
+
+/// Whether the fault is the network's or git's, so that the next run may not meet it.
+pub(super) fn may_pass(error: &Error) -> bool {
+    matches!(error.kind, ErrorKind::Repository | ErrorKind::Remote)
+}
+
+/// Only then are releases looked at.
+fn has_a_break(verdict: &Verdict) -> bool {
+    verdict.findings.iter().any(|judged| judged.finding.class().needs_approval())
+}
+
+fn access_asked_by(part: &Part) -> Access {
+    match part.permission {
+        Some(Permission::Write) => Access::Write,
+        Some(_) => Access::Level,
+        None if part.users.is_empty() && part.teams.is_empty() => Access::Write,
+        None => Access::Nothing,
     }
 }
 
@@ -218,7 +257,7 @@ fn metadata(pull: &Pull) -> Metadata {
 }
 
 /// Each person's last review, unless it was dismissed. The others can have no effect, so they cost no request.
-fn last_positions(reviews: &[forge::Review]) -> Vec<forge::Review> {
+pub(super) fn last_positions(reviews: &[forge::Review]) -> Vec<forge::Review> {
     let mut seen = BTreeSet::new();
     let last = reviews.iter().rev().filter(|review| seen.insert(&review.by));
     let mut positions: Vec<_> =

@@ -4,6 +4,9 @@
 
 use std::collections::BTreeSet;
 
+use crate::forge::Comment;
+use crate::policy::Login;
+
 /// Later versions must go on reading this one.
 const OPENING: &str = "<!-- opgate:1 ";
 const CLOSING: &str = " -->";
@@ -52,6 +55,18 @@ impl Marker {
             Self::Reply { to } => format!("reply {to}"),
         };
         format!("{OPENING}{words}{CLOSING}\n{}", text.trim_end())
+    }
+}
+
+/// The name that our comments bear, if it is known. If not, any bot's are taken for ours.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Account(pub Option<Login>);
+
+impl Account {
+    /// The marker of a comment that we wrote. In anyone else's, a marker means nothing.
+    pub fn marker(&self, comment: &Comment) -> Option<Marker> {
+        let is_ours = self.0.as_ref().map_or(comment.by_bot, |login| *login == comment.author);
+        if is_ours { Marker::of(&comment.body) } else { None }
     }
 }
 

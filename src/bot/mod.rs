@@ -1,32 +1,40 @@
 //! The bot: from a trigger, through an evaluation, to what is posted on the forge.
 //!
 //! It keeps nothing between runs. A trigger only says where to look; the state is always read afresh.
+//! A round of `gate` is `observe`, then `judge`, then `plan`, which is pure, and then `apply`.
 
+mod apply;
 mod change;
 mod commands;
 pub mod event;
 mod gate;
-mod inline;
+mod grounds;
 mod judge;
 mod marker;
+mod observe;
+mod occasion;
 pub mod outputs;
+mod plan;
 mod poster;
+mod publish;
 mod queue;
-mod reconcile;
 mod record;
 mod status;
+mod sweep;
 pub mod tensors;
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+
+use jiff::Timestamp;
 
 use crate::error::{Error, Result};
 use crate::forge::{Answer, Failure, Forge, Pull, Pulls};
 use crate::git::{CommitId, Objects};
-use crate::policy::{Login, Permission};
+use crate::policy::{Login, Permission, Team};
 use crate::verdict::Verdict;
-use gate::Occasion;
+use occasion::Occasion;
 use poster::Poster;
 pub use queue::{QueueBranch, QueueGroup};
 
@@ -34,8 +42,11 @@ pub use queue::{QueueBranch, QueueGroup};
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Trigger {
     Pull(u64),
-    /// The open pull requests with this head.
-    Head(CommitId),
+    /// The open pull requests with this head. They were updated after `since`, if that is known.
+    Head {
+        head: CommitId,
+        since: Option<Timestamp>,
+    },
     Queue(QueueGroup),
     /// Every open pull request that has changed.
     Sweep,
@@ -50,6 +61,8 @@ pub struct Options {
     /// A path in the target branch.
     pub policy: Option<String>,
     pub dry_run: bool,
+    /// Whether a head that has a status of ours is left alone.
+    pub if_unchecked: bool,
 }
 
 /// What a run came to.
@@ -63,6 +76,8 @@ pub struct Run {
     pub writes: Vec<String>,
     /// Why something was left alone.
     pub notes: Vec<String>,
+    /// How many pull requests a sweep left to the next.
+    pub postponed: usize,
     /// Whether a verdict is not on the forge as a status, so that only the exit status can tell it.
     pub unposted: bool,
     /// Whether the token was refused a write.
@@ -81,7 +96,9 @@ struct Bot<'a, F> {
     options: &'a Options,
     poster: Poster<'a, F>,
     objects: Objects,
+    known: change::Known,
     permissions: RefCell<BTreeMap<Login, Option<Permission>>>,
+    teams: RefCell<BTreeMap<Team, BTreeSet<Login>>>,
     run: RefCell<Run>,
 }
 
@@ -92,11 +109,13 @@ pub async fn run(forge: &impl Forge, trigger: Trigger, options: &Options) -> Run
         options,
         poster: Poster::new(forge, options.dry_run),
         objects: Objects::new(&options.workspace, forge.remote()),
+        known: change::Known::default(),
         permissions: RefCell::default(),
+        teams: RefCell::default(),
         run: RefCell::default(),
     };
     if let Err(error) = bot.follow(trigger).await {
-        bot.run.borrow_mut().errors.push(error);
+        bot.report(error);
     }
     let (writes, read_only) = bot.poster.finish();
     let run = bot.run.into_inner();
@@ -112,12 +131,15 @@ impl<F: Forge> Bot<'_, F> {
                 pull if pull.open => self.gate(vec![pull], Occasion::Event).await,
                 _ => self.note(format!("#{number} is closed")),
             },
-            Trigger::Head(head) => {
-                let pulls = self.forge.open_pulls(Pulls::At(head)).await?;
+            Trigger::Head { head, .. } if self.options.if_unchecked && self.is_checked(head).await? => {
+                self.note(format!("{} has been checked", head.short()));
+            }
+            Trigger::Head { head, since } => {
+                let pulls = self.forge.open_pulls(Pulls::At { head, since }).await?;
                 if pulls.is_empty() {
-                    self.note(format!("no open pull request has the head {} any more", head.short()));
+                    self.note(format!("no open pull request has the head {}", head.short()));
                 }
-                for group in by_status(pulls) {
+                for group in by_status(pulls, |pull| pull) {
                     self.gate(group, Occasion::Event).await;
                 }
             }
@@ -126,30 +148,20 @@ impl<F: Forge> Bot<'_, F> {
         Ok(())
     }
 
-    async fn sweep(&self) -> Result<()> {
-        let mut tips = BTreeMap::new();
-        let groups = by_status(self.forge.open_pulls(Pulls::All).await?);
-        if groups.is_empty() {
-            self.note("no pull request is open".to_owned());
-        }
-        for group in groups {
-            if !tips.contains_key(&group[0].target) {
-                tips.insert(group[0].target.clone(), self.tips(&group[0].target).await.ok());
-            }
-            let known = tips[&group[0].target];
-            self.gate(group, Occasion::Sweep(known)).await;
-            if self.poster.is_limited() {
-                let help = "the next sweep goes on from here";
-                return Err(Error::new("the sweep stopped at the forge's rate limit").help(help));
-            }
-        }
-        Ok(())
+    async fn is_checked(&self, head: CommitId) -> Answer<bool> {
+        let names = self.forge.status_names(head).await?.unwrap_or_default();
+        Ok(names.iter().any(|name| name.starts_with(status::PREFIX)))
     }
 
     /// Turns a failure into our error, and lets a sweep know of a rate limit.
     fn trouble(&self, failure: Failure) -> Error {
         self.poster.saw(&failure);
         failure.into()
+    }
+
+    /// Fails the run, which goes on.
+    fn report(&self, error: Error) {
+        self.run.borrow_mut().errors.push(error);
     }
 
     fn note(&self, note: String) {
@@ -170,18 +182,36 @@ impl<F: Forge> Bot<'_, F> {
         self.permissions.borrow_mut().insert(login.clone(), permission);
         Ok(permission)
     }
+
+    async fn members(&self, team: &Team) -> Result<BTreeSet<Login>> {
+        if let Some(members) = self.teams.borrow().get(team) {
+            return Ok(members.clone());
+        }
+        let members = self.forge.team_members(team).await.map_err(|failure| {
+            if !failure.is_refusal() {
+                return self.trouble(failure);
+            }
+            Error::new(format!("the team `{team}` cannot be read with this token ({})", failure.message))
+                .help(
+                    "check its name and use a token that may read members, or list the people under `groups`",
+                )
+        })?;
+        self.teams.borrow_mut().insert(team.clone(), members.clone());
+        Ok(members)
+    }
 }
 
 /// A status belongs to a commit, so pull requests with the same head and target share one.
-fn by_status(pulls: Vec<Pull>) -> Vec<Vec<Pull>> {
-    let (mut groups, mut index) = (Vec::<Vec<Pull>>::new(), BTreeMap::new());
-    for pull in pulls {
+fn by_status<T>(items: Vec<T>, pull_of: impl Fn(&T) -> &Pull) -> Vec<Vec<T>> {
+    let (mut groups, mut index) = (Vec::<Vec<T>>::new(), BTreeMap::new());
+    for item in items {
+        let pull = pull_of(&item);
         let at = *index.entry((pull.head, pull.target.clone())).or_insert(groups.len());
         match groups.get_mut(at) {
             // A list that shifts between its pages names one twice.
-            Some(group) if group.iter().any(|other| other.number == pull.number) => {}
-            Some(group) => group.push(pull),
-            None => groups.push(vec![pull]),
+            Some(group) if group.iter().any(|other| pull_of(other).number == pull.number) => {}
+            Some(group) => group.push(item),
+            None => groups.push(vec![item]),
         }
     }
     groups

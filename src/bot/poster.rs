@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use backon::BackoffBuilder;
 
-use super::marker::{Marker, same_body};
+use super::marker::{Account, same_body};
 use crate::forge::{Answer, Comment, Failure, FailureKind, Forge, Write};
 use crate::net;
 use crate::policy::Login;
@@ -66,15 +66,18 @@ impl<'a, F: Forge> Poster<'a, F> {
         }
     }
 
-    /// The marker of a comment that we wrote. In anyone else's, a marker means nothing.
-    pub fn marker(&self, comment: &Comment) -> Option<Marker> {
-        Marker::of(&comment.body)
-            .filter(|_| self.login().map_or(comment.by_bot, |login| login == comment.author))
+    pub fn account(&self) -> Account {
+        Account(self.login())
     }
 
-    pub async fn post(&self, write: Write<'_>) -> Answer<()> {
+    /// How many writes this run has made.
+    pub fn count(&self) -> usize {
+        self.written.borrow().len()
+    }
+
+    pub async fn post(&self, write: &Write<'_>) -> Answer<()> {
         if !self.dry_run {
-            let by = self.write_once(&write).await.inspect_err(|failure| {
+            let by = self.write_once(write).await.inspect_err(|failure| {
                 self.saw(failure);
                 self.refused.set(self.refused.get() || failure.is_refusal());
             })?;
@@ -108,19 +111,21 @@ impl<'a, F: Forge> Poster<'a, F> {
     /// Looks whether a write took effect, and if so under whose name.
     async fn find(&self, write: &Write<'_>) -> Answer<Arrival> {
         let holds = |comments: Vec<Comment>, body: &str| {
-            comments.iter().any(|comment| self.marker(comment).is_some() && same_body(&comment.body, body))
+            comments
+                .iter()
+                .any(|comment| self.account().marker(comment).is_some() && same_body(&comment.body, body))
         };
-        let found = match *write {
+        let found = match write {
             Write::Status { commit, status } => {
-                let standing = self.forge.status(commit, &status.context).await?;
-                return Ok(match standing {
-                    Some((standing, by)) if standing == *status => Arrival::Arrived { by },
+                return Ok(match self.forge.status(*commit, &status.context).await? {
+                    Some(standing) if standing.status == *status => Arrival::Arrived { by: standing.by },
                     _ => Arrival::NotSeen,
                 });
             }
             Write::Comment { pull, body } => holds(self.forge.comments(pull).await?, body),
-            Write::Review { pull, comments: [.., last], .. } => {
-                holds(self.forge.inline_comments(pull).await?, &last.body)
+            Write::Review { pull, comments, .. } => {
+                let last = comments.last().map_or("", |comment| &comment.body);
+                holds(self.forge.inline_comments(pull).await?, last)
             }
             Write::RequestReviews { pull, users, teams } => {
                 let pull = self.forge.pull(pull.number).await?;

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::Bot;
+use super::change::{Change, commits_to_read};
 use super::status::{Slot, verdict_status};
 use crate::error::{Error, Result};
 use crate::forge::{Forge, Pulls, State};
@@ -52,17 +53,21 @@ impl<F: Forge> Bot<'_, F> {
     }
 
     async fn judge_queue(&self, slot: &mut Slot, group: &QueueGroup) -> Result<Vec<(u64, Result<Verdict>)>> {
-        let ((), tips) = tokio::try_join!(self.look(slot), self.tips(&group.branch.target))?;
+        let target = &group.branch.target;
+        let ((), tips) = tokio::try_join!(self.read_status(slot), self.tips(target, []))?;
         if slot.standing.is_none() {
-            self.open(slot, &None).await;
+            self.open(slot).await;
         }
-        let bottom = self.bases_of(tips, group.head).await?;
-        let whole = self.change(tips, bottom.clone(), group.head, true)?;
+        let bottom = self.bases_of(&[(tips.target, group.head)], async {}).await?;
+        let rules = self.rules(&tips, &commits_to_read(&bottom, group.head))?;
         let mut judged = Vec::new();
-        for Entry { number, base, head } in self.entries(group, &bottom).await? {
+        for Entry { number, base, head } in self.entries(group, &bottom[0]).await? {
             let pull = self.forge.pull(number).await?;
             let reviews = self.forge.reviews(&pull).await?;
-            let change = whole.part(base, head);
+            let mut change = Change::new(&rules, &tips, &pull, base.into(), head);
+            if let Some(branch) = pull.below() {
+                change.onto = self.forge.branch_tip(branch).await?;
+            }
             let verdict = self.judge(&change, &pull, &reviews).await.verdict;
             judged.push((pull, reviews, verdict));
         }
@@ -94,10 +99,9 @@ impl<F: Forge> Bot<'_, F> {
         let mut entries = vec![Entry { number: group.branch.number, base: bottom, head: group.head }];
         let Some(below) = line.get(1..).filter(|below| !below.is_empty()) else { return Ok(entries) };
         let queued: BTreeMap<CommitId, u64> = self.with_objects(|objects| {
-            let branches = objects
-                .refs()?
-                .iter()
-                .filter_map(|(name, &commit)| Some((commit, QueueBranch::parse(name)?)));
+            let refs = objects.refs(group.head)?;
+            let branches =
+                refs.iter().filter_map(|(name, &commit)| Some((commit, QueueBranch::parse(name)?)));
             let ours = branches.filter(|(_, branch)| branch.target == group.branch.target);
             Ok::<_, Error>(ours.map(|(commit, branch)| (commit, branch.number)).collect())
         })?;

@@ -1,22 +1,28 @@
-//! The commit status: what it says of a verdict, and reading and setting it.
+//! The commit status: what stands, and what it says of a verdict.
 
-use super::Bot;
 use super::record::{Record, says_the_same};
 use crate::error::Result;
-use crate::forge::{Answer, Forge, State, Status, Write};
+use crate::forge::{Standing, State, Status};
 use crate::git::CommitId;
-use crate::policy::Login;
 use crate::report::{self, escape};
 use crate::verdict::{Outcome, Verdict};
+
+/// The target branch's name follows.
+pub(super) const PREFIX: &str = "opgate/";
+
+/// A commit takes only so many statuses, and the last stays for good. No verdict is posted within this many of the
+/// end, so that the last cannot be a success, however many runs overlap.
+const SPARE_STATUSES: usize = 20;
 
 /// A commit's status, and what has been done to it in this round.
 pub(super) struct Slot {
     pub commit: CommitId,
-    context: String,
-    pub standing: Option<Status>,
-    pub by: Option<Login>,
+    pub context: String,
+    pub standing: Option<Standing>,
+    /// The link of a status that is no verdict, once the pull requests have been read.
+    pub link: Option<String>,
     /// Whether pending has been posted or tried.
-    opened: bool,
+    pub opened: bool,
     pub refused: bool,
 }
 
@@ -24,9 +30,9 @@ impl Slot {
     pub fn new(commit: CommitId, target: &str) -> Self {
         Self {
             commit,
-            context: format!("opgate/{target}"),
+            context: format!("{PREFIX}{target}"),
             standing: None,
-            by: None,
+            link: None,
             opened: false,
             refused: false,
         }
@@ -37,63 +43,24 @@ impl Slot {
     }
 
     pub fn record(&self) -> Option<Record> {
-        self.standing.as_ref().and_then(Record::of)
+        Record::of(&self.standing.as_ref()?.status)
+    }
+
+    /// The record that stands, if it is of the same state as this one.
+    pub fn record_like(&self, now: &Record) -> Option<Record> {
+        self.record().filter(|recorded| recorded.state == now.state)
     }
 
     pub fn shows(&self, status: &Status) -> bool {
-        self.standing.as_ref().is_some_and(|standing| says_the_same(standing, status))
-    }
-}
-
-impl<F: Forge> Bot<'_, F> {
-    /// Reads the status that stands.
-    pub(super) async fn look(&self, slot: &mut Slot) -> Answer<()> {
-        if let Some((status, by)) = self.forge.status(slot.commit, &slot.context).await? {
-            (slot.standing, slot.by) = (Some(status), by);
-        }
-        self.poster.presume(slot.by.clone());
-        Ok(())
+        self.standing.as_ref().is_some_and(|standing| says_the_same(&standing.status, status))
     }
 
-    /// Sets the status pending, so that a crash from here on cannot leave an old success.
-    pub(super) async fn open(&self, slot: &mut Slot, link: &Option<String>) {
-        if std::mem::replace(&mut slot.opened, true) || self.options.dry_run {
-            return;
-        }
-        let pending = slot.status(State::Pending, "Checking the change".to_owned(), link.clone());
-        if let Err(failure) = self.set(slot, &pending).await {
-            tracing::warn!("{}", escape::line(&failure.message));
-        }
+    pub fn is_green(&self) -> bool {
+        self.standing.as_ref().is_some_and(|standing| standing.status.state == State::Success)
     }
 
-    /// Posts a verdict, unless it stands already.
-    pub(super) async fn conclude(&self, slot: &mut Slot, status: &Status) {
-        if !slot.shows(status) && !self.succeeded(self.set(slot, status).await) {
-            self.run.borrow_mut().unposted = true;
-        }
-    }
-
-    async fn set(&self, slot: &mut Slot, status: &Status) -> Answer<()> {
-        let posted = self.poster.post(Write::Status { commit: slot.commit, status }).await;
-        match &posted {
-            Ok(()) => (slot.standing, slot.by) = (Some(status.clone()), self.poster.login()),
-            Err(failure) if failure.is_refusal() => slot.refused = true,
-            // Nobody knows what stands now.
-            Err(_) => slot.standing = None,
-        }
-        posted
-    }
-
-    /// A token that may not write is expected on a fork. Any other failure fails the run.
-    pub(super) fn succeeded(&self, result: Answer<()>) -> bool {
-        let Err(failure) = result else { return true };
-        if failure.is_refusal() {
-            tracing::warn!("{}", escape::line(&failure.message));
-        } else {
-            let error = self.trouble(failure);
-            self.run.borrow_mut().errors.push(error);
-        }
-        false
+    pub fn is_nearly_full(&self) -> bool {
+        self.standing.as_ref().and_then(|standing| standing.room).is_some_and(|room| room <= SPARE_STATUSES)
     }
 }
 

@@ -1,14 +1,17 @@
 //! A JSON API over HTTP, as every forge has one: retries and paging.
 
+use std::cell::Cell;
+
 use backon::Retryable;
 use http::{Method, StatusCode};
+use jiff::{SignedDuration, Timestamp};
 use secrecy::{ExposeSecret, SecretString};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use tokio::sync::Semaphore;
 use url::Url;
 
-use super::{Answer, Failure, FailureKind};
+use super::{Answer, Failure, FailureKind, Quota};
 use crate::net;
 use crate::report::escape;
 
@@ -42,11 +45,23 @@ pub(super) struct Api<T> {
     /// Only so that it can be kept out of messages.
     token: Option<SecretString>,
     slots: Semaphore,
+    quota: Cell<Option<Quota>>,
+    /// How far the forge's clock is ahead of ours.
+    skew: Cell<SignedDuration>,
 }
 
 impl<T: Transport> Api<T> {
     pub fn new(transport: T, root: Url, token: Option<SecretString>) -> Self {
-        Self { transport, root, token, slots: Semaphore::new(MAX_IN_FLIGHT) }
+        let (quota, skew) = Default::default();
+        Self { transport, root, token, slots: Semaphore::new(MAX_IN_FLIGHT), quota, skew }
+    }
+
+    pub fn quota(&self) -> Option<Quota> {
+        self.quota.get()
+    }
+
+    pub fn now(&self) -> Timestamp {
+        Timestamp::now().saturating_add(self.skew.get()).unwrap_or(Timestamp::MAX)
     }
 
     /// An address below the root. Each part is encoded, so none can add to the path or start a query.
@@ -156,11 +171,24 @@ impl<T: Transport> Api<T> {
         let _slot = self.slots.acquire().await;
         let reply =
             self.transport.send(method, url, body).await.map_err(|error| Failure::unanswered(&*error))?;
+        if let Some(date) = net::date(reply.headers()) {
+            self.skew.set(Timestamp::now().duration_until(date));
+        }
+        self.quota.set(hourly_quota(reply.headers()).or(self.quota.get()));
         if !reply.status().is_success() {
             return Err(Failure::turned_down(&reply));
         }
         Ok(reply)
     }
+}
+
+/// GitHub's quota for REST. Its GraphQL has another, and GitLab's is for a minute, which can be waited out.
+fn hourly_quota(headers: &http::HeaderMap) -> Option<Quota> {
+    let header = |name: &str| headers.get(format!("x-ratelimit-{name}"))?.to_str().ok();
+    if header("resource").is_some_and(|resource| resource != "core") {
+        return None;
+    }
+    Some(Quota { limit: header("limit")?.parse().ok()?, remaining: header("remaining")?.parse().ok()? })
 }
 
 pub(super) fn json<R: DeserializeOwned>(reply: &http::Response<String>) -> Answer<R> {

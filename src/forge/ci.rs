@@ -2,6 +2,7 @@
 
 use super::Kind;
 use super::link::Link;
+use crate::git::CommitId;
 
 /// The names of a system's variables. In each list, the first that has a usable value counts.
 struct System {
@@ -14,6 +15,8 @@ struct System {
     provider: &'static [&'static str],
     /// The pull request's address or number.
     pull: &'static [&'static str],
+    /// The commit that is built, where a pull request's build may not know that it is one.
+    commit: &'static [&'static str],
     /// The path, page or clone address of the repository that the pull request is for.
     repository: &'static [&'static str],
     target: &'static [&'static str],
@@ -29,6 +32,7 @@ const NONE: System = System {
     part_of: None,
     provider: &[],
     pull: &[],
+    commit: &[],
     repository: &[],
     target: &[],
     server: &[],
@@ -102,6 +106,8 @@ const SYSTEMS: [System; 8] = [
         name: "CircleCI",
         signs: &["CIRCLECI"],
         pull: &["CIRCLE_PULL_REQUEST", "CIRCLE_PR_NUMBER"],
+        // A push that came before its pull request is built once, as a branch.
+        commit: &["CIRCLE_SHA1"],
         repository: &["CIRCLE_REPOSITORY_URL", "CIRCLE_PROJECT_USERNAME/CIRCLE_PROJECT_REPONAME"],
         ..NONE
     },
@@ -139,6 +145,8 @@ pub fn variable(name: &str) -> Option<String> {
 pub struct Build {
     pub system: &'static str,
     pub pull: Option<u64>,
+    /// The commit by which to find the pull request, if the system may not name it.
+    pub commit: Option<CommitId>,
     /// The name of the pull request's target branch.
     pub target: Option<String>,
     /// Whether it is a pull request's build, even if it does not say which one's.
@@ -176,6 +184,7 @@ impl Build {
         Some(Self {
             system: system.name,
             pull,
+            commit: values(system.commit).find_map(|text| text.parse().ok()),
             is_for_pull: pull.is_some() || target.is_some() || is_pull_event,
             target: target.map(|name| name.strip_prefix("refs/heads/").unwrap_or(&name).to_owned()),
             scheduled: system.scheduled.iter().any(shows),

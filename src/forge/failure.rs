@@ -151,5 +151,9 @@ mod tests {
         {
             assert!(matches!(pause(429, "", &[(left, "0"), (reset, soon)]), Some(20..=30)), "{reset}");
         }
+        // The server's clock is at 1,000,000,000, far from ours.
+        let date = ("date", "Sun, 09 Sep 2001 01:46:40 GMT");
+        let spent = [date, ("x-ratelimit-remaining", "0"), ("x-ratelimit-reset", "1000000012")];
+        assert_eq!(pause(403, "", &spent), Some(12));
     }
 }

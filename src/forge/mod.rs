@@ -17,11 +17,16 @@ mod types;
 
 use std::collections::BTreeSet;
 
+use jiff::Timestamp;
+
 pub use diff::{Anchor, Diff};
 pub use failure::{Answer, Failure, FailureKind};
 pub use locate::{Flags, Kind, Located, locate};
 pub use site::Site;
-pub use types::{Comment, Commit, InlineComment, Pull, Pulls, Review, Seen, Source, State, Status, Write};
+pub use types::{
+    Comment, Commit, Glance, InlineComment, Pull, Pulls, Quota, Review, Seen, Source, Stack, Standing, State,
+    Status, Survey, Write,
+};
 
 use crate::error::Result;
 use crate::git::{CommitId, MergeBases, Remote};
@@ -35,6 +40,14 @@ pub trait Forge {
 
     /// The address that `/COMMIT/PATH` is added to, to link to a file.
     fn files_url(&self) -> Option<String>;
+
+    /// As of the last reply. `None` where the forge has no hourly quota.
+    fn quota(&self) -> Option<Quota> {
+        None
+    }
+
+    /// By the forge's own clock, once it has answered.
+    fn now(&self) -> Timestamp;
 
     async fn default_branch(&self) -> Answer<String>;
 
@@ -50,6 +63,11 @@ pub trait Forge {
 
     async fn open_pulls(&self, which: Pulls<'_>) -> Answer<Vec<Pull>>;
 
+    /// A glance at every open pull request, in few requests. `None` where they must be read one by one.
+    async fn survey(&self) -> Answer<Option<Survey>> {
+        Ok(None)
+    }
+
     /// The reviews that take a position, oldest first. This is read often, so it should be cheap.
     async fn reviews(&self, pull: &Pull) -> Answer<Vec<Review>>;
 
@@ -62,8 +80,17 @@ pub trait Forge {
     /// `None` where the forge will not tell this token. A rule that depends on it then cannot be decided.
     async fn permission(&self, login: &Login) -> Answer<Option<Permission>>;
 
-    /// The newest status of this name on a commit, and who posted it.
-    async fn status(&self, commit: CommitId, context: &str) -> Answer<Option<(Status, Option<Login>)>>;
+    async fn status(&self, commit: CommitId, context: &str) -> Answer<Option<Standing>>;
+
+    /// The names of a commit's statuses, where they can be had without spending the quota.
+    async fn status_names(&self, _commit: CommitId) -> Answer<Option<Vec<String>>> {
+        Ok(None)
+    }
+
+    /// Whether a success of this name would be taken for a passed run of all the project's CI.
+    async fn would_stand_in_for_ci(&self, _pull: &Pull, _context: &str) -> Answer<bool> {
+        Ok(false)
+    }
 
     /// The conversation, oldest first.
     async fn comments(&self, pull: &Pull) -> Answer<Vec<Comment>>;

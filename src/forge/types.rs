@@ -1,5 +1,6 @@
 //! What is read from a forge and written to it, in words that fit them all.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use jiff::Timestamp;
@@ -23,11 +24,31 @@ pub struct Pull {
     pub head: CommitId,
     /// `None` where the fork is gone, and on GitLab, where nothing needs it.
     pub source: Option<Source>,
-    /// The name of the target branch.
+    /// The branch whose rules it is held to: the one that it goes into, or for a stack the stack's base.
     pub target: String,
+    pub stack: Option<Stack>,
+    /// When anything last happened on it, if the forge says.
+    pub updated: Option<Timestamp>,
+    /// Whether its conversation is locked, so that a comment may be refused.
+    pub locked: bool,
     /// Those whose review is awaited.
     pub requested_users: Vec<Login>,
     pub requested_teams: Vec<Team>,
+}
+
+impl Pull {
+    /// The branch of the pull request below this one in a stack. The change is what this one adds to that.
+    pub fn below(&self) -> Option<&str> {
+        self.stack.as_ref()?.below.as_deref()
+    }
+}
+
+/// A pull request's place in one of GitHub's stacks.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Stack {
+    pub number: Option<u64>,
+    /// `None` for the lowest that is open.
+    pub below: Option<String>,
 }
 
 /// The branch that a pull request comes from.
@@ -45,18 +66,50 @@ pub enum Pulls<'a> {
     All,
     /// Those into this branch.
     Into(&'a str),
-    /// Those with this head. The search may stop among the recently updated once it has found one.
-    At(CommitId),
+    /// One page of the most recently updated.
+    Recent,
+    /// Those with this head. The search may stop among the recently updated once it has found one, or has passed
+    /// `since`, a time after which they were updated.
+    At { head: CommitId, since: Option<Timestamp> },
 }
 
 impl Pulls<'_> {
     pub(super) fn includes(self, pull: &Pull) -> bool {
         match self {
-            Self::All => true,
+            Self::All | Self::Recent => true,
             Self::Into(branch) => pull.target == branch,
-            Self::At(head) => pull.head == head,
+            Self::At { head, .. } => pull.head == head,
         }
     }
+}
+
+/// What a sweep learns of a pull request before it decides whether to check it. No verdict is posted on this alone.
+#[derive(Debug, Clone)]
+pub struct Glance {
+    pub pull: Pull,
+    /// Each of these is `None` where it must be asked for by itself.
+    pub reviews: Option<Vec<Review>>,
+    /// At least the newest, oldest first.
+    pub comments: Option<Vec<Comment>>,
+    /// The newest of each name on its head.
+    pub statuses: Option<Vec<Standing>>,
+}
+
+/// All the open pull requests at once.
+#[derive(Debug, Clone, Default)]
+pub struct Survey {
+    pub glances: Vec<Glance>,
+    /// Where the branches that they go into are.
+    pub tips: BTreeMap<String, CommitId>,
+    /// Whether each of their reviewers may push.
+    pub may_push: BTreeMap<Login, bool>,
+}
+
+/// The requests that the token has for the hour.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Quota {
+    pub limit: usize,
+    pub remaining: usize,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -72,6 +125,11 @@ pub struct Review {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Seen {
     Commit(CommitId),
+    /// A layer of a stack, on top of a branch that has since been rewritten or merged.
+    Layer {
+        head: CommitId,
+        below: CommitId,
+    },
     /// A change to another target branch.
     OtherTarget,
     /// The forge cannot say, and why.
@@ -85,6 +143,15 @@ pub struct Status {
     pub state: State,
     pub description: String,
     pub url: Option<String>,
+}
+
+/// The newest status of one name on a commit.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Standing {
+    pub status: Status,
+    pub by: Option<Login>,
+    /// How many more of this name the commit can take, where there is a limit and it is known.
+    pub room: Option<usize>,
 }
 
 /// Best first.
@@ -126,20 +193,20 @@ pub struct InlineComment {
 }
 
 /// Everything that opgate ever does to a forge.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub enum Write<'a> {
     Status {
         commit: CommitId,
-        status: &'a Status,
+        status: Status,
     },
     Comment {
         pull: &'a Pull,
-        body: &'a str,
+        body: String,
     },
     Edit {
         pull: &'a Pull,
         comment: &'a Comment,
-        body: &'a str,
+        body: String,
     },
     Delete {
         pull: &'a Pull,
@@ -148,27 +215,31 @@ pub enum Write<'a> {
     /// One review that takes no position.
     Review {
         pull: &'a Pull,
-        body: &'a str,
-        comments: &'a [InlineComment],
+        body: String,
+        comments: Vec<InlineComment>,
     },
     /// With `resolve`, the thread is also resolved or reopened, where the forge and the token allow it.
     EditInline {
         pull: &'a Pull,
         comment: &'a Comment,
-        body: &'a str,
+        body: String,
         resolve: Option<bool>,
+    },
+    DeleteInline {
+        pull: &'a Pull,
+        comment: &'a Comment,
     },
     RequestReviews {
         pull: &'a Pull,
-        users: &'a [Login],
-        teams: &'a [Team],
+        users: Vec<Login>,
+        teams: Vec<Team>,
     },
 }
 
 /// What is done, on the first line, and then the text that is posted.
 impl fmt::Display for Write<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
+        match self {
             Self::Status { commit, status: Status { context, state, description, .. } } => {
                 write!(f, "set the status {context} of {} to {}: {description}", commit.short(), state.name())
             }
@@ -176,7 +247,9 @@ impl fmt::Display for Write<'_> {
             Self::Edit { pull, comment, body } | Self::EditInline { pull, comment, body, .. } => {
                 write!(f, "edit comment {} on #{}\n{body}", comment.id, pull.number)
             }
-            Self::Delete { pull, comment } => write!(f, "delete comment {} on #{}", comment.id, pull.number),
+            Self::Delete { pull, comment } | Self::DeleteInline { pull, comment } => {
+                write!(f, "delete comment {} on #{}", comment.id, pull.number)
+            }
             Self::Review { pull, comments, .. } => {
                 write!(f, "comment on the lines of #{}", pull.number)?;
                 comments.iter().try_for_each(|InlineComment { anchor, body }| {

@@ -3,15 +3,16 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::rc::Rc;
 
-use git2::{AutotagOption, Direction, FetchOptions, ObjectFormat, Repository, RepositoryInitOptions};
-use tempfile::TempDir;
+use git2::{AutotagOption, Direction, FetchOptions, ObjectFormat, Repository};
 
+use super::graph::Graph;
 use super::history::Header;
-use super::open;
 use super::repo::{CommitId, GitContext, MergeBases, Repo};
 use super::revision::Revision;
 use super::tags::{History, Tag};
+use super::temporary::Temporary;
 use super::transport::{Connection, Remote};
 use crate::error::{Context, Error, ErrorKind, Result};
 
@@ -24,15 +25,19 @@ const WALK_DEPTH: i32 = 32;
 const SEARCH_DEPTH: i32 = 256;
 const MAX_SEARCH_FETCHES: usize = 4;
 
+/// Branches and tags by their full names, with their commits.
+pub type Refs = BTreeMap<String, CommitId>;
+
 /// Commits with their trees, and no promise of their history. The clone is only ever read.
 pub struct Objects {
     clone: Option<Repo>,
-    own: OnceCell<(TempDir, Repo)>,
+    own: OnceCell<(Temporary, Repo)>,
+    graph: OnceCell<Graph>,
     remote: Result<Remote>,
     connection: OnceCell<Connection>,
     /// Commits that are here, so that the server sends only what differs from them. Newest last.
     present: RefCell<Vec<CommitId>>,
-    refs: OnceCell<BTreeMap<String, CommitId>>,
+    refs: RefCell<Option<Rc<Refs>>>,
     search_fetches: Cell<usize>,
 }
 
@@ -44,10 +49,11 @@ impl Objects {
         Self {
             clone,
             own: OnceCell::new(),
+            graph: OnceCell::new(),
             remote,
             connection: OnceCell::new(),
             present: RefCell::new(present),
-            refs: OnceCell::new(),
+            refs: RefCell::new(None),
             search_fetches: Cell::new(0),
         }
     }
@@ -58,10 +64,37 @@ impl Objects {
         own.or(self.clone.as_ref()).ok_or_else(|| Error::new("no commit has been fetched"))
     }
 
-    /// The merge bases, if the clone has the whole history of both. Part of a history can give a wrong one.
+    /// The merge bases, if the whole history of both is here. Part of a history can give a wrong one.
     pub fn merge_bases(&self, tip: CommitId, head: CommitId) -> Option<MergeBases> {
-        let clone = self.clone.as_ref().filter(|clone| clone.handle().is_ok_and(|git| !git.is_shallow()))?;
-        clone.merge_bases(tip, &[head]).ok()
+        self.whole_histories().find_map(|repo| repo.merge_bases(tip, &[head]).ok())
+    }
+
+    /// The messages of the commits that `head` has and `base` has not, under the same condition.
+    pub fn commit_messages(&self, base: CommitId, head: CommitId) -> Option<Vec<String>> {
+        self.whole_histories().find_map(|repo| repo.commit_messages(base, head).ok()?)
+    }
+
+    pub fn has_history(&self, commit: CommitId) -> bool {
+        self.whole_histories().any(|repo| repo.handle().is_ok_and(|git| git.find_commit(commit.0).is_ok()))
+    }
+
+    fn whole_histories(&self) -> impl Iterator<Item = &Repo> {
+        let clone = self.clone.as_ref().filter(|clone| clone.handle().is_ok_and(|git| !git.is_shallow()));
+        clone.into_iter().chain(self.graph.get().map(|graph| &graph.repo))
+    }
+
+    /// Fetches the whole history of these commits, without files.
+    pub fn fetch_history(&self, commits: &[CommitId]) -> Result<()> {
+        let Some(first) = commits.first() else { return Ok(()) };
+        let _stage = tracing::info_span!("history").entered();
+        let graph = match self.graph.get() {
+            Some(graph) => graph,
+            None => {
+                let graph = Graph::new(first.format())?;
+                self.graph.get_or_init(|| graph)
+            }
+        };
+        graph.fetch(&self.connection()?, commits).map_err(check_access)
     }
 
     /// Makes sure that these commits are here, in at most one fetch.
@@ -77,17 +110,32 @@ impl Objects {
             .ok_or_else(|| Error::new(format!("cannot read commit {}", commit.short())))
     }
 
-    /// The remote's branches and tags by their full names, with their commits. A clone's own may be out of date.
-    pub fn refs(&self) -> Result<&BTreeMap<String, CommitId>> {
-        if let Some(refs) = self.refs.get() {
-            return Ok(refs);
-        }
-        let refs = self.list_refs()?;
-        Ok(self.refs.get_or_init(|| refs))
+    /// The remote's, since a clone's own may be out of date. `like` is any commit of the repository.
+    pub fn refs(&self, like: CommitId) -> Result<Rc<Refs>> {
+        self.refs_in(like.format())
     }
 
-    fn list_refs(&self) -> Result<BTreeMap<String, CommitId>> {
-        let format = self.repo()?.handle()?.object_format();
+    fn refs_in(&self, format: ObjectFormat) -> Result<Rc<Refs>> {
+        if let Some(refs) = self.refs.borrow().clone() {
+            return Ok(refs);
+        }
+        let refs = Rc::new(self.list_refs(format)?);
+        self.refs.replace(Some(refs.clone()));
+        Ok(refs)
+    }
+
+    /// The remote's tags. `like` is any commit of the repository.
+    pub fn remote_tags(&self, like: CommitId) -> Result<Vec<Tag>> {
+        Ok(tags_among(&*self.refs(like)?))
+    }
+
+    /// Lets a long run ask again for what it may have seen too early: the refs, and more history.
+    pub fn start_afresh(&self) {
+        self.refs.take();
+        self.search_fetches.set(0);
+    }
+
+    fn list_refs(&self, format: ObjectFormat) -> Result<Refs> {
         let (connection, repository) = self.connect(format)?;
         let listed = connection.with(&repository, |remote| {
             remote.connect(Direction::Fetch)?;
@@ -115,8 +163,7 @@ impl Objects {
         let names: Vec<_> = missing.iter().map(CommitId::to_string).collect();
         let cannot =
             || format!("cannot fetch {}", missing.iter().map(|id| id.short()).collect::<Vec<_>>().join(", "));
-        let format = if names[0].len() == 64 { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 };
-        let (connection, repository) = self.connect(format).map_err(|error| Error {
+        let (connection, repository) = self.connect(first.format()).map_err(|error| Error {
             message: format!("cannot fetch {}: {}", first.short(), error.message),
             ..error
         })?;
@@ -144,13 +191,17 @@ impl Objects {
         present.drain(..excess);
     }
 
+    fn connection(&self) -> Result<Connection> {
+        if let Some(connection) = self.connection.get() {
+            return Ok(connection.clone());
+        }
+        let connection = Connection::new(self.remote.clone()?)?;
+        Ok(self.connection.get_or_init(|| connection).clone())
+    }
+
     /// The connection, and our repository with a ref and a shallow mark on each commit that is present.
     fn connect(&self, format: ObjectFormat) -> Result<(Connection, Repository)> {
-        let connection = match self.connection.get() {
-            Some(connection) => connection.clone(),
-            None => Connection::new(self.remote.clone()?)?,
-        };
-        self.connection.get_or_init(|| connection.clone());
+        let connection = self.connection()?;
         if self.own.get().is_none() {
             let own = self.create(format)?;
             self.own.get_or_init(|| own);
@@ -168,20 +219,14 @@ impl Objects {
         Ok((connection, repository))
     }
 
-    fn create(&self, format: ObjectFormat) -> Result<(TempDir, Repo)> {
-        open::configure();
-        let cannot = || "cannot make a temporary repository";
-        let dir = temporary_folder()
-            .context(cannot)
-            .map_err(|error| error.help("set TMPDIR to a folder that can be written"))?;
-        let mut options = RepositoryInitOptions::new();
-        Repository::init_opts(dir.path(), options.bare(true).external_template(false).object_format(format))
-            .git(cannot)?;
+    fn create(&self, format: ObjectFormat) -> Result<(Temporary, Repo)> {
+        let dir = Temporary::new(format)?;
         if let Some(clone) = self.clone.as_ref().map(Repo::handle).transpose()?
             && clone.object_format() == format
         {
             let borrowed = format!("{}\n", clone.commondir().join("objects").display());
-            std::fs::write(dir.path().join("objects/info/alternates"), borrowed).context(cannot)?;
+            std::fs::write(dir.path().join("objects/info/alternates"), borrowed)
+                .context(|| "cannot make a temporary repository")?;
         }
         let repo = Repo::open(dir.path())?;
         Ok((dir, repo))
@@ -190,10 +235,7 @@ impl Objects {
 
 impl History for Objects {
     fn tags(&self) -> Result<Vec<Tag>> {
-        let tag = |(name, &commit): (&String, _)| {
-            Some(Tag { name: name.strip_prefix("refs/tags/")?.to_owned(), commit })
-        };
-        Ok(self.refs()?.iter().filter_map(tag).collect())
+        Ok(tags_among(&*self.refs_in(self.repo()?.handle()?.object_format())?))
     }
 
     fn header(&self, commit: CommitId) -> Result<Option<Header>> {
@@ -215,13 +257,11 @@ impl History for Objects {
     }
 }
 
-/// In a container whose root is read-only, the runner's own folders can still be written.
-fn temporary_folder() -> std::io::Result<TempDir> {
-    let within = |folder: std::path::PathBuf| tempfile::Builder::new().prefix("opgate-").tempdir_in(folder);
-    within(std::env::temp_dir()).or_else(|error| {
-        let others = ["RUNNER_TEMP", "HOME"].into_iter().filter_map(std::env::var_os);
-        others.map(|folder| within(folder.into())).find(Result::is_ok).unwrap_or(Err(error))
-    })
+fn tags_among(refs: &Refs) -> Vec<Tag> {
+    let tag = |(name, &commit): (&String, _)| {
+        Some(Tag { name: name.strip_prefix("refs/tags/")?.to_owned(), commit })
+    };
+    refs.iter().filter_map(tag).collect()
 }
 
 /// A partial clone has commits without their files, so its having a commit proves nothing.

@@ -3,6 +3,7 @@
 mod branches;
 mod changes;
 mod fetch;
+mod graph;
 mod history;
 mod hunks;
 mod links;
@@ -12,6 +13,7 @@ mod renames;
 mod repo;
 mod revision;
 mod tags;
+mod temporary;
 mod transport;
 mod work_tree;
 
@@ -24,5 +26,6 @@ pub use renames::with_renames;
 pub use repo::{CommitId, MergeBases, Repo};
 pub use revision::{Entry, Mode, ObjectId, Revision};
 pub use tags::{Frontier, History, Tag, newest_in_history};
+pub use temporary::remove_temporary_repositories;
 pub use transport::Remote;
 pub use work_tree::Scope;

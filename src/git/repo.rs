@@ -18,6 +18,10 @@ impl CommitId {
     pub fn short(self) -> String {
         self.to_string()[..10].to_owned()
     }
+
+    pub(super) fn format(self) -> git2::ObjectFormat {
+        if self.0.as_bytes().len() == 32 { git2::ObjectFormat::Sha256 } else { git2::ObjectFormat::Sha1 }
+    }
 }
 
 impl fmt::Display for CommitId {

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::io::{self, Read, Write};
 use std::sync::{Arc, Mutex, Once, OnceLock, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use backon::BackoffBuilder;
 use git2::transport::{Service, SmartSubtransport, SmartSubtransportStream, Transport};
@@ -18,6 +18,12 @@ use crate::net;
 /// What libgit2 is told to fetch from. The real address and the token never reach it, nor its messages.
 const ADDRESS: &str = "opgate://remote";
 
+/// What git says of a wanted commit that it does not have, or will not send. The commit's id follows.
+pub(super) const NOT_OUR_REF: &str = "not our ref";
+
+/// A whole fetch may take this many times as long as a silence in it.
+const FETCH_TIMEOUTS: u32 = 5;
+
 /// A repository on a forge.
 #[derive(Debug, Clone)]
 pub struct Remote {
@@ -25,6 +31,7 @@ pub struct Remote {
     /// The name that goes with the token.
     pub user: &'static str,
     pub token: Option<SecretString>,
+    /// The longest silence.
     pub timeout: Duration,
 }
 
@@ -37,6 +44,8 @@ pub(super) struct Connection {
     base: Arc<OnceLock<String>>,
     /// What the server said when it last turned a request down.
     refusal: Arc<Mutex<Option<Refusal>>>,
+    /// When the fetch under way is given up, so that a pack that trickles cannot hold a run for ever.
+    deadline: Instant,
 }
 
 #[derive(Default)]
@@ -54,7 +63,8 @@ impl Connection {
     pub fn new(remote: Remote) -> Result<Self> {
         register();
         let client = net::blocking_client(remote.timeout, net::Redirects::SameOrigin)?;
-        Ok(Self { remote: Arc::new(remote), client, base: Arc::default(), refusal: Arc::default() })
+        let (base, refusal) = Default::default();
+        Ok(Self { remote: Arc::new(remote), client, base, refusal, deadline: Instant::now() })
     }
 
     /// Does something with the remote, and again if it fails for a reason that may pass.
@@ -63,25 +73,33 @@ impl Connection {
         repository: &git2::Repository,
         action: impl Fn(&mut git2::Remote<'_>) -> Result<T, git2::Error>,
     ) -> Result<T, git2::Error> {
+        self.retrying(|connection| {
+            CURRENT.set(Some(connection.clone()));
+            action(&mut repository.remote_anonymous(ADDRESS)?)
+        })
+    }
+
+    /// Tries again after a failure that may pass. All the tries have one deadline.
+    pub fn retrying<T>(&self, action: impl Fn(&Self) -> Result<T, git2::Error>) -> Result<T, git2::Error> {
+        let timed = Self { deadline: Instant::now() + self.remote.timeout * FETCH_TIMEOUTS, ..self.clone() };
         let mut pauses = net::backoff().build();
         loop {
-            CURRENT.set(Some(self.clone()));
-            let error = match repository.remote_anonymous(ADDRESS).and_then(|mut remote| action(&mut remote))
-            {
+            let error = match action(&timed) {
                 Ok(done) => return Ok(done),
                 Err(error) => error,
             };
             let refusal =
                 self.refusal.lock().unwrap_or_else(PoisonError::into_inner).take().unwrap_or_default();
-            let is_lasting = refusal.lasting || error.message().contains("not our ref");
+            let is_lasting =
+                refusal.lasting || error.message().contains(NOT_OUR_REF) || Instant::now() > timed.deadline;
             std::thread::sleep(
                 net::pause(pauses.next(), refusal.pause).filter(|_| !is_lasting).ok_or(error)?,
             );
         }
     }
 
-    /// Sends what libgit2 has to say, or asks for the list of refs if that is nothing.
-    fn send(&self, body: Vec<u8>) -> io::Result<Response> {
+    /// Sends a request for a pack, or asks for the list of refs if the body is empty.
+    pub fn send(&self, body: Vec<u8>) -> io::Result<Reply> {
         let base = self.base.get().map_or(self.remote.url.as_str().trim_end_matches('/'), String::as_str);
         let mut request = if body.is_empty() {
             self.client.get(format!("{base}/info/refs?service=git-upload-pack"))
@@ -103,12 +121,27 @@ impl Connection {
             if let Some(base) = response.url()[..Position::AfterPath].strip_suffix("/info/refs") {
                 self.base.get_or_init(|| base.to_owned());
             }
-            return Ok(response);
+            return Ok(Reply { response, deadline: self.deadline });
         }
         let pause = net::asked_pause(status, response.headers());
         let lasting = pause.is_none() && !status.is_server_error();
         *self.refusal.lock().unwrap_or_else(PoisonError::into_inner) = Some(Refusal { lasting, pause });
         Err(io::Error::other(format!("the server answered {status}")))
+    }
+}
+
+/// The body of a reply, until the deadline.
+pub(super) struct Reply {
+    response: Response,
+    deadline: Instant,
+}
+
+impl Read for Reply {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if Instant::now() > self.deadline {
+            return Err(io::Error::other("the fetch took too long"));
+        }
+        self.response.read(buffer).map_err(|error| io::Error::other(net::cause(&error)))
     }
 }
 
@@ -148,13 +181,14 @@ impl Read for Exchange {
             }
             none => none.insert(Box::new(self.connection.send(std::mem::take(&mut self.request))?)),
         };
-        response.read(buffer).map_err(|error| io::Error::other(net::cause(&error)))
+        response.read(buffer)
     }
 }
 
 /// git2 panics on a ref whose name is not UTF-8. Each line states its length, so each such byte becomes one `?`.
-fn as_utf8(refs: Response) -> io::Result<impl Read> {
-    let bytes = refs.bytes().map_err(|error| io::Error::other(net::cause(&error)))?;
+fn as_utf8(mut refs: Reply) -> io::Result<impl Read> {
+    let mut bytes = Vec::new();
+    refs.read_to_end(&mut bytes)?;
     let parts = bytes.utf8_chunks().flat_map(|chunk| [chunk.valid(), &"???"[..chunk.invalid().len()]]);
     Ok(io::Cursor::new(parts.collect::<String>()))
 }

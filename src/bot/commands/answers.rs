@@ -17,7 +17,7 @@ const MAX_ANSWER: usize = 30_000;
 
 impl<F: Forge> Bot<'_, F> {
     /// As Markdown.
-    pub(super) fn answer(&self, line: &str, change: &Change, judged: &Judgement) -> Result<String> {
+    pub(super) fn answer(&self, line: &str, change: &Change<'_>, judged: &Judgement) -> Result<String> {
         let command = match parse::command(line)? {
             Ok(command) => command,
             Err(usage) => return Ok(code_block("text", &usage) + "\n`/opgate help` lists the commands."),
@@ -41,7 +41,7 @@ impl<F: Forge> Bot<'_, F> {
     /// The change's two commits are all that a command can read.
     fn compare(
         &self,
-        change: &Change,
+        change: &Change<'_>,
         read: impl FnOnce(Comparison<'_>) -> Result<String>,
     ) -> Result<String> {
         self.with_objects(|objects| {
@@ -49,8 +49,8 @@ impl<F: Forge> Bot<'_, F> {
             let (base, head) =
                 (&Revision::commit(repo, change.bases.first())?, &Revision::commit(repo, change.head)?);
             let changes = &git::changes(base, head)?;
-            let home = Revision::commit(repo, change.policy_home)?;
-            let sources = &change.policy.sources_of(&home, [base, head], changes)?.sources;
+            let home = Revision::commit(repo, change.rules.home)?;
+            let sources = &change.rules.policy.sources_of(&home, [base, head], changes)?.sources;
             read(Comparison { base, head, changes, sources, specs: None })
         })
     }
@@ -66,10 +66,10 @@ fn help() -> String {
 }
 
 /// The summary names the policy's rules as well as the catalogue's, so people ask about both.
-fn explain(name: &str, change: &Change) -> Result<String> {
+fn explain(name: &str, change: &Change<'_>) -> Result<String> {
     rules::explain(name).or_else(|unknown| {
-        let rule = change.policy.rules().iter().find(|rule| rule.name == name).ok_or(unknown)?;
-        let file = change.policy.path().unwrap_or("the policy");
+        let rule = change.rules.policy.rules().iter().find(|rule| rule.name == name).ok_or(unknown)?;
+        let file = change.rules.policy.path().unwrap_or("the policy");
         Ok(format!(
             "{name} is a rule of this repository, in {file}.\n{}",
             rule.why.as_deref().unwrap_or_default()

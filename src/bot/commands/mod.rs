@@ -9,11 +9,11 @@ use futures_util::future::try_join_all;
 
 use super::Bot;
 use super::change::Change;
-use super::gate::Snapshot;
 use super::judge::Judgement;
-use super::marker::Marker;
-use super::reconcile::MAX_COMMENT;
-use crate::forge::{Answer, Comment, Forge, Write};
+use super::marker::{Account, Marker};
+use super::observe::Snapshot;
+use super::plan::MAX_COMMENT;
+use crate::forge::{Answer, Comment, Forge, Pull, Write};
 use crate::policy::Permission;
 use crate::report::escape::{clip, code};
 
@@ -24,22 +24,26 @@ const MAX_REPLIES: usize = 20;
 
 impl<F: Forge> Bot<'_, F> {
     /// Whichever event started the run: the run that a comment started may have been cancelled.
-    pub(super) async fn unanswered<'r>(&self, read: &'r Snapshot) -> Answer<Vec<&'r Comment>> {
+    pub(super) async fn unanswered<'r>(
+        &self,
+        pull: &Pull,
+        comments: &'r [Comment],
+        account: &Account,
+    ) -> Answer<Vec<&'r Comment>> {
         // Any bot's reply will do, or a change of token would have every old command answered again.
         let marker = |comment: &Comment| {
-            if comment.by_bot { Marker::of(&comment.body) } else { self.poster.marker(comment) }
+            if comment.by_bot { Marker::of(&comment.body) } else { account.marker(comment) }
         };
         let reply_to = |comment| if let Marker::Reply { to } = marker(comment)? { Some(to) } else { None };
-        let answered: BTreeSet<u64> = read.comments.iter().filter_map(reply_to).collect();
-        let mut due: Vec<_> =
-            read.comments.iter().filter(|comment| !answered.contains(&comment.id)).collect();
+        let answered: BTreeSet<u64> = comments.iter().filter_map(reply_to).collect();
+        let mut due: Vec<_> = comments.iter().filter(|comment| !answered.contains(&comment.id)).collect();
         // Writers can edit anyone's comment, so an edited one may not be its author's word.
         due.retain(|comment| !comment.by_bot && !comment.edited && marker(comment).is_none());
         due.retain(|comment| !parse::lines(&comment.body).is_empty());
 
         let writers: BTreeSet<_> = due.iter().map(|comment| &comment.author).collect();
         let allowed = try_join_all(writers.into_iter().map(async |login| {
-            let may = *login == read.pull.author || self.permission(login).await? >= Some(Permission::Write);
+            let may = *login == pull.author || self.permission(login).await? >= Some(Permission::Write);
             Answer::Ok(may.then_some(login))
         }));
         let allowed: BTreeSet<_> = allowed.await?.into_iter().flatten().collect();
@@ -49,10 +53,11 @@ impl<F: Forge> Bot<'_, F> {
     pub(super) async fn answer_commands(
         &self,
         read: &Snapshot,
-        change: &Change,
+        change: &Change<'_>,
         judged: &Judgement,
     ) -> Answer<()> {
-        for comment in self.unanswered(read).await? {
+        let mut replies = Vec::new();
+        for comment in self.unanswered(&read.pull, &read.comments, &self.poster.account()).await? {
             let lines = parse::lines(&comment.body);
             let mut text = String::new();
             for line in lines.iter().take(MAX_COMMANDS) {
@@ -66,9 +71,9 @@ impl<F: Forge> Bot<'_, F> {
             if lines.len() > MAX_COMMANDS {
                 text += &format!("Only the first {MAX_COMMANDS} commands of a comment are answered.");
             }
-            let body = &Marker::Reply { to: comment.id }.on(&text);
-            self.poster.post(Write::Comment { pull: &read.pull, body }).await?;
+            replies
+                .push(Write::Comment { pull: &read.pull, body: Marker::Reply { to: comment.id }.on(&text) });
         }
-        Ok(())
+        self.reply(&read.pull, &replies).await
     }
 }

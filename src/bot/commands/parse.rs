@@ -39,9 +39,10 @@ pub(super) enum Command {
     PrintTensor(Box<PrintArgs>),
 }
 
-/// The lines that start with `/opgate`, but for those that a reader sees as quoted or as code, or does not see.
+/// The lines whose first word is `/opgate` in any case, but for those that a reader sees as quoted or as code, or
+/// does not see.
 pub(super) fn lines(body: &str) -> Vec<&str> {
-    if !body.contains(PREFIX) {
+    if !body.to_ascii_lowercase().contains(PREFIX) {
         return Vec::new();
     }
     let mut inert = pulldown_cmark::Parser::new(body)
@@ -58,10 +59,11 @@ pub(super) fn lines(body: &str) -> Vec<&str> {
         .peekable();
     let (mut found, mut start) = (Vec::new(), 0);
     for line in body.split_inclusive('\n') {
-        while inert.next_if(|range| range.end <= start).is_some() {}
-        let is_command = line.split_whitespace().next() == Some(PREFIX) && line.starts_with(PREFIX);
-        if is_command && !inert.peek().is_some_and(|range| range.contains(&start)) {
-            found.push(line.trim_end());
+        let first_word = start + line.len() - line.trim_start().len();
+        while inert.next_if(|range| range.end <= first_word).is_some() {}
+        let is_command = line.split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case(PREFIX));
+        if is_command && !inert.peek().is_some_and(|range| range.contains(&first_word)) {
+            found.push(line.trim());
         }
         start += line.len();
     }
@@ -73,13 +75,13 @@ pub(super) fn command(line: &str) -> Result<Result<Command, String>> {
     if line.len() > MAX_LINE {
         return Err(Error::new(format!("the command is longer than {MAX_LINE} bytes")));
     }
-    let line: Line = line.strip_prefix(PREFIX).unwrap_or(line).trim().parse()?;
+    let mut line: Line = line.get(PREFIX.len()..).unwrap_or_default().trim().parse()?;
     if line.redirect.is_some() {
         return Err(Error::new("a comment cannot write files").help("leave the `>` and the file out"));
     }
-    if line.words.is_empty() {
-        return Ok(Ok(Command::Help));
-    }
+    // A phone's keyboard writes `/Opgate Recheck`. What follows may be a path, whose case matters.
+    let Some(name) = line.words.first_mut() else { return Ok(Ok(Command::Help)) };
+    name.make_ascii_lowercase();
     Ok(Command::command()
         .bin_name(PREFIX)
         .try_get_matches_from(line.words)
@@ -115,7 +117,9 @@ mod tests {
             lines("```\n/opgate help\n```\n/opgate pt a_b_c.npy[0, :]"),
             ["/opgate pt a_b_c.npy[0, :]"]
         );
+        assert_eq!(lines("  /Opgate Recheck\nand\n\t/OPGATE help"), ["/Opgate Recheck", "/OPGATE help"]);
         for inert in [
+            "```\n  /opgate help\n```",
             "try /opgate help",
             "/opgates help",
             "    /opgate help",
@@ -136,7 +140,7 @@ mod tests {
         #[test]
         fn any_comment_gives_whole_lines_that_can_be_read(body in "(/opgate |pt |tensors |--size |[-\n>`~ é\\[\\]'\"<a0:]){0,30}") {
             for line in lines(&body) {
-                prop_assert!(body.lines().any(|whole| whole.trim_end() == line));
+                prop_assert!(body.lines().any(|whole| whole.trim() == line));
                 let _ = command(line);
             }
         }

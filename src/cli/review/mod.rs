@@ -33,6 +33,9 @@ pub(super) struct Args {
     /// Check every open pull request that has changed since it was last checked
     #[arg(long, conflicts_with = "pr")]
     sweep: bool,
+    /// After a `workflow_run` event, do nothing if the commit has a status from opgate already
+    #[arg(long, conflicts_with_all = ["pr", "sweep"])]
+    if_unchecked: bool,
     /// [default: the CI build's, or $GITHUB_REPOSITORY]
     #[arg(long, value_name = "OWNER/NAME")]
     repository: Option<String>,
@@ -79,9 +82,12 @@ impl Args {
             workspace: self.repo.clone().unwrap_or_else(|| step.workspace.clone()),
             policy: self.policy.clone().or_else(|| variable("INPUT_POLICY")),
             dry_run: self.dry_run,
+            if_unchecked: self.if_unchecked,
         };
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
         let started = runtime.context(|| "cannot start threads")?.block_on(async {
+            #[cfg(unix)]
+            clean_up_on_signals().context(|| "cannot listen for signals")?;
             let build = Build::detect(&variable);
             let trigger = self.trigger(build.as_ref())?;
             Ok(match locate(&self.flags(), build.as_ref(), &variable)? {
@@ -117,6 +123,7 @@ impl Args {
             (None, None) => match build {
                 Some(&Build { pull: Some(number), .. }) => Ok(Trigger::Pull(number)),
                 Some(Build { scheduled: true, .. }) => Ok(Trigger::Sweep),
+                Some(&Build { commit: Some(head), .. }) => Ok(Trigger::Head { head, since: None }),
                 Some(build) => Err(Error::new(build.not_a_pull()).help(
                     "run this step only for those, name one with --pr, or check them all with --sweep",
                 )),
@@ -142,6 +149,24 @@ impl Args {
 async fn run_on(forge: impl Forge, trigger: Trigger, options: &Options) -> (Run, bool, Option<String>) {
     let is_sweep = trigger == Trigger::Sweep;
     (bot::run(&forge, trigger, options).await, is_sweep, forge.files_url())
+}
+
+/// A cancelled job is sent one of these. The thread of the run may be deep in a fetch, so a worker ends the process.
+#[cfg(unix)]
+fn clean_up_on_signals() -> std::io::Result<()> {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
+        let mut signals = signal(kind)?;
+        tokio::spawn(async move {
+            if signals.recv().await.is_some() {
+                crate::git::remove_temporary_repositories();
+                // As a shell reports a process that the signal has ended.
+                std::process::exit(128 + kind.as_raw_value());
+            }
+        });
+    }
+    Ok(())
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

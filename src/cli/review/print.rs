@@ -15,6 +15,9 @@ pub(super) fn print(run: &Run, reports: &Reports, dry_run: bool, out: &mut Outpu
     let format = reports.printed().unwrap_or_default();
     let is_text = format == Format::Text;
     let mut account: String = run.notes.iter().map(|note| format!("Nothing to do: {note}.\n")).collect();
+    if run.postponed > 0 {
+        account += &format!("Left to the next sweep: {}.\n", report::counted(run.postponed, "pull request"));
+    }
     for write in &run.writes {
         if dry_run {
             account += &format!("Would {write}\n\n");

@@ -8,20 +8,24 @@ use std::collections::BTreeSet;
 
 use futures_util::future::try_join_all;
 use http::Method;
+use jiff::Timestamp;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 use url::Url;
 
 use super::api::{self, Api, Repeat, with_query};
+use super::failure::unless_refused;
 use super::locate::not_a_repository;
 use super::site::{Plain, Site};
 use super::{
-    Answer, Comment, Commit, Diff, FailureKind, Forge, InlineComment, Pull, Pulls, Review, Status, Write,
+    Answer, Comment, Commit, Diff, FailureKind, Forge, InlineComment, Pull, Pulls, Review, Standing, Status,
+    Write,
 };
 use crate::error::Result;
 use crate::git::{CommitId, MergeBases, Remote};
 use crate::policy::{Login, Permission, Team};
+use crate::report::escape;
 
 pub struct Gitea {
     api: Api<Plain>,
@@ -86,6 +90,19 @@ impl Gitea {
             self.api.send(Method::POST, &self.url(path), Some(body), Repeat::Never).await?;
         Ok(created.by())
     }
+
+    /// Before 1.26 the API cannot do this, and the conversation is left as it is.
+    async fn set_resolved(&self, comment: &Comment, resolved: bool) -> Answer<()> {
+        let verb = if resolved { "resolve" } else { "unresolve" };
+        let url = self.url(&format!("pulls/comments/{}/{verb}", comment.id));
+        match self.api.send::<IgnoredAny>(Method::POST, &url, None, Repeat::Harmless).await {
+            Err(failure) if failure.is_lasting() => {
+                tracing::info!("the conversation is left as it is: {}", escape::line(&failure.message));
+                Ok(())
+            }
+            other => other.map(drop),
+        }
+    }
 }
 
 impl Forge for Gitea {
@@ -95,6 +112,10 @@ impl Forge for Gitea {
 
     fn files_url(&self) -> Option<String> {
         self.site.home().map(|home| format!("{home}/src/commit"))
+    }
+
+    fn now(&self) -> Timestamp {
+        self.api.now()
     }
 
     async fn default_branch(&self) -> Answer<String> {
@@ -121,8 +142,11 @@ impl Forge for Gitea {
     async fn open_pulls(&self, which: Pulls<'_>) -> Answer<Vec<Pull>> {
         let filter =
             if let Pulls::Into(branch) = which { ("base_branch", branch) } else { ("sort", "recentupdate") };
-        let listed: Vec<wire::Listed> =
-            self.list(with_query(self.url("pulls"), &[("state", "open"), filter])).await?;
+        let url = with_query(self.url("pulls"), &[("state", "open"), filter]);
+        let listed: Vec<wire::Listed> = match which {
+            Pulls::Recent => self.api.get(&with_query(url, &[("limit", "50"), ("page", "1")])).await?,
+            _ => self.list(url).await?,
+        };
         let pulls = listed.into_iter().filter_map(|listed| listed.0).map(|pull| self.read_pull(pull));
         Ok(pulls.filter(|pull| which.includes(pull)).collect())
     }
@@ -145,15 +169,15 @@ impl Forge for Gitea {
         people::permission(self, login).await
     }
 
-    async fn status(&self, commit: CommitId, context: &str) -> Answer<Option<(Status, Option<Login>)>> {
+    async fn status(&self, commit: CommitId, context: &str) -> Answer<Option<Standing>> {
         // By index, since statuses of one second have no other order that lasts from page to page.
         let url = with_query(self.url(&format!("commits/{commit}/statuses")), &[("sort", "highestindex")]);
         let statuses: Vec<wire::Status> = self.list(url).await?;
         let newest =
             statuses.into_iter().filter(|status| status.context == context).max_by_key(|status| status.id);
-        Ok(newest.map(|status| status.into_neutral(context)).map(|(mut status, by)| {
-            status.url.take_if(|url| url.is_empty());
-            (status, by)
+        Ok(newest.map(|status| status.into_neutral(context)).map(|mut standing| {
+            standing.status.url.take_if(|url| url.is_empty());
+            standing
         }))
     }
 
@@ -183,7 +207,7 @@ impl Forge for Gitea {
 
     async fn write(&self, write: &Write<'_>) -> Answer<Option<Login>> {
         let comment_url = |comment: &Comment| self.url(&format!("issues/comments/{}", comment.id));
-        match *write {
+        match write {
             Write::Status { commit, status: Status { context, state, description, url } } => {
                 let link = url.as_deref().unwrap_or_default();
                 let body = json!({ "state": state.name(), "context": context, "description": description, "target_url": link });
@@ -199,11 +223,22 @@ impl Forge for Gitea {
                 let body = json!({ "commit_id": pull.head.to_string(), "event": "COMMENT", "body": body, "comments": comments });
                 return self.create(&format!("pulls/{}/reviews", pull.number), &body).await;
             }
-            // The API cannot resolve a conversation.
-            Write::Edit { comment, body, .. } | Write::EditInline { comment, body, .. } => {
+            Write::Edit { comment, body, .. } => {
+                self.api.update(Method::PATCH, &comment_url(comment), &json!({ "body": body })).await?;
+            }
+            Write::EditInline { comment, body, resolve, .. } => {
+                if let Some(resolved) = *resolve {
+                    self.set_resolved(comment, resolved).await?;
+                }
                 self.api.update(Method::PATCH, &comment_url(comment), &json!({ "body": body })).await?;
             }
             Write::Delete { comment, .. } => self.api.delete(&comment_url(comment)).await?,
+            // Some versions say that they have deleted a comment on a line, and keep it.
+            Write::DeleteInline { comment, .. } => {
+                let body = json!({ "body": "This repeated another comment." });
+                unless_refused(self.api.update(Method::PATCH, &comment_url(comment), &body).await)?;
+                self.api.delete(&comment_url(comment)).await?;
+            }
             Write::RequestReviews { pull, users, teams } => {
                 let prefix = format!("{}/", self.owner.to_lowercase());
                 let teams: Vec<_> =

@@ -97,5 +97,7 @@ fn data(reply: &http::Response<String>) -> Answer<Value> {
     if error["type"] == "RATE_LIMITED" || tells_of_a_limit(&message) {
         return Err(Failure::limited(message, reply));
     }
-    Err(Failure::new(FailureKind::Rejected, message))
+    // A query that runs out of time is told only by these words.
+    let is_passing = message.contains("timeout") || message.contains("Something went wrong");
+    Err(Failure::new(if is_passing { FailureKind::Broken } else { FailureKind::Rejected }, message))
 }

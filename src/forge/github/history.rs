@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::pushes::Pushes;
+use super::stacks::{self, Landing};
 use super::timeline::{ForcePush, Timeline};
 use super::{GitHub, wire};
 use crate::forge::failure::unless_refused;
@@ -18,27 +19,40 @@ use crate::git::CommitId;
 
 const UNCLEAR: &str = "GitHub may have moved it at a force-push or a merge, and does not say from where";
 
-pub(super) async fn trace(github: &GitHub, pull: &Pull, approvals: Vec<&mut Review>) -> Answer<()> {
+pub(super) async fn trace(github: &GitHub, pull: &Pull, mut approvals: Vec<&mut Review>) -> Answer<()> {
     let since = approvals.iter().map(|approval| given(approval)).min().unwrap_or(Timestamp::MAX);
     let (mut timeline, pushes) =
         tokio::try_join!(Timeline::read(github, pull), Pushes::read(github, pull, since))?;
+    let landing =
+        if timeline.retargets_since(since).is_empty() { None } else { Landing::read(github, pull).await? };
     let mut unclear = Vec::new();
-    for approval in approvals {
-        if timeline.retargeted >= Some(given(approval)) {
+    for (index, approval) in approvals.iter_mut().enumerate() {
+        let retargets = timeline.retargets_since(given(approval));
+        if !retargets.is_empty() && !landing.is_some_and(|landing| landing.explains(retargets)) {
             approval.seen = Seen::OtherTarget;
         } else if let Seen::Commit(named) = approval.seen {
             match pushes.reviewed(named, given(approval)) {
                 Some(commit) => approval.seen = Seen::Commit(commit),
-                None => unclear.push((approval, named)),
+                None => unclear.push((index, named)),
             }
         }
     }
-    if unclear.iter().any(|(approval, _)| !timeline.around(given(approval)).1.is_empty()) {
+    let is_stacked = pull.below().is_some() || landing.is_some();
+    let may_have_moved =
+        unclear.iter().any(|&(index, _)| !timeline.around(given(approvals[index])).1.is_empty());
+    if may_have_moved || (is_stacked && timeline.first_rewrite_below(since).is_some()) {
         timeline.name_old_heads(github, pull).await?;
     }
     let mut inquiry = Inquiry { github, pull, timeline, merges: BTreeMap::new(), checked: BTreeMap::new() };
-    for (approval, named) in unclear {
-        approval.seen = inquiry.seen(named, given(approval)).await?;
+    for (index, named) in unclear {
+        approvals[index].seen = inquiry.seen(named, given(approvals[index])).await?;
+    }
+    for approval in approvals.into_iter().filter(|_| is_stacked) {
+        if let Seen::Commit(head) = approval.seen {
+            let (at, timeline) = (given(approval), &inquiry.timeline);
+            let landed_since = landing.filter(|_| !timeline.retargets_since(at).is_empty());
+            approval.seen = stacks::seen(head, at, timeline, landed_since);
+        }
     }
     Ok(())
 }

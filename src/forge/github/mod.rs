@@ -3,6 +3,8 @@
 mod client;
 mod history;
 mod pushes;
+mod stacks;
+mod survey;
 mod threads;
 mod timeline;
 pub(super) mod wire;
@@ -12,16 +14,23 @@ use std::collections::BTreeSet;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use octocrab::Octocrab;
 use secrecy::SecretString;
 use url::Url;
 
 use super::api::{Api, with_query};
 use super::locate::{is_name, not_a_repository};
-use super::{Answer, Comment, Commit, Diff, Failure, FailureKind, Forge, Pull, Pulls, Review, Status, Write};
+use super::{
+    Answer, Comment, Commit, Diff, Failure, FailureKind, Forge, Pull, Pulls, Quota, Review, Standing, Survey,
+    Write,
+};
 use crate::error::{Error, Result};
 use crate::git::{CommitId, MergeBases, Remote};
 use crate::policy::{Login, Permission, Team};
+
+/// How many statuses of one name a commit takes.
+const MAX_STATUSES: usize = 1000;
 
 /// Where GitHub is. No address is worked out from another, since installations differ in how they relate.
 #[derive(Debug, Clone, Default)]
@@ -135,6 +144,14 @@ impl Forge for GitHub {
         self.home.as_ref().map(|home| format!("{home}/blob"))
     }
 
+    fn quota(&self) -> Option<Quota> {
+        self.api.quota()
+    }
+
+    fn now(&self) -> Timestamp {
+        self.api.now()
+    }
+
     async fn default_branch(&self) -> Answer<String> {
         if let Some(branch) = self.default_branch.get() {
             return Ok(branch.clone());
@@ -168,23 +185,31 @@ impl Forge for GitHub {
         let url = match which {
             // In the order of creation, an update between two pages cannot hide one.
             Pulls::Into(branch) => with_query(url, &[("base", branch)]),
-            Pulls::All | Pulls::At(_) => with_query(url, &[("sort", "updated"), ("direction", "desc")]),
+            Pulls::All | Pulls::Recent | Pulls::At { .. } => {
+                with_query(url, &[("sort", "updated"), ("direction", "desc")])
+            }
         };
         // GitHub's own searches by commit and by branch find nothing for a fork.
-        let enough = |page: &Vec<wire::Pull>| matches!(which, Pulls::At(head) if page.iter().any(|pull| pull.head.sha.0 == head));
+        let enough = |page: &Vec<wire::Pull>| match which {
+            Pulls::All | Pulls::Into(_) => false,
+            Pulls::Recent => true,
+            Pulls::At { head, since } => page.iter().any(|pull| {
+                pull.head.sha.0 == head
+                    || pull.updated_at.zip(since).is_some_and(|(updated, since)| updated < since)
+            }),
+        };
         let pulls = self.api.pages(url, enough).await?.into_iter().flatten();
         Ok(pulls.map(|pull| self.read_pull(pull)).filter(|pull| which.includes(pull)).collect())
+    }
+
+    async fn survey(&self) -> Answer<Option<Survey>> {
+        survey::read(self).await
     }
 
     async fn reviews(&self, pull: &Pull) -> Answer<Vec<Review>> {
         let listed: Vec<wire::Review> =
             self.api.list(self.list_url(&format!("pulls/{}/reviews", pull.number))).await?;
-        let mut reviews: Vec<_> = listed.into_iter().filter_map(wire::Review::into_neutral).collect();
-        // The list is in the order in which reviews were begun.
-        if reviews.iter().all(|review| review.at.is_some()) {
-            reviews.sort_by_key(|review| review.at);
-        }
-        Ok(reviews)
+        Ok(by_submission(listed.into_iter().filter_map(wire::Review::into_neutral).collect()))
     }
 
     async fn trace_approvals(&self, pull: &Pull, approvals: Vec<&mut Review>) -> Answer<()> {
@@ -211,13 +236,18 @@ impl Forge for GitHub {
         }
     }
 
-    async fn status(&self, commit: CommitId, context: &str) -> Answer<Option<(Status, Option<Login>)>> {
-        // Newest first. The combined status is shorter, but does not say who posted.
-        let is_named = |status: &wire::Status| status.context.eq_ignore_ascii_case(context);
-        let url = self.list_url(&format!("commits/{commit}/statuses"));
-        let pages = self.api.pages(url, |page: &Vec<wire::Status>| page.iter().any(is_named)).await?;
-        let newest = pages.into_iter().flatten().filter(is_named).rev().max_by_key(|status| status.id);
-        Ok(newest.map(|status| status.into_neutral(context)))
+    async fn status(&self, commit: CommitId, context: &str) -> Answer<Option<Standing>> {
+        // The combined status is shorter, but says neither who posted nor how many there are.
+        let mut all: Vec<wire::Status> =
+            self.api.list(self.list_url(&format!("commits/{commit}/statuses"))).await?;
+        all.retain(|status| status.context.eq_ignore_ascii_case(context));
+        let room = Some(MAX_STATUSES.saturating_sub(all.len()));
+        let newest = all.into_iter().rev().max_by_key(|status| status.id);
+        Ok(newest.map(|status| Standing { room, ..status.into_neutral(context) }))
+    }
+
+    async fn status_names(&self, commit: CommitId) -> Answer<Option<Vec<String>>> {
+        survey::status_names(self, commit).await
     }
 
     async fn comments(&self, pull: &Pull) -> Answer<Vec<Comment>> {
@@ -243,6 +273,14 @@ impl Forge for GitHub {
     async fn write(&self, write: &Write<'_>) -> Answer<Option<Login>> {
         write::carry_out(self, write).await
     }
+}
+
+/// GitHub lists reviews in the order in which they were begun.
+fn by_submission(mut reviews: Vec<Review>) -> Vec<Review> {
+    if reviews.iter().all(|review| review.at.is_some()) {
+        reviews.sort_by_key(|review| review.at);
+    }
+    reviews
 }
 
 #[cfg(test)]

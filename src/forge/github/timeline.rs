@@ -13,12 +13,14 @@ const QUERY: &str = "query($owner: String!, $name: String!, $number: Int!, $afte
   repository(owner: $owner, name: $name) {
     pullRequest(number: $number) {
       timelineItems(first: 100, after: $after, itemTypes: [
-        HEAD_REF_FORCE_PUSHED_EVENT, BASE_REF_CHANGED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT
+        HEAD_REF_FORCE_PUSHED_EVENT, BASE_REF_FORCE_PUSHED_EVENT,
+        BASE_REF_CHANGED_EVENT, AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT
       ]) {
         pageInfo { hasNextPage endCursor }
         nodes {
           __typename
           ... on HeadRefForcePushedEvent { createdAt beforeCommit { oid } afterCommit { oid } }
+          ... on BaseRefForcePushedEvent { createdAt beforeCommit { oid } afterCommit { oid } }
           ... on BaseRefChangedEvent { createdAt }
           ... on AutomaticBaseChangeSucceededEvent { createdAt }
         }
@@ -54,10 +56,11 @@ pub(super) struct ForcePush {
 
 #[derive(Default)]
 pub(super) struct Timeline {
-    /// When the target branch was last changed.
-    pub retargeted: Option<Timestamp>,
-    /// Oldest first.
+    /// When the target branch was changed. Each of these lists is oldest first.
+    retargets: Vec<Timestamp>,
     force_pushes: Vec<ForcePush>,
+    /// Those to the branch that it goes into.
+    rewrites_below: Vec<ForcePush>,
     names_old_heads: bool,
 }
 
@@ -75,7 +78,12 @@ impl Timeline {
             return Ok(());
         }
         match Self::query(github, pull).await {
-            Ok(fuller) if fuller.force_pushes.len() >= self.force_pushes.len() => *self = fuller,
+            Ok(fuller)
+                if fuller.force_pushes.len() >= self.force_pushes.len()
+                    && fuller.rewrites_below.len() >= self.rewrites_below.len() =>
+            {
+                *self = fuller
+            }
             Ok(_) => {}
             Err(failure) if failure.is_lasting() => tracing::warn!("{}", escape::line(&failure.message)),
             Err(failure) => return Err(failure),
@@ -88,6 +96,14 @@ impl Timeline {
         self.force_pushes.split_at(self.force_pushes.partition_point(|push| push.at < at))
     }
 
+    pub fn retargets_since(&self, at: Timestamp) -> &[Timestamp] {
+        &self.retargets[self.retargets.partition_point(|retarget| *retarget < at)..]
+    }
+
+    pub fn first_rewrite_below(&self, since: Timestamp) -> Option<&ForcePush> {
+        self.rewrites_below.iter().find(|push| push.at >= since)
+    }
+
     async fn query(github: &GitHub, pull: &Pull) -> Answer<Self> {
         let events = github.nodes(QUERY, pull.number, "timelineItems").await?;
         Ok(Self { names_old_heads: true, ..Self::of(events) })
@@ -98,24 +114,24 @@ impl Timeline {
         for Event { kind, at, commit_id, before, after } in events {
             // With no time, an event counts as later than any approval.
             let at = at.unwrap_or(Timestamp::MAX);
+            let push = ForcePush {
+                at,
+                old_head: before.map(|commit| commit.oid.0),
+                new_head: after.map(|commit| commit.oid.0).or_else(|| commit_id?.parse().ok()),
+            };
             match kind.as_deref().unwrap_or_default() {
-                "head_ref_force_pushed" | "HeadRefForcePushedEvent" => {
-                    timeline.force_pushes.push(ForcePush {
-                        at,
-                        old_head: before.map(|commit| commit.oid.0),
-                        new_head: after.map(|commit| commit.oid.0).or_else(|| commit_id?.parse().ok()),
-                    })
-                }
+                "head_ref_force_pushed" | "HeadRefForcePushedEvent" => timeline.force_pushes.push(push),
+                "base_ref_force_pushed" | "BaseRefForcePushedEvent" => timeline.rewrites_below.push(push),
                 "base_ref_changed"
                 | "automatic_base_change_succeeded"
                 | "BaseRefChangedEvent"
-                | "AutomaticBaseChangeSucceededEvent" => {
-                    timeline.retargeted = timeline.retargeted.max(Some(at))
-                }
+                | "AutomaticBaseChangeSucceededEvent" => timeline.retargets.push(at),
                 _ => {}
             }
         }
+        timeline.retargets.sort();
         timeline.force_pushes.sort_by_key(|push| push.at);
+        timeline.rewrites_below.sort_by_key(|push| push.at);
         timeline
     }
 }

@@ -1,6 +1,6 @@
 //! The few fields that are read of GitHub's replies, and what they mean.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
 use crate::forge::{self, Answer, Failure, FailureKind, Seen, State};
@@ -61,6 +61,10 @@ pub struct Pull {
     labels: Option<Vec<Label>>,
     pub head: Head,
     pub base: Branch,
+    stack: Option<Stack>,
+    pub updated_at: Option<Timestamp>,
+    #[serde(alias = "is_locked")]
+    locked: Option<bool>,
     requested_reviewers: Option<Vec<User>>,
     requested_teams: Option<Vec<Slug>>,
 }
@@ -81,6 +85,22 @@ pub struct Branch {
 }
 
 #[derive(Deserialize)]
+struct Stack {
+    number: Option<u64>,
+    base: Branch,
+}
+
+/// The target and the stack of a pull request that goes into `branch`. A stack is its number and its base.
+pub fn target_and_stack(
+    branch: String,
+    stack: Option<(Option<u64>, String)>,
+) -> (String, Option<forge::Stack>) {
+    let Some((number, base)) = stack else { return (branch, None) };
+    let below = if branch == base { None } else { Some(branch) };
+    (base, Some(forge::Stack { number, below }))
+}
+
+#[derive(Deserialize)]
 struct Label {
     name: String,
 }
@@ -94,6 +114,8 @@ impl Pull {
     pub fn into_neutral(self, home: &str, owner: &str) -> forge::Pull {
         let teams = self.requested_teams.into_iter().flatten();
         let source = self.head.repo.and_then(|repo| repo.full_name).zip(self.head.name);
+        let stack = self.stack.map(|stack| (stack.number, stack.base.name));
+        let (target, stack) = target_and_stack(self.base.name, stack);
         forge::Pull {
             number: self.number,
             url: self.html_url.unwrap_or_else(|| format!("{home}/pull/{}", self.number)),
@@ -106,7 +128,10 @@ impl Pull {
             labels: self.labels.into_iter().flatten().map(|label| label.name).collect(),
             head: self.head.sha.0,
             source: source.map(|(repository, branch)| forge::Source { repository, branch }),
-            target: self.base.name,
+            target,
+            stack,
+            updated: self.updated_at,
+            locked: self.locked.unwrap_or_default(),
             requested_users: self
                 .requested_reviewers
                 .iter()
@@ -129,12 +154,7 @@ pub struct Review {
 
 impl Review {
     pub fn into_neutral(self) -> Option<forge::Review> {
-        let state = match self.state.to_ascii_uppercase().as_str() {
-            "APPROVED" => ReviewState::Approved,
-            "CHANGES_REQUESTED" => ReviewState::ChangesRequested,
-            "DISMISSED" => ReviewState::Dismissed,
-            _ => return None,
-        };
+        let state = review_state(&self.state)?;
         let gone = || Seen::Unknown("GitHub no longer has the commit".to_owned());
         let seen = self.commit_id.map_or_else(gone, |sha| Seen::Commit(sha.0));
         Some(forge::Review {
@@ -144,6 +164,16 @@ impl Review {
             at: self.submitted_at,
             seen,
         })
+    }
+}
+
+/// `None` for a review that takes no position.
+pub fn review_state(name: &str) -> Option<ReviewState> {
+    match name.to_ascii_uppercase().as_str() {
+        "APPROVED" => Some(ReviewState::Approved),
+        "CHANGES_REQUESTED" => Some(ReviewState::ChangesRequested),
+        "DISMISSED" => Some(ReviewState::Dismissed),
+        _ => None,
     }
 }
 
@@ -208,18 +238,20 @@ pub struct Status {
 }
 
 impl Status {
-    pub fn into_neutral(self, context: &str) -> (forge::Status, Option<Login>) {
-        let known = [State::Success, State::Pending, State::Failure]
-            .into_iter()
-            .find(|state| state.name() == self.state);
+    pub fn into_neutral(self, context: &str) -> forge::Standing {
         let status = forge::Status {
             context: context.to_owned(),
-            state: known.unwrap_or(State::Error),
+            state: status_state(&self.state),
             description: self.description.unwrap_or_default(),
             url: self.target_url,
         };
-        (status, self.creator.map(|user| Login::new(&user.login)))
+        forge::Standing { status, by: self.creator.map(|user| Login::new(&user.login)), room: None }
     }
+}
+
+pub fn status_state(name: &str) -> State {
+    let mut known = [State::Success, State::Pending, State::Failure].into_iter();
+    known.find(|state| state.name().eq_ignore_ascii_case(name)).unwrap_or(State::Error)
 }
 
 /// In the conversation or on a line.
@@ -231,17 +263,26 @@ pub struct Comment {
     created_at: Option<Timestamp>,
     updated_at: Option<Timestamp>,
     in_reply_to_id: Option<u64>,
+    reactions: Option<Reactions>,
+}
+
+#[derive(Deserialize)]
+struct Reactions {
+    total_count: u64,
 }
 
 impl Comment {
     pub fn into_neutral(self) -> Option<forge::Comment> {
         let user = self.user.filter(|_| self.in_reply_to_id.is_none())?;
+        // Saving a new comment can touch it a second later, and a reaction can at any time.
+        let touched = self.created_at.zip(self.updated_at).map(|(made, last)| made.duration_until(last));
+        let has_reactions = self.reactions.is_some_and(|reactions| reactions.total_count > 0);
         Some(forge::Comment {
             id: self.id,
             thread: None,
             by_bot: user.kind.as_deref() == Some("Bot") || user.login.ends_with("[bot]"),
             author: Login::new(&user.login),
-            edited: self.updated_at > self.created_at,
+            edited: touched > Some(SignedDuration::from_secs(1)) && !has_reactions,
             body: self.body.unwrap_or_default(),
         })
     }

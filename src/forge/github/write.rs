@@ -10,7 +10,7 @@ use crate::policy::{Login, Team};
 use crate::report::escape;
 
 pub(super) async fn carry_out(github: &GitHub, write: &Write<'_>) -> Answer<Option<Login>> {
-    match *write {
+    match write {
         Write::Status { commit, status } => {
             let mut body = json!({ "state": status.state.name(), "context": status.context, "description": status.description });
             if let Some(url) = &status.url {
@@ -33,10 +33,13 @@ pub(super) async fn carry_out(github: &GitHub, write: &Write<'_>) -> Answer<Opti
         Write::Delete { comment, .. } => {
             github.api.delete(&github.url(&format!("issues/comments/{}", comment.id))).await?
         }
+        Write::DeleteInline { comment, .. } => {
+            github.api.delete(&github.url(&format!("pulls/comments/{}", comment.id))).await?
+        }
         Write::EditInline { pull, comment, body, resolve } => {
             edit(github, &format!("pulls/comments/{}", comment.id), body).await?;
             // The comment now says how things stand. Folding its thread takes more than some tokens may do.
-            if let Some(resolved) = resolve
+            if let Some(resolved) = *resolve
                 && let Err(failure) = threads::set_resolved(github, pull, comment, resolved).await
             {
                 tracing::info!("the thread is left as it is: {}", escape::line(&failure.message));

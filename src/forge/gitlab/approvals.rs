@@ -1,13 +1,14 @@
 //! Who approves, and what they had before them. An approval names no commit, but it has a time from the
 //! server's clock, and so has each version of the merge request.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::GitLab;
 use super::wire::{Note, Sha, User};
+use crate::forge::failure::unless_refused;
 use crate::forge::{Answer, Pull, Review, Seen};
 use crate::policy::{Login, ReviewState};
 
@@ -29,12 +30,22 @@ struct Version {
     created_at: Option<Timestamp>,
 }
 
+#[derive(Deserialize)]
+struct Reviewer {
+    user: User,
+    state: String,
+}
+
 /// What GitLab's own notes record, each at its latest.
 #[derive(Default)]
 struct Record {
     approved: BTreeMap<Login, Option<Timestamp>>,
     asked_for_changes: BTreeMap<Login, Timestamp>,
+    /// Who was asked for a review.
+    asked_to_review: BTreeMap<Login, Timestamp>,
     retargeted: Option<Timestamp>,
+    /// When someone who may merge set the requests for changes aside, unless that was undone.
+    bypassed: Option<Timestamp>,
 }
 
 impl Record {
@@ -48,6 +59,10 @@ impl Record {
             if moved_on || body.starts_with("changed target branch") {
                 record.retargeted = record.retargeted.max(Some(at));
             }
+            if body.contains("requested review from") {
+                let mentions = body.split([' ', ',']).filter(|word| word.starts_with('@'));
+                record.asked_to_review.extend(mentions.map(|name| (Login::new(name), at)));
+            }
             match (body, note.author.as_ref().map(User::login)) {
                 ("approved this merge request", Some(by)) => {
                     record.approved.insert(by, note.created_at);
@@ -55,6 +70,8 @@ impl Record {
                 ("requested changes", Some(by)) => {
                     record.asked_for_changes.insert(by, at);
                 }
+                ("bypassed reviews on this merge request", _) => record.bypassed = note.created_at,
+                ("removed the bypass on this merge request", _) => record.bypassed = None,
                 _ => {}
             }
         }
@@ -81,13 +98,26 @@ pub(super) async fn reviews(gitlab: &GitLab, pull: &Pull) -> Answer<Vec<Review>>
         let seen = if is_retargeted { Seen::OtherTarget } else { untraced() };
         reviews.push(review(user.login(), ReviewState::Approved, *noted, seen));
     }
-    for (by, at) in record.asked_for_changes {
-        if record.approved.get(&by).copied().flatten() <= Some(at) {
-            reviews.push(review(by, ReviewState::ChangesRequested, Some(at), untraced()));
-        }
+    let mut holds = record.asked_for_changes;
+    holds.retain(|by, at| record.approved.get(by).copied().flatten() <= Some(*at));
+    let unreviewed = if holds.is_empty() { BTreeSet::new() } else { unreviewed(gitlab, pull).await? };
+    for (by, at) in holds {
+        // Taking a request back leaves no note, only the state `unreviewed`. So does asking for another review,
+        // which the author can do, and which takes nothing back.
+        let is_withdrawn = unreviewed.contains(&by) && record.asked_to_review.get(&by) < Some(&at);
+        let is_lifted = is_withdrawn || record.bypassed > Some(at);
+        let state = if is_lifted { ReviewState::Dismissed } else { ReviewState::ChangesRequested };
+        reviews.push(review(by, state, Some(at), untraced()));
     }
     reviews.sort_by_key(|review| (review.at, review.state != ReviewState::Approved, review.by.clone()));
     Ok(reviews)
+}
+
+async fn unreviewed(gitlab: &GitLab, pull: &Pull) -> Answer<BTreeSet<Login>> {
+    let reviewers: Option<Vec<Reviewer>> =
+        unless_refused(gitlab.list(gitlab.pull_url(pull.number, "reviewers")).await)?;
+    let waiting = reviewers.into_iter().flatten().filter(|reviewer| reviewer.state == "unreviewed");
+    Ok(waiting.map(|reviewer| reviewer.user.login()).collect())
 }
 
 pub(super) async fn trace(gitlab: &GitLab, pull: &Pull, approvals: Vec<&mut Review>) -> Answer<()> {

@@ -7,13 +7,16 @@ mod write;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
+use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
 use url::Url;
 
 use super::api::{Api, with_query};
 use super::site::{Plain, Site};
-use super::{Answer, Comment, Commit, Diff, Failure, FailureKind, Forge, Pull, Pulls, Review, Status, Write};
+use super::{
+    Answer, Comment, Commit, Diff, Failure, FailureKind, Forge, Pull, Pulls, Review, Standing, Write,
+};
 use crate::error::Result;
 use crate::git::{CommitId, MergeBases, Remote};
 use crate::policy::{Login, Permission, Team};
@@ -95,6 +98,10 @@ impl Forge for GitLab {
         self.site.home().map(|home| format!("{home}/-/blob"))
     }
 
+    fn now(&self) -> Timestamp {
+        self.api.now()
+    }
+
     async fn default_branch(&self) -> Answer<String> {
         let ask = async || self.api.get::<wire::Repository>(&self.url("")).await?.into_default_branch();
         self.default_branch.get_or_try_init(ask).await.cloned()
@@ -132,8 +139,11 @@ impl Forge for GitLab {
         } else {
             ("order_by", "updated_at")
         };
-        let listed =
-            self.list(with_query(self.url("merge_requests"), &[("state", "opened"), filter])).await?;
+        let url = with_query(self.url("merge_requests"), &[("state", "opened"), filter]);
+        let listed: Vec<wire::MergeRequest> = match which {
+            Pulls::Recent => self.api.get(&with_query(url, &[("per_page", "100")])).await?,
+            _ => self.list(url).await?,
+        };
         let pulls = listed.into_iter().filter_map(|request| self.read_pull(request));
         Ok(pulls.filter(|pull| which.includes(pull)).collect())
     }
@@ -166,7 +176,7 @@ impl Forge for GitLab {
         Ok(Some(own.map(wire::Member::level).max().unwrap_or(Permission::None)))
     }
 
-    async fn status(&self, commit: CommitId, context: &str) -> Answer<Option<(Status, Option<Login>)>> {
+    async fn status(&self, commit: CommitId, context: &str) -> Answer<Option<Standing>> {
         let url =
             with_query(self.url(&format!("repository/commits/{commit}/statuses")), &[("name", context)]);
         // A status in an earlier pipeline of the same commit no longer holds the merge back.
@@ -180,7 +190,18 @@ impl Forge for GitLab {
             return Ok(None);
         };
         let by = self.or_own_login(newest.author.take()).await;
-        Ok(Some((newest.into_neutral(), by)))
+        Ok(Some(Standing { status: newest.into_neutral(), by, room: None }))
+    }
+
+    /// GitLab requires a pipeline, not a status by name, and makes one for a status that has none to join.
+    async fn would_stand_in_for_ci(&self, pull: &Pull, context: &str) -> Answer<bool> {
+        let Some(pipeline) = self.merge_request(pull.number).await?.head_pipeline else { return Ok(true) };
+        if !pipeline.is_made_of_statuses() {
+            return Ok(false);
+        }
+        let statuses: Vec<wire::Status> =
+            self.list(self.url(&format!("repository/commits/{}/statuses", pull.head))).await?;
+        Ok(statuses.iter().all(|status| status.name == context))
     }
 
     async fn comments(&self, pull: &Pull) -> Answer<Vec<Comment>> {

@@ -1,6 +1,6 @@
 //! The few fields that are read of GitLab's replies, and what they mean.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde::Deserialize;
 
 pub use crate::forge::github::wire::{Repository, Sha};
@@ -72,7 +72,9 @@ pub struct MergeRequest {
     pub reviewers: Option<Vec<User>>,
     pub diff_refs: Option<DiffRefs>,
     /// Not in lists.
-    head_pipeline: Option<Pipeline>,
+    pub head_pipeline: Option<Pipeline>,
+    updated_at: Option<Timestamp>,
+    discussion_locked: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -83,10 +85,17 @@ pub struct DiffRefs {
 }
 
 #[derive(Deserialize)]
-struct Pipeline {
+pub struct Pipeline {
     id: u64,
     sha: Option<Sha>,
     project_id: Option<u64>,
+    source: Option<String>,
+}
+
+impl Pipeline {
+    pub fn is_made_of_statuses(&self) -> bool {
+        self.source.as_deref() == Some("external")
+    }
 }
 
 impl MergeRequest {
@@ -109,6 +118,9 @@ impl MergeRequest {
             head: self.sha.or_else(|| self.diff_refs?.head_sha)?.0,
             source: None,
             target: self.target_branch,
+            stack: None,
+            updated: self.updated_at,
+            locked: self.discussion_locked.unwrap_or_default(),
             requested_users: self.reviewers.iter().flatten().map(User::login).collect(),
             requested_teams: Vec::new(),
         })
@@ -178,7 +190,6 @@ pub struct Note {
     pub system: bool,
     internal: Option<bool>,
     pub created_at: Option<Timestamp>,
-    updated_at: Option<Timestamp>,
     position: Option<serde::de::IgnoredAny>,
 }
 
@@ -190,14 +201,13 @@ impl Note {
     /// An internal note is left out, since an answer would quote it in public.
     pub fn into_neutral(self, thread: Option<String>) -> Option<forge::Comment> {
         let author = self.author.filter(|_| !self.system && self.internal != Some(true))?;
-        // Saving a new note can touch it again.
-        let touched = self.created_at.zip(self.updated_at).map(|(made, last)| made.duration_until(last));
         Some(forge::Comment {
             id: self.id,
             thread,
             author: author.login(),
             by_bot: author.is_bot(),
-            edited: touched >= Some(SignedDuration::from_secs(1)),
+            // The API cannot tell an edit from an emoji.
+            edited: false,
             body: self.body.unwrap_or_default(),
         })
     }

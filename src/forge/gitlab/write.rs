@@ -17,8 +17,8 @@ const MAX_LINK: usize = 255;
 
 pub(super) async fn carry_out(gitlab: &GitLab, write: &Write<'_>) -> Answer<Option<Login>> {
     let note_url = |pull: &Pull, id| gitlab.pull_url(pull.number, &format!("notes/{id}"));
-    match *write {
-        Write::Status { commit, status } => return set_status(gitlab, commit, status).await,
+    match write {
+        Write::Status { commit, status } => return set_status(gitlab, *commit, status).await,
         Write::Comment { pull, body } => {
             let url = gitlab.pull_url(pull.number, "notes");
             let created: wire::Created =
@@ -28,7 +28,9 @@ pub(super) async fn carry_out(gitlab: &GitLab, write: &Write<'_>) -> Answer<Opti
         Write::Edit { pull, comment, body } => {
             gitlab.api.update(Method::PUT, &note_url(pull, comment.id), &note(body)).await?;
         }
-        Write::Delete { pull, comment } => gitlab.api.delete(&note_url(pull, comment.id)).await?,
+        Write::Delete { pull, comment } | Write::DeleteInline { pull, comment } => {
+            gitlab.api.delete(&note_url(pull, comment.id)).await?
+        }
         Write::Review { pull, comments, .. } => start_threads(gitlab, pull, comments).await?,
         Write::EditInline { pull, comment, body, resolve } => {
             let thread = format!("discussions/{}", comment.thread.as_deref().unwrap_or_default());
@@ -72,7 +74,7 @@ async fn set_status(gitlab: &GitLab, commit: CommitId, status: &Status) -> Answe
         State::Failure | State::Error => "failed",
     };
     let mut body = json!({ "name": status.context, "description": status.description });
-    if let Some(link) = status.url.as_ref().filter(|link| link.len() <= MAX_LINK) {
+    if let Some(link) = status.url.as_deref().and_then(short_enough) {
         body["target_url"] = json!(link);
     }
     let head = gitlab.head(commit);
@@ -91,6 +93,15 @@ async fn set_status(gitlab: &GitLab, commit: CommitId, status: &Status) -> Answe
         posted = post(&body, state).await;
     }
     Ok(gitlab.or_own_login(posted?.author).await)
+}
+
+/// The query is what tells a later run that nothing has changed, so the path goes first.
+fn short_enough(link: &str) -> Option<String> {
+    let mut url: url::Url = link.parse().ok()?;
+    if link.len() > MAX_LINK {
+        url.set_path("");
+    }
+    Some(String::from(url)).filter(|link| link.len() <= MAX_LINK)
 }
 
 /// There is no review to hold them, so each comment is a thread of its own.

@@ -34,6 +34,8 @@ impl Hosted {
             "-c",
             "uploadpack.allowAnySHA1InWant=true",
             "-c",
+            "uploadpack.allowFilter=true",
+            "-c",
             "safe.directory=*",
             "upload-pack",
             "--stateless-rpc",

@@ -30,8 +30,16 @@ fn links() -> Value {
     Value::Object(names.split(' ').map(|name| (name.to_owned(), json!({ "href": SOMEWHERE }))).collect())
 }
 
+pub fn timestamp(clock: u64) -> jiff::Timestamp {
+    jiff::Timestamp::from_second(1_800_000_000 + clock as i64).unwrap()
+}
+
 pub fn time(clock: u64) -> String {
-    jiff::Timestamp::from_second(1_800_000_000 + clock as i64).unwrap().to_string()
+    timestamp(clock).to_string()
+}
+
+pub fn page_of(pull: &Pull) -> String {
+    format!("https://github.example/acme/widgets/pull/{}", pull.number)
 }
 
 pub fn user(login: &str) -> Value {
@@ -61,9 +69,13 @@ pub fn repository(state: &State) -> Value {
 }
 
 pub fn pull(state: &State, pull: &Pull) -> Value {
+    // Two of these are most of a list's bytes.
+    let repository = repository(state);
     let branch = |name: &str, commit: Oid| {
-        let sha = commit.to_string();
-        json!({ "ref": name, "label": name, "sha": sha, "user": user("acme"), "repo": repository(state) })
+        let mut branch =
+            json!({ "ref": name, "label": name, "sha": commit.to_string(), "user": user("acme") });
+        branch["repo"] = repository.clone();
+        branch
     };
     let label = |name: &String| {
         padded(
@@ -81,7 +93,10 @@ pub fn pull(state: &State, pull: &Pull) -> Value {
     head["repo"]["full_name"] = json!("pat/widgets");
     let known = json!({
         "number": pull.number,
-        "html_url": format!("https://github.example/acme/widgets/pull/{}", pull.number),
+        "html_url": page_of(pull),
+        "locked": pull.locked,
+        "updated_at": time(pull.updated),
+        "stack": state.stack_base(pull).map(|base| json!({ "number": 1, "base": { "ref": base, "sha": "unused" } })),
         "state": if pull.open { "open" } else { "closed" },
         "draft": pull.draft,
         "user": user(&pull.author),
@@ -95,9 +110,31 @@ pub fn pull(state: &State, pull: &Pull) -> Value {
     padded(
         known,
         "#id node_id url ~_links -body -assignee -milestone -closed_at -merged_at -merged_by -merge_commit_sha \
-         -auto_merge -mergeable mergeable_state ?merged ?locked ?maintainer_can_modify #additions #deletions \
-         #changed_files #comments #commits #review_comments created_at updated_at author_association comments_url \
+         -auto_merge -mergeable mergeable_state ?merged ?maintainer_can_modify #additions #deletions \
+         #changed_files #comments #commits #review_comments created_at author_association comments_url \
          commits_url diff_url issue_url patch_url review_comment_url review_comments_url statuses_url",
+    )
+}
+
+pub fn stack(state: &State) -> Value {
+    let layer = |number: &u64| {
+        let pull = &state.pulls[*number as usize - 1];
+        let branch = |commit: Oid| {
+            padded(json!({ "sha": commit.to_string(), "repo": padded(json!({}), "#id url name") }), "ref")
+        };
+        let known = json!({
+            "number": number,
+            "state": if pull.open { "open" } else { "closed" },
+            "merged_at": pull.merged.map(time),
+            "head": branch(pull.head),
+            "base": branch(pull.stale_base),
+        });
+        padded(known, "#id node_id url html_url title ?draft -user")
+    };
+    let layers: Vec<_> = state.stack.iter().map(layer).collect();
+    padded(
+        json!({ "base": { "ref": state.default_branch }, "pull_requests": layers }),
+        "#id #number node_id url ?open created_at",
     )
 }
 
@@ -119,7 +156,9 @@ pub fn comment(comment: &Comment) -> Value {
         "body": comment.body,
         "created_at": time(comment.id),
         "updated_at": time(comment.updated),
+        "reactions": padded(json!({ "total_count": comment.reactions }), "url #+1 #laugh #confused #heart #hooray #eyes #rocket"),
     });
+    known["reactions"]["-1"] = json!(0);
     let Some((path, side, line)) = &comment.place else {
         return padded(known, "node_id url html_url issue_url author_association");
     };
@@ -134,6 +173,7 @@ pub fn comment(comment: &Comment) -> Value {
 pub fn event((at, event): &(u64, Event)) -> Value {
     let (name, commit) = match event {
         Event::ForcePush { after, .. } => ("head_ref_force_pushed", Some(after.to_string())),
+        Event::ForcePushBelow { after, .. } => ("base_ref_force_pushed", Some(after.to_string())),
         Event::Retarget => ("base_ref_changed", None),
     };
     let known = json!({ "id": at, "event": name, "commit_id": commit, "created_at": time(*at), "actor": user("pat") });

@@ -3,7 +3,9 @@
 //! It has GitHub's limits and its known surprises. With `OPGATE_EXCHANGE_LOG` set, it appends each API
 //! request and reply to that file, for `.ci/github-contract`.
 
+mod graphql;
 mod json;
+mod quota;
 mod routes;
 mod state;
 
@@ -47,11 +49,8 @@ impl GitHub {
                     Reply::error(401, "Unauthorized")
                 };
             }
-            let reply = routes::route(
-                &mut state.lock().unwrap(),
-                request,
-                authorization.trim_start_matches("Bearer "),
-            );
+            let reply =
+                answer(&mut state.lock().unwrap(), request, authorization.trim_start_matches("Bearer "));
             log_exchange(request, &reply);
             reply
         });
@@ -73,6 +72,14 @@ impl GitHub {
             ("GITHUB_TOKEN", TOKEN.to_owned()),
         ]
     }
+}
+
+fn answer(state: &mut State, request: &Request, token: &str) -> Reply {
+    let refusal = if token == TOKEN { state.quota.spend(request) } else { None };
+    let reply = refusal.unwrap_or_else(|| routes::route(state, request, token));
+    let date =
+        jiff::fmt::rfc2822::DateTimePrinter::new().timestamp_to_rfc9110_string(&json::timestamp(state.clock));
+    state.quota.add_headers(request, reply.with("date", date.unwrap()), state.clock)
 }
 
 fn log_exchange(request: &Request, reply: &Reply) {

@@ -1,12 +1,14 @@
-//! The stand-in's REST and GraphQL endpoints.
+//! The stand-in's REST endpoints.
 
 use serde_json::{Value, json};
 
 use super::super::http::{Reply, Request};
-use super::state::{Comment, Event, State, Status};
-use super::{TOKEN, json as render};
+use super::state::{Comment, State, Status};
+use super::{TOKEN, graphql, json as render};
 
 const MAX_BODY: usize = 65_536;
+/// For one commit and one name.
+const MAX_STATUSES: usize = 1000;
 
 pub fn route(state: &mut State, request: &Request, token: &str) -> Reply {
     let who = match token.strip_prefix("as-") {
@@ -24,7 +26,7 @@ pub fn route(state: &mut State, request: &Request, token: &str) -> Reply {
     let parts: Vec<&str> = parts.iter().map(String::as_str).collect();
     let reply = match (request.method.as_str(), &parts[..]) {
         ("POST", ["api", "graphql"]) => {
-            graphql(state, &request.json()).map(|data| Reply::json(200, &json!({ "data": data })))
+            graphql::answer(state, &request.json()).map(|body| Reply::json(200, &body))
         }
         ("GET", ["api", "v3", "orgs", "acme", "teams", slug, "members"]) => state
             .teams
@@ -58,18 +60,22 @@ fn activity(state: &State, request: &Request) -> Option<Reply> {
 }
 
 fn read(state: &State, request: &Request, path: &[&str]) -> Option<Reply> {
-    let pull = |number: &str| state.pulls.iter().find(|pull| pull.number.to_string() == number);
+    let pull = |number: &str| state.pulls.get(number.parse::<usize>().ok()?.checked_sub(1)?);
     Some(match *path {
         [] => Reply::json(200, &render::repository(state)),
         ["pulls"] => {
             let base = request.query("base");
-            let open = state
-                .pulls
-                .iter()
-                .rev()
-                .filter(|pull| pull.open && base.as_ref().is_none_or(|base| *base == pull.target));
-            list(request, open.map(|pull| render::pull(state, pull)))
+            let mut open: Vec<_> = state.pulls.iter().rev().filter(|pull| pull.open).collect();
+            open.retain(|pull| base.as_ref().is_none_or(|base| *base == pull.target));
+            if request.query("sort").as_deref() == Some("updated") {
+                open.sort_by_key(|pull| std::cmp::Reverse(pull.updated));
+            }
+            let numbers = open.iter().map(|pull| json!(pull.number)).collect();
+            let whole =
+                |number: &Value| render::pull(state, &state.pulls[number.as_u64().unwrap() as usize - 1]);
+            Reply::page(request, numbers, |page| page.as_array().unwrap().iter().map(whole).collect())
         }
+        ["stacks", "1"] => Reply::json(200, &render::stack(state)),
         ["pulls", number] => Reply::json(200, &render::pull(state, pull(number)?)),
         ["pulls", number, "reviews"] => list(request, pull(number)?.reviews.iter().map(render::review)),
         ["pulls", number, "comments"] => list(request, pull(number)?.inline.iter().map(render::comment)),
@@ -116,12 +122,25 @@ fn write(state: &mut State, method: &str, path: &[&str], body: &Value, who: &str
         ("POST", ["statuses", _]) if text("description").chars().count() > 140 => {
             Reply::error(422, "description is too long")
         }
+        ("POST", ["issues" | "pulls", pull, "comments" | "reviews"])
+            if state.pulls[number(pull)? as usize - 1].locked =>
+        {
+            Reply::error(403, "Unable to create comment because issue is locked")
+        }
         ("POST", ["statuses", commit]) => {
+            let context = text("context");
+            let earlier = state.statuses.iter().filter(|one| one.commit == *commit && one.context == context);
+            if earlier.count() >= MAX_STATUSES {
+                return Some(Reply::error(
+                    422,
+                    "This SHA and context has reached the maximum number of statuses.",
+                ));
+            }
             let status = Status {
                 id: state.tick(),
                 by: who.to_owned(),
                 commit: (*commit).to_owned(),
-                context: text("context"),
+                context,
                 state: text("state"),
                 description: text("description"),
                 url: body["target_url"].as_str().map(str::to_owned),
@@ -135,9 +154,12 @@ fn write(state: &mut State, method: &str, path: &[&str], body: &Value, who: &str
         ("PATCH", ["issues" | "pulls", "comments", id]) => {
             Reply::json(200, &render::comment(&state.edit(id.parse().ok()?, &text("body"))?))
         }
-        ("DELETE", ["issues", "comments", id]) => {
+        ("DELETE", [kind @ ("issues" | "pulls"), "comments", id]) => {
             let id = state.find_comment(id.parse().ok()?)?.id;
-            state.pulls.iter_mut().for_each(|pull| pull.comments.retain(|comment| comment.id != id));
+            for pull in &mut state.pulls {
+                let comments = if *kind == "issues" { &mut pull.comments } else { &mut pull.inline };
+                comments.retain(|comment| comment.id != id);
+            }
             Reply::json(204, &Value::Null)
         }
         ("POST", ["pulls", pull, "reviews"]) => review(state, number(pull)?, body, who)?,
@@ -171,7 +193,7 @@ fn review(state: &mut State, number: u64, body: &Value, who: &str) -> Option<Rep
         }
         let (id, place) = (state.tick(), Some((path.to_owned(), side.to_owned(), line)));
         let body = comment["body"].as_str()?.to_owned();
-        comments.push(Comment { id, by: who.to_owned(), body, updated: id, place, resolved: false });
+        comments.push(Comment { id, by: who.to_owned(), body, updated: id, place, ..Comment::default() });
     }
     state.pull(number).inline.extend(comments);
     let position = match body["event"].as_str() {
@@ -181,42 +203,4 @@ fn review(state: &mut State, number: u64, body: &Value, who: &str) -> Option<Rep
         _ => "PENDING",
     };
     Some(Reply::json(200, &render::review(&state.review(number, who, position))))
-}
-
-/// Knows the queries that opgate sends by a word in each, and answers two nodes to a page.
-fn graphql(state: &mut State, request: &Value) -> Option<Value> {
-    let (query, variables) = (request["query"].as_str()?, &request["variables"]);
-    if query.starts_with("mutation") {
-        let name = if query.contains("unresolve") { "unresolveReviewThread" } else { "resolveReviewThread" };
-        state.find_comment(variables["id"].as_str()?.parse().ok()?)?.resolved = name == "resolveReviewThread";
-        return Some(json!({ name: { "thread": { "id": variables["id"] } } }));
-    }
-    let pull = state.pull(variables["number"].as_u64()?);
-    let thread = |comment: &Comment| {
-        json!({
-            "id": comment.id.to_string(),
-            "isResolved": comment.resolved,
-            "comments": { "nodes": [{ "fullDatabaseId": comment.id.to_string() }] },
-        })
-    };
-    let event = |(at, event): &(u64, Event)| match event {
-        Event::Retarget => json!({ "__typename": "BaseRefChangedEvent", "createdAt": render::time(*at) }),
-        Event::ForcePush { before, after } => json!({
-            "__typename": "HeadRefForcePushedEvent",
-            "createdAt": render::time(*at),
-            "beforeCommit": { "oid": before.to_string() },
-            "afterCommit": { "oid": after.to_string() },
-        }),
-    };
-    let (name, nodes): (_, Vec<_>) = if query.contains("reviewThreads") {
-        ("reviewThreads", pull.inline.iter().map(thread).collect())
-    } else {
-        ("timelineItems", pull.events.iter().map(event).collect())
-    };
-    let start: usize = variables["after"].as_str().map_or(Some(0), |cursor| cursor.parse().ok())?;
-    let end = nodes.len().min(start + 2);
-    let info = json!({ "hasNextPage": end < nodes.len(), "endCursor": end.to_string() });
-    Some(
-        json!({ "repository": { "pullRequest": { name: { "pageInfo": info, "nodes": nodes[start..end] } } } }),
-    )
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use git2::Oid;
 
 use super::super::git::{Hosted, Patch};
+use super::quota::Quota;
 
 #[derive(Debug, Clone)]
 pub struct State {
@@ -23,8 +24,14 @@ pub struct State {
     pub moves_approvals: bool,
     /// Whether the fork that the pull requests come from is private, and so not for the token to read.
     pub hides_fork: bool,
+    /// Whether GraphQL knows of stacks, as Enterprise Server's does not.
+    pub has_stacks: bool,
+    /// The numbers of the one stack's pull requests, lowest first.
+    pub stack: Vec<u64>,
+    /// What the workflow's token has spent in this hour.
+    pub quota: Quota,
     /// Counts seconds, and gives each thing its id.
-    clock: u64,
+    pub clock: u64,
 }
 
 #[derive(Debug, Clone)]
@@ -35,6 +42,10 @@ pub struct Pull {
     pub labels: Vec<String>,
     pub open: bool,
     pub draft: bool,
+    pub locked: bool,
+    pub merged: Option<u64>,
+    pub updated: u64,
+    /// The branch that it goes into, which in a stack is the one below.
     pub target: String,
     /// Where the target was when the pull request was opened. GitHub does not keep it fresh either.
     pub stale_base: Oid,
@@ -52,6 +63,7 @@ pub struct Pull {
 #[derive(Debug, Clone)]
 pub enum Event {
     ForcePush { before: Oid, after: Oid },
+    ForcePushBelow { before: Oid, after: Oid },
     Retarget,
 }
 
@@ -72,6 +84,8 @@ pub struct Comment {
     /// Path, side and line.
     pub place: Option<(String, String, u64)>,
     pub resolved: bool,
+    pub edited: bool,
+    pub reactions: u64,
 }
 
 #[derive(Debug, Clone)]
@@ -100,6 +114,9 @@ impl State {
             read_only: false,
             moves_approvals: false,
             hides_fork: false,
+            has_stacks: true,
+            stack: Vec::new(),
+            quota: Quota::default(),
             clock: 0,
         }
     }
@@ -113,6 +130,24 @@ impl State {
         &mut self.pulls[number as usize - 1]
     }
 
+    /// For what counts as an update of it.
+    fn touch(&mut self, number: u64) -> &mut Pull {
+        let now = self.clock;
+        self.pull(number).updated = now;
+        self.pull(number)
+    }
+
+    /// Moves the clock on, and renews the quota.
+    pub fn pass_hours(&mut self, hours: u64) {
+        self.clock += hours * 3600;
+        self.quota = Quota { limit: self.quota.limit, ..Quota::default() };
+    }
+
+    /// The branch whose rules it is held to.
+    pub fn stack_base(&self, pull: &Pull) -> Option<&str> {
+        self.stack.contains(&pull.number).then(|| self.pulls[self.stack[0] as usize - 1].target.as_str())
+    }
+
     pub fn open(&mut self, author: &str, target: &str, revision: &str) -> u64 {
         let (number, head) = (self.pulls.len() as u64 + 1, self.git.resolve(revision).unwrap());
         self.git.set_ref(&format!("refs/pull/{number}/head"), head);
@@ -124,6 +159,9 @@ impl State {
             labels: Vec::new(),
             open: true,
             draft: false,
+            locked: false,
+            merged: None,
+            updated: self.clock,
             target: target.to_owned(),
             stale_base: self.git.resolve(target).unwrap(),
             head,
@@ -142,23 +180,26 @@ impl State {
         self.git.set_ref(&format!("refs/pull/{number}/head"), after);
         let is_forced = self.git.merge_base(before, after) != Some(before);
         let moves = self.moves_approvals && (is_forced || self.git.parents(after).unwrap().len() > 1);
-        let pull = self.pull(number);
+        let pull = self.touch(number);
         pull.head = after;
         pull.heads.push((now, after));
         pull.events.extend(is_forced.then_some((now, Event::ForcePush { before, after })));
         let moved = pull.reviews.iter_mut().filter(|review| moves && review.state == "APPROVED");
         moved.for_each(|review| review.commit = after);
+        if let Some(&[_, above]) = self.stack.windows(2).find(|pair| is_forced && pair[0] == number) {
+            self.pull(above).events.push((now, Event::ForcePushBelow { before, after }));
+        }
     }
 
     pub fn retarget(&mut self, number: u64, target: &str) {
         let now = self.tick();
         target.clone_into(&mut self.pull(number).target);
-        self.pull(number).events.push((now, Event::Retarget));
+        self.touch(number).events.push((now, Event::Retarget));
     }
 
     pub fn review(&mut self, number: u64, by: &str, state: &'static str) -> Review {
         let review = Review { id: self.tick(), by: by.to_owned(), state, commit: self.pull(number).head };
-        self.pull(number).reviews.push(review.clone());
+        self.touch(number).reviews.push(review.clone());
         self.pull(number).requested.retain(|name| name != by);
         review
     }
@@ -172,7 +213,7 @@ impl State {
         let id = self.tick();
         let comment =
             Comment { id, by: by.to_owned(), body: body.to_owned(), updated: id, ..Comment::default() };
-        self.pull(number).comments.push(comment.clone());
+        self.touch(number).comments.push(comment.clone());
         comment
     }
 
@@ -183,9 +224,11 @@ impl State {
     }
 
     pub fn edit(&mut self, id: u64, body: &str) -> Option<Comment> {
+        // Nobody edits within a second.
+        self.tick();
         let now = self.tick();
         let comment = self.find_comment(id)?;
-        (comment.body, comment.updated) = (body.to_owned(), now);
+        (comment.body, comment.updated, comment.edited) = (body.to_owned(), now, true);
         Some(comment.clone())
     }
 
