@@ -61,6 +61,15 @@ impl Node<'_> {
         nodes.chunks_exact(2).map(|pair| (&pair[0], &pair[1]))
     }
 
+    /// A mapping's first entry with this key.
+    pub fn entry(&self, key: &str) -> Option<(&Self, &Self)> {
+        self.entries().find(|(written, _)| written.scalar() == Some(key))
+    }
+
+    pub fn value(&self, key: &str) -> Option<&Self> {
+        self.entry(key).map(|(_, value)| value)
+    }
+
     /// Its weight, and how deep it nests.
     fn extent(&self) -> (usize, usize) {
         match &self.content {

@@ -8,10 +8,6 @@ on: # zizmor: ignore[dangerous-triggers] the pull request is read as data, and n
   issue_comment:
     types: [created]
   merge_group:
-  schedule:
-    # Repairs what a lost event left behind. Daily, since each run compiles the Action.
-    - cron: "17 3 * * *"
-  workflow_dispatch:
 
 permissions: {}
 
@@ -19,9 +15,11 @@ jobs:
   review:
     # Require the status "opgate/<branch>" in the branch's rules, not this job.
     name: review
+    # Not for a signal that was skipped, and not for a comment that is no command, such as opgate's own.
     if: >-
-      github.event_name != 'issue_comment' ||
-      (github.event.issue.pull_request && contains(github.event.comment.body, '/opgate'))
+      github.event.workflow_run.conclusion != 'skipped' && (github.event_name != 'issue_comment' ||
+      (github.event.issue.pull_request && github.event.comment.user.type != 'Bot' &&
+      contains(github.event.comment.body, '/opgate')))
     runs-on: ubuntu-latest
     timeout-minutes: 20
     permissions:
@@ -29,7 +27,9 @@ jobs:
       pull-requests: write # to comment and to request reviews
       statuses: write # to post the verdict
     concurrency:
-      group: opgate-${{ github.event.issue.number || github.event.workflow_run.head_sha || github.ref }}
+      group: >-
+        opgate-${{ github.event.pull_request.number || github.event.issue.number ||
+        github.event.workflow_run.head_sha || github.ref }}
       cancel-in-progress: false
     steps:
       # Never the change: in a merge queue that is what a checkout would take.

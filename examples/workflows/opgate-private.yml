@@ -1,4 +1,4 @@
-# The gate in one file, for a repository whose pull requests come from its own branches.
+# The gate, for a repository whose pull requests come from its own branches. It goes with a daily sweep.
 name: opgate
 
 on:
@@ -9,10 +9,6 @@ on:
   issue_comment:
     types: [created]
   merge_group:
-  schedule:
-    # Repairs what a lost event left behind.
-    - cron: "17 * * * *"
-  workflow_dispatch:
 
 permissions: {}
 
@@ -20,9 +16,11 @@ jobs:
   review:
     # Require the status "opgate/<branch>" in the branch's rules, not this job.
     name: review
+    # Not for a review that only comments, and not for a comment that is no command, such as opgate's own.
     if: >-
-      github.event_name != 'issue_comment' ||
-      (github.event.issue.pull_request && contains(github.event.comment.body, '/opgate'))
+      github.event.review.state != 'commented' && (github.event_name != 'issue_comment' ||
+      (github.event.issue.pull_request && github.event.comment.user.type != 'Bot' &&
+      contains(github.event.comment.body, '/opgate')))
     runs-on: ubuntu-latest
     timeout-minutes: 20
     permissions:

@@ -13,6 +13,8 @@ permissions: {}
 jobs:
   signal:
     name: signal
+    # A review that only comments, such as opgate's own, changes no verdict.
+    if: github.event.review.state != 'commented'
     runs-on: ubuntu-latest
     timeout-minutes: 1
     steps:

@@ -6,6 +6,7 @@ use super::application::{self, ProjectKind};
 use super::codeowners::CodeOwners;
 use super::draft::Draft;
 use super::releases::{Choice, Releases};
+use super::workflows::SetUp;
 use crate::config::sources::SourceSettings;
 use crate::error::{Error, Result};
 use crate::files;
@@ -15,19 +16,25 @@ use crate::policy::POLICY_PATHS;
 use crate::sources::Sources;
 use crate::surface::declared::{DeclaredBy, Share};
 
+/// A path, and what is written there.
+type File = (&'static str, &'static str);
+
 const WORKFLOW: &str = ".github/workflows/opgate.yml";
-const FOR_FORKS: &[(&str, &str)] = &[
-    (WORKFLOW, include_str!("../../examples/workflows/opgate.yml")),
-    (".github/workflows/opgate-signal.yml", include_str!("../../examples/workflows/opgate-signal.yml")),
-];
-const FOR_PRIVATE: &[(&str, &str)] =
-    &[(WORKFLOW, include_str!("../../examples/workflows/opgate-private.yml"))];
+const SWEEP_PATH: &str = ".github/workflows/opgate-sweep.yml";
+const GATE: File = (WORKFLOW, include_str!("../../examples/workflows/opgate.yml"));
+const SIGNAL: File =
+    (".github/workflows/opgate-signal.yml", include_str!("../../examples/workflows/opgate-signal.yml"));
+const WATCH: File =
+    (".github/workflows/opgate-watch.yml", include_str!("../../examples/workflows/opgate-watch.yml"));
+const HOURLY_SWEEP: File = (SWEEP_PATH, include_str!("../../examples/workflows/opgate-sweep.yml"));
+const PRIVATE_GATE: File = (WORKFLOW, include_str!("../../examples/workflows/opgate-private.yml"));
+const DAILY_SWEEP: File = (SWEEP_PATH, include_str!("../../examples/workflows/opgate-sweep-private.yml"));
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Workflows {
-    /// Two workflows, safe for pull requests from forks
+    /// Workflows that are safe for pull requests from forks, with an hourly sweep
     Forks,
-    /// One workflow, for a repository with no forks
+    /// Workflows for a repository with no forks, with a daily sweep
     Private,
     /// The policy alone, for another CI system
     None,
@@ -82,17 +89,7 @@ pub fn init(repo: &Repo, workflows: Option<Workflows>) -> Result<Adopted> {
         _ => {}
     }
     let policy_path = existing.unwrap_or(usual);
-    // An earlier run may have been cut short between the two workflows.
-    let is_ours = || {
-        files::current(&root.join(WORKFLOW))
-            .is_ok_and(|text| text.as_deref() == Some(FOR_FORKS[0].1.as_bytes()))
-    };
-    let files = match workflows {
-        Workflows::Forks if !exists(WORKFLOW) || is_ours() => FOR_FORKS,
-        // Beside someone's own workflow, a second one would signal nothing.
-        Workflows::Forks | Workflows::Private => FOR_PRIVATE,
-        Workflows::None => &[],
-    };
+    let files = workflow_files(root, workflows, &SetUp::read(&tree)?);
     for path in files.iter().map(|(path, _)| *path).chain([policy_path]) {
         refuse_linked_folders(root, path)?;
     }
@@ -105,6 +102,35 @@ pub fn init(repo: &Repo, workflows: Option<Workflows>) -> Result<Adopted> {
         left_to_do: left_to_do(&draft, repo, policy_path, workflows),
         lacks_sources: draft.lacks_sources() && existing.is_none(),
     })
+}
+
+/// A gate that is there already keeps its kind, and gets the workflows that it lacks.
+fn workflow_files(root: &Path, wanted: Workflows, existing: &SetUp) -> Vec<File> {
+    // An earlier run may have been cut short between two files.
+    let holds = |(path, text): File| {
+        files::current(&root.join(path)).is_ok_and(|now| now.as_deref() == Some(text.as_bytes()))
+    };
+    let is_taken = root.join(WORKFLOW).symlink_metadata().is_ok();
+    let is_new = !is_taken && !existing.has_gate();
+    match wanted {
+        Workflows::None => Vec::new(),
+        Workflows::Forks if is_new => vec![GATE, SIGNAL, WATCH, HOURLY_SWEEP],
+        Workflows::Private if is_new => vec![PRIVATE_GATE, DAILY_SWEEP],
+        _ if holds(GATE) => vec![GATE, SIGNAL, WATCH, HOURLY_SWEEP],
+        _ => {
+            let mut files = Vec::new();
+            if is_taken {
+                files.push(GATE);
+            }
+            if existing.is_relayed && !existing.has_watch {
+                files.push(WATCH);
+            }
+            if existing.has_gate() && !existing.has_sweep {
+                files.push(if existing.takes_forks { HOURLY_SWEEP } else { DAILY_SWEEP });
+            }
+            files
+        }
+    }
 }
 
 /// For each package, how much of it counts under the default policy.
@@ -161,7 +187,7 @@ fn left_to_do(draft: &Draft<'_>, repo: &Repo, policy_path: &str, workflows: Work
     }
     steps.push(match workflows {
         Workflows::None => "Add a job that runs `opgate review` to your CI.".to_owned(),
-        _ => format!("In {WORKFLOW}, pin the action to the full commit id of a release."),
+        _ => "In the workflows, pin the action to the full commit id of a release.".to_owned(),
     });
     steps.push(format!("Merge these files into {branch}: the policy is read from the target branch."));
     steps.push(format!(

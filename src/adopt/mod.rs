@@ -7,6 +7,7 @@ mod init;
 mod releases;
 mod replay;
 mod validate;
+mod workflows;
 
 use std::path::Path;
 

@@ -1,8 +1,9 @@
-//! Every error and warning of a policy, in words.
+//! Every error and warning of a policy, and what the gate's workflows lack, in words.
 
 use std::fmt;
 use std::path::Path;
 
+use super::workflows::SetUp;
 use crate::error::{Error, Result};
 use crate::git::{Repo, Revision};
 use crate::policy::{ActivePolicy, POLICY_PATHS};
@@ -34,7 +35,11 @@ pub fn validate(dir: &Path, revision: Option<&str>, file: Option<&Path>) -> Resu
             error.help("write a policy with `opgate init`, or name a file")
         })?,
     };
-    Validation::new(policy, Some(&tree))
+    let mut validation = Validation::new(policy, Some(&tree))?;
+    if file.is_none() {
+        validation.warnings.extend(SetUp::read(&tree)?.warnings());
+    }
+    Ok(validation)
 }
 
 impl Validation {

@@ -123,7 +123,6 @@ fn our_own_gate_is_the_recipe() {
         let mut workflow = yaml(path);
         let steps = &mut workflow["jobs"]["review"]["steps"];
         *steps = steps.as_array().unwrap().last().unwrap()["with"].clone();
-        workflow["on"]["schedule"].take();
         workflow
     });
     assert_eq!(ours, recipe);

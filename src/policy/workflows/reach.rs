@@ -127,7 +127,12 @@ fn running_the_gate(files: &Files) -> BTreeSet<&str> {
 /// The workflows whose end starts one of the gate's.
 fn signals<'f>(files: &'f Files, gate: &BTreeSet<&str>) -> Vec<&'f str> {
     let awaited = gate.iter().filter_map(|path| files.get(*path)).flat_map(|file| &file.started_by);
-    let awaited: BTreeSet<String> = awaited.map(|name| name.to_lowercase()).collect();
+    let mut awaited: BTreeSet<String> = awaited.map(|name| name.to_lowercase()).collect();
+    // Beside a signal that has a name, a pattern for every workflow is only a safety net, and depends on none of them.
+    let is_for_all = |name: &String| name.chars().all(|letter| letter == '*');
+    if !awaited.iter().all(is_for_all) {
+        awaited.retain(|name| !is_for_all(name));
+    }
     let patterns = Globs::new(awaited.iter().filter(|name| name.contains(['*', '?', '['])), GlobKind::Names);
     let is_awaited = |name: &String| {
         let name = name.to_lowercase();

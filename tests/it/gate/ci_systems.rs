@@ -16,6 +16,7 @@ fn review_finds_the_pull_request_in_each_system() {
     let scene = Scene::<OnGitLab>::new(&[CAST]);
     let url = &scene.host.gitlab.server.url;
     let home = format!("{url}/acme/widgets");
+    let head = scene.host.project().git(&["rev-parse", "change"]);
     for (line, flags) in [
         (format!("JENKINS_URL={url} CHANGE_ID=1 CHANGE_URL={home}/-/merge_requests/1"), ""),
         (
@@ -25,6 +26,7 @@ fn review_finds_the_pull_request_in_each_system() {
             "",
         ),
         (format!("CIRCLECI=true CIRCLE_PULL_REQUEST={home}/-/merge_requests/1"), ""),
+        (format!("CIRCLECI=true CIRCLE_SHA1={head} CIRCLE_REPOSITORY_URL={home}.git"), "--forge gitlab"),
         (
             format!("TF_BUILD=True SYSTEM_PULLREQUEST_PULLREQUESTNUMBER=1 BUILD_REPOSITORY_URI={home}"),
             "--forge gitlab",

@@ -5,7 +5,7 @@ use std::sync::MutexGuard;
 
 use serde_json::{Value, json};
 
-use super::{CAST, HARMLESS, Host, OTHER_CAST, POLICY_PATH, Posted, assert_has};
+use super::{CAST, HARMLESS, Host, OTHER_CAST, POLICY_PATH, Posted, SCHEMA, assert_has};
 use crate::stand_in::gitlab::{BOT, GitLab, State, TOKEN, user};
 use crate::stand_in::http::{Fault, Reply, Request};
 use crate::support::{Project, Run, opgate_in};
@@ -84,9 +84,11 @@ impl Host for OnGitLab {
         self.state().note(pull, login, text);
     }
 
-    fn review(&self, pull: u64) -> Run {
+    fn review_command(&self, pull: u64) -> Command {
         let fork = [("CI_PROJECT_PATH", "pat/widgets"), ("CI_MERGE_REQUEST_PROJECT_PATH", "acme/widgets")];
-        Run::of(self.job().envs(fork).env("CI_MERGE_REQUEST_IID", pull.to_string()))
+        let mut command = self.job();
+        command.envs(fork).env("CI_MERGE_REQUEST_IID", pull.to_string());
+        command
     }
 
     fn posted(&self, pull: u64) -> Posted {
@@ -231,4 +233,48 @@ fn a_status_that_meets_another_update_is_sent_again() {
     let busy = Reply::error(409, "Another update to this commit status is in progress");
     scene.host.gitlab.server.fail("POST /api", 2, Fault::Instead(busy));
     assert_eq!(scene.is("success").states, ["pending", "success"]);
+}
+
+#[test]
+fn a_sweep_does_not_make_a_green_pipeline_of_its_own() {
+    let scene = Scene::new(&[HARMLESS]);
+    let sweep = || Run::of(scene.host.job().env("CI_PIPELINE_SOURCE", "schedule")).exits(0);
+    scene.host.state().request(scene.pull).pipeline = None;
+    sweep();
+    let waiting = scene.host.posted(scene.pull);
+    assert!(waiting.state() == "pending" && waiting.description.contains("pipeline"), "{waiting:?}");
+    sweep();
+    assert_eq!(scene.host.posted(scene.pull), waiting);
+    scene.host.state().request(scene.pull).pipeline = Some(1000);
+    sweep();
+    assert_eq!(scene.host.posted(scene.pull).state(), "success");
+}
+
+#[test]
+fn a_command_is_answered_after_an_emoji_has_touched_it() {
+    let scene = Scene::new(&[HARMLESS]);
+    scene.host.state().note(scene.pull, "pat", "/opgate help")["updated_at"] = json!("2030-01-01T00:00:00Z");
+    assert_eq!(scene.is("success").replies().len(), 1);
+}
+
+#[test]
+fn a_request_for_changes_ends_when_it_is_removed_or_bypassed_but_not_when_the_author_asks_again() {
+    let held = || {
+        let scene = Scene::new(&[SCHEMA]);
+        scene.approve("ada");
+        scene.host.request_changes(scene.pull, "bo");
+        scene.is("pending");
+        scene
+    };
+    let scene = held();
+    scene.host.state().request(scene.pull).unreviewed.push("bo");
+    scene.is("success");
+    scene.host.state().record(scene.pull, "pat", "requested review from @ada and @bo");
+    scene.is("pending");
+
+    let scene = held();
+    scene.host.state().record(scene.pull, "ada", "bypassed reviews on this merge request");
+    scene.is("success");
+    scene.host.state().record(scene.pull, "ada", "removed the bypass on this merge request");
+    scene.is("pending");
 }

@@ -40,8 +40,12 @@ pub trait Host {
 
     fn say(&self, pull: u64, login: &str, text: &str);
 
-    /// Runs `opgate review` on it, with no clone at hand.
-    fn review(&self, pull: u64) -> Run;
+    /// `opgate review` for it, with no clone at hand.
+    fn review_command(&self, pull: u64) -> std::process::Command;
+
+    fn review(&self, pull: u64) -> Run {
+        Run::of(&mut self.review_command(pull))
+    }
 
     /// What opgate has posted on it.
     fn posted(&self, pull: u64) -> Posted;

@@ -1,6 +1,7 @@
 //! What holds on every forge. `scenarios!(SomeHost)` makes a test of each.
 
 use super::{CAST, HARMLESS, Host, OTHER_CAST, POLICY_PATH, SCHEMA, Scene, assert_has};
+use crate::support::Run;
 
 /// Declares the scenarios, and the macro that lists them. Attributes given to that go on every test.
 macro_rules! declare {
@@ -186,6 +187,21 @@ declare! { ($)
         let posted = scene.is("pending");
         assert_has(posted.summary(), "needs approval");
         assert_eq!(posted.requested, ["ada"]);
+    }
+
+    fn runs_at_once_end_in_one_of_each_comment<H>() {
+        let scene = Scene::<H>::new(&[CAST]);
+        scene.host.say(scene.pull, "pat", " /Opgate help");
+        let commands = [(); 3].map(|()| scene.host.review_command(scene.pull));
+        std::thread::scope(|scope| {
+            for mut command in commands {
+                scope.spawn(move || Run::of(&mut command));
+            }
+        });
+        let posted = scene.host.posted(scene.pull);
+        assert_has(posted.summary(), "needs approval");
+        let open = posted.inline.iter().filter(|(.., text)| text.starts_with("<!-- opgate:1 open"));
+        assert_eq!((open.count(), posted.replies().len()), (1, 1), "{posted:#?}");
     }
 
     fn a_command_is_answered_once_and_only_for_those_who_may<H>() {

@@ -60,6 +60,17 @@ impl Hosted {
         self.open().reference(name, commit, true, "").unwrap();
     }
 
+    /// A commit on no branch, which writes one file.
+    pub fn commit(&self, parent: Oid, path: &str, text: &str) -> Oid {
+        let repository = self.open();
+        let parent = repository.find_commit(parent).unwrap();
+        let mut update = git2::build::TreeUpdateBuilder::new();
+        update.upsert(path, repository.blob(text.as_bytes()).unwrap(), git2::FileMode::Blob).unwrap();
+        let tree = update.create_updated(&repository, &parent.tree().unwrap()).unwrap();
+        let (tree, by) = (repository.find_tree(tree).unwrap(), parent.author());
+        repository.commit(None, &by, &by, "A change", &tree, &[&parent]).unwrap()
+    }
+
     pub fn parents(&self, commit: Oid) -> Option<Vec<Oid>> {
         Some(self.open().find_commit(commit).ok()?.parent_ids().collect())
     }

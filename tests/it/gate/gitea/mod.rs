@@ -157,8 +157,8 @@ impl Host for OnGitea {
         self.act(login, "POST", &format!("issues/{pull}/comments"), json!({ "body": text }));
     }
 
-    fn review(&self, pull: u64) -> Run {
-        self.run_on("pull_request_target", pull)
+    fn review_command(&self, pull: u64) -> std::process::Command {
+        self.command("pull_request_target", pull)
     }
 
     fn posted(&self, number: u64) -> Posted {

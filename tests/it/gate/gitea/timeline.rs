@@ -1,4 +1,4 @@
-//! A long timeline, on a Gitea that pages it as 1.26 does.
+//! What Gitea 1.26 does differently: it pages the timeline, and can resolve a conversation.
 
 use std::time::Duration;
 
@@ -53,4 +53,17 @@ fn a_change_of_target_is_seen_behind_pages_of_comments_and_of_hidden_line_commen
     scene.approve("ada");
     review().exits(0);
     assert!(proxy.take_requests().iter().any(|request| request.url.path().ends_with("/timeline")));
+}
+
+#[test]
+#[ignore = "needs .ci/gitea"]
+fn a_conversation_is_resolved_where_the_server_can_and_reworded_where_it_cannot() {
+    let (scene, proxy) = (Scene::<OnGitea>::new(&[CAST]), paging_proxy());
+    scene.is("pending");
+    scene.push(&[(CAST.0, "int b;\n")]);
+    let mut command = scene.host.review_command(scene.pull);
+    Run::of(command.env("GITHUB_API_URL", format!("{}/api/v1", proxy.url))).exits(0);
+    let resolve = regex::Regex::new(r"^POST .*/pulls/comments/\d+/resolve$").unwrap();
+    assert_eq!(proxy.take_requests().iter().filter(|request| resolve.is_match(&request.line())).count(), 1);
+    assert!(scene.host.posted(scene.pull).inline[0].2.contains("Resolved"));
 }

@@ -151,3 +151,23 @@ fn every_command_of_the_manual_is_answered() {
         assert_has(&help, &format!("`/opgate {}", row.split([' ', '`']).next().unwrap()));
     }
 }
+
+#[test]
+fn a_command_is_answered_after_spaces_in_any_case_after_a_late_save_and_after_a_reaction() {
+    for by_sweep in [false, true] {
+        let scene = Scene::new(&[HARMLESS]);
+        scene.is("success");
+        scene.host.say(scene.pull, "pat", "  /Opgate Recheck");
+        for (seconds, reactions) in [(1, 0), (600, 1)] {
+            let mut state = scene.state();
+            let id = state.comment(scene.pull, "pat", "/opgate recheck").id;
+            let comment = state.find_comment(id).unwrap();
+            (comment.updated, comment.reactions) = (id + seconds, reactions);
+        }
+        if by_sweep { scene.sweep() } else { scene.host.review(scene.pull) }.exits(0);
+        assert_eq!(
+            scene.posted().replies().iter().filter(|reply| reply.contains("Checked again")).count(),
+            3
+        );
+    }
+}

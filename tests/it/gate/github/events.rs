@@ -1,15 +1,10 @@
-//! Events, and the sweep that makes up for lost ones.
+//! Events, and what each has opgate look at.
 
 use serde_json::json;
 
 use super::{Scene, writes};
-use crate::gate::{CAST, HARMLESS, Host, POLICY_PATH};
-use crate::stand_in::http::{Fault, Reply};
+use crate::gate::{CAST, HARMLESS, Host};
 use crate::support::Run;
-
-fn sweep(scene: &Scene) -> Run {
-    Run::of(&mut scene.event("schedule", &json!({ "schedule": "17 * * * *" })))
-}
 
 #[test]
 fn an_event_only_says_where_to_look() {
@@ -61,56 +56,6 @@ fn what_is_not_an_open_pull_request_is_left_alone_and_says_so() {
 }
 
 #[test]
-fn a_sweep_passes_over_what_has_not_changed() {
-    let scene = Scene::new(&[CAST]);
-    scene.host.say(scene.pull, "eve", "Nice.");
-    sweep(&scene).exits(0);
-    assert_eq!(scene.posted().state(), "pending");
-    let requests = scene.requests(|| sweep(&scene).exits(0).says("#1 has not changed"));
-    assert!(requests.len() <= 5 && requests.iter().all(|request| !request.is_git() && !request.is_write()));
-    scene.merge_elsewhere(&[HARMLESS]);
-    assert!(writes(&scene.requests(|| sweep(&scene).exits(0).says("#1 has not changed"))).is_empty());
-}
-
-#[test]
-fn a_sweep_makes_up_for_each_kind_of_lost_event() {
-    let scene = Scene::new(&[CAST]);
-    let swept = || (sweep(&scene).exits(0), scene.posted()).1;
-    scene.is("pending");
-    scene.approve("ada");
-    assert_eq!(swept().state(), "success");
-    scene.host.dismiss(scene.pull, "ada");
-    assert_eq!(swept().state(), "pending");
-    scene.host.say(scene.pull, "pat", "/opgate help");
-    assert_eq!(swept().replies().len(), 1);
-    scene
-        .merge_elsewhere(&[(POLICY_PATH, "rules: [{ name: held, when: { labels: [hold] }, forbid: true }]")]);
-    assert_eq!(swept().state(), "success");
-    scene.push(&[HARMLESS]);
-    assert_eq!(swept().state(), "success");
-    scene.state().pull(scene.pull).labels.push("hold".to_owned());
-    assert_eq!(swept().state(), "failure");
-}
-
-#[test]
-fn a_sweep_goes_on_past_one_failure_and_stops_at_the_rate_limit() {
-    let scene = Scene::new(&[CAST]);
-    scene.host.project.commit(&[HARMLESS]);
-    let newer = scene.host.open("change");
-    let spent = Reply::error(403, "API rate limit exceeded").with("x-ratelimit-remaining", 0);
-    scene.server().fail(
-        "pulls/2/reviews",
-        1,
-        Fault::Instead(spent.with("x-ratelimit-reset", 9_000_000_000_u64)),
-    );
-    sweep(&scene).exits(2).says("stopped at the forge's rate limit");
-    assert_eq!(scene.posted().state(), "none");
-    scene.server().fail("pulls/2/reviews", 1, Fault::Instead(Reply::error(403, "Forbidden")));
-    sweep(&scene).exits(2);
-    assert_eq!((scene.host.posted(newer).state(), scene.posted().state()), ("error", "pending"));
-}
-
-#[test]
 fn the_commands_of_the_manual_and_of_the_workflows_run() {
     let scene = Scene::new(&[HARMLESS]);
     let manual = include_str!("../../../../docs/github.md")
@@ -121,14 +66,41 @@ fn the_commands_of_the_manual_and_of_the_workflows_run() {
         include_str!("../../../../docs/github.md"),
         include_str!("../../../../examples/workflows/opgate.yml"),
         include_str!("../../../../examples/workflows/opgate-private.yml"),
+        include_str!("../../../../examples/workflows/opgate-sweep.yml"),
+        include_str!("../../../../examples/workflows/opgate-sweep-private.yml"),
+        include_str!("../../../../examples/workflows/opgate-watch.yml"),
     ];
     let steps = workflows.map(|text| {
         text.split_once("command: review ").unwrap().1.lines().next().unwrap().trim_end_matches(" }")
     });
     let lines: Vec<_> = manual.chain(steps).collect();
-    assert_eq!(lines.len(), 6);
+    assert_eq!(lines.len(), 9);
     for line in lines {
         Run::of(scene.event("workflow_dispatch", &json!({})).args(line.split(' '))).exits(0);
     }
     assert_eq!(scene.posted().states, ["pending", "success"]);
+}
+
+#[test]
+fn the_end_of_any_workflow_checks_a_commit_that_has_no_status_and_otherwise_spends_no_quota() {
+    let scene = Scene::new(&[CAST]);
+    let run =
+        json!({ "workflow_run": { "name": "opgate/main", "head_sha": scene.git(&["rev-parse", "change"]) } });
+    let watch =
+        || Run::of(scene.event("workflow_run", &run).args(["--exit-zero", "--if-unchecked"])).exits(0);
+    watch();
+    assert_eq!(scene.posted().state(), "pending");
+    scene.state().pass_hours(1);
+    watch().says("has been checked");
+    assert_eq!(scene.state().quota.requests, 0);
+}
+
+#[test]
+fn the_search_for_a_head_that_has_moved_stops_at_pull_requests_older_than_the_event() {
+    let scene = Scene::new(&[CAST]);
+    for _ in 0..250 {
+        scene.host.open("main");
+    }
+    let run = json!({ "workflow_run": { "head_sha": "1".repeat(40), "created_at": "2030-01-01T00:00:00Z" } });
+    assert_eq!(scene.requests(|| Run::of(&mut scene.event("workflow_run", &run)).exits(0)).len(), 1);
 }

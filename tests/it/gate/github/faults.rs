@@ -1,12 +1,13 @@
 //! A GitHub that fails.
 
+use std::io::{Read, Write};
 use std::sync::Mutex;
 use std::time::Duration;
 
 use serde_json::json;
 
 use super::{Scene, posted, review_command, writes};
-use crate::gate::{CAST, Host, OTHER_CAST, Posted, assert_has};
+use crate::gate::{CAST, Host, OTHER_CAST, POLICY, POLICY_PATH, Posted, assert_has};
 use crate::stand_in::github::{GitHub, State};
 use crate::stand_in::http::{Fault, Reply};
 use crate::support::Run;
@@ -172,12 +173,78 @@ fn a_write_that_took_effect_behind_a_502_is_not_sent_again() {
 fn a_server_that_stays_down_is_given_up_on() {
     let scene = Scene::new(&[CAST]);
     scene.server().fail("", usize::MAX, Fault::Instead(Reply::error(503, "Service Unavailable")));
-    assert_eq!(scene.requests(|| scene.host.review(scene.pull).exits(2).says("503")).len(), 4);
+    assert_eq!(scene.requests(|| scene.host.review(scene.pull).exits(2).says("503")).len(), 5);
 }
 
 #[test]
-fn a_comparison_that_github_turns_down_is_reported_in_its_words() {
+fn an_outage_of_three_seconds_is_sat_out() {
     let scene = Scene::new(&[CAST]);
-    scene.server().fail("compare", 1, Fault::Instead(Reply::error(422, "this diff is taking too long")));
-    assert_has(&scene.is("error").description, "taking too long");
+    let mut start = None;
+    scene.server().intercept(move |request| {
+        let is_down = request.at - *start.get_or_insert(request.at) < Duration::from_secs(3);
+        is_down.then(|| Fault::Instead(Reply::error(503, "Service Unavailable")))
+    });
+    scene.is("pending");
+}
+
+#[test]
+fn a_diff_that_is_too_big_for_github_costs_only_the_comments_on_lines() {
+    let by_message = "  - { name: wip, when: { commit-message: 'WIP' }, require: { users: [bo] } }\n";
+    let scene = Scene::with_base(&[(POLICY_PATH, &format!("{POLICY}{by_message}"))], &[CAST]);
+    scene.git(&["commit", "-q", "--amend", "-m", "WIP"]);
+    scene.host.push(scene.pull, "change");
+    scene.server().intercept(|request| {
+        let has_diff = request.line().contains("/compare/") || request.line().ends_with("/files");
+        has_diff
+            .then(|| Fault::Instead(Reply::error(422, "Sorry, this diff is taking too long to generate.")))
+    });
+    let posted = scene.is("pending");
+    assert_eq!((posted.requested, posted.inline.len()), (vec!["ada".to_owned(), "bo".to_owned()], 0));
+    scene.sweep().exits(0).says("#1 has not changed");
+    scene.approve("ada");
+    scene.approve("bo");
+    scene.rebase();
+    scene.is("success");
+}
+
+/// Serves git's list of refs a byte at a time, for ever. Tells when it has begun.
+fn trickling_git() -> (String, std::sync::mpsc::Receiver<()>) {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let (url, (begun, begins)) =
+        (format!("http://{}", listener.local_addr().unwrap()), std::sync::mpsc::channel());
+    std::thread::spawn(move || {
+        let (mut stream, _) = listener.accept().unwrap();
+        assert!(stream.read(&mut [0; 4096]).unwrap() > 0);
+        stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 100000\r\n\r\n").unwrap();
+        let _ = begun.send(());
+        while stream.write_all(b"0").is_ok() {
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    });
+    (url, begins)
+}
+
+#[test]
+fn a_fetch_that_trickles_is_given_up_on() {
+    let scene = Scene::new(&[CAST]);
+    let mut command = scene.command();
+    command.env("GITHUB_SERVER_URL", trickling_git().0).args(["--timeout", "0.5"]);
+    Run::of(&mut command).exits(2).says("took too long");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_run_that_is_cancelled_leaves_no_repository_behind() {
+    for (signal, code) in [("-TERM", 143), ("-INT", 130)] {
+        let (scene, scratch) = (Scene::new(&[CAST]), tempfile::tempdir().unwrap());
+        let (url, begins) = trickling_git();
+        let mut run =
+            scene.command().env("GITHUB_SERVER_URL", url).env("TMPDIR", scratch.path()).spawn().unwrap();
+        begins.recv().unwrap();
+        let count = || std::fs::read_dir(scratch.path()).unwrap().count();
+        assert_eq!(count(), 1);
+        let kill = format!("kill {signal} {}", run.id());
+        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        assert_eq!((run.wait().unwrap().code(), count()), (Some(code), 0));
+    }
 }

@@ -8,8 +8,12 @@ mod faults;
 mod fetching;
 mod findings;
 mod moved;
+mod overlap;
 mod queue;
+mod quota;
 mod scale;
+mod stacks;
+mod sweep;
 
 use std::process::Command;
 
@@ -95,8 +99,10 @@ impl Host for OnGitHub {
         self.github.state().comment(pull, login, text);
     }
 
-    fn review(&self, pull: u64) -> Run {
-        Run::of(review_command(&self.github, self.runner.path()).args(["--pr", &pull.to_string()]))
+    fn review_command(&self, pull: u64) -> Command {
+        let mut command = review_command(&self.github, self.runner.path());
+        command.args(["--pr", &pull.to_string()]);
+        command
     }
 
     fn posted(&self, pull: u64) -> Posted {
@@ -123,9 +129,7 @@ impl Scene {
 
     /// For the scene's pull request.
     fn command(&self) -> Command {
-        let mut command = review_command(&self.host.github, self.host.runner.path());
-        command.args(["--pr", &self.pull.to_string()]);
-        command
+        self.host.review_command(self.pull)
     }
 
     /// As a workflow runs it.
@@ -135,6 +139,21 @@ impl Scene {
         let mut command = review_command(&self.host.github, self.host.runner.path());
         command.env("GITHUB_EVENT_NAME", name).env("GITHUB_EVENT_PATH", path);
         command
+    }
+
+    fn sweep(&self) -> Run {
+        Run::of(&mut self.event("schedule", &serde_json::json!({ "schedule": "17 * * * *" })))
+    }
+
+    /// Opens a pull request that writes one file on top of `main`.
+    fn open_with(&self, (path, text): (&str, &str)) -> u64 {
+        let mut state = self.state();
+        let head = state.git.commit(state.git.resolve("main").unwrap(), path, text);
+        state.open("pat", "main", &head.to_string())
+    }
+
+    fn state_of(&self, pull: u64) -> String {
+        self.host.posted(pull).state().to_owned()
     }
 
     /// The requests that something makes.

@@ -37,24 +37,24 @@ impl GitHub {
     }
 
     pub fn with_state(state: State) -> Self {
-        let git = state.git.clone();
         let shared = Arc::new(Mutex::new(state));
         let state = Arc::clone(&shared);
-        let server = Server::start(move |request| {
-            let authorization = request.headers.get("authorization").map_or("", String::as_str);
-            if request.url.path().starts_with(&format!("/{REPOSITORY}.git/")) {
-                return if authorization == GIT_CREDENTIALS {
-                    git.serve(request)
-                } else {
-                    Reply::error(401, "Unauthorized")
-                };
-            }
-            let reply =
-                answer(&mut state.lock().unwrap(), request, authorization.trim_start_matches("Bearer "));
-            log_exchange(request, &reply);
-            reply
-        });
-        Self { server, shared }
+        Self { server: Server::start(move |request| Self::handle(&state, request)), shared }
+    }
+
+    pub fn handle(state: &Mutex<State>, request: &Request) -> Reply {
+        let authorization = request.headers.get("authorization").map_or("", String::as_str);
+        if request.url.path().starts_with(&format!("/{REPOSITORY}.git/")) {
+            let git = state.lock().unwrap().git.clone();
+            return if authorization == GIT_CREDENTIALS {
+                git.serve(request)
+            } else {
+                Reply::error(401, "Unauthorized")
+            };
+        }
+        let reply = answer(&mut state.lock().unwrap(), request, authorization.trim_start_matches("Bearer "));
+        log_exchange(request, &reply);
+        reply
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {

@@ -13,6 +13,7 @@ pub struct Quota {
     /// Of REST's requests, and of GraphQL's points.
     pub limit: usize,
     pub requests: usize,
+    pub queries: usize,
     pub points: usize,
     pub writes: usize,
     /// How many requests were turned down for being over a limit.
@@ -21,7 +22,7 @@ pub struct Quota {
 
 impl Default for Quota {
     fn default() -> Self {
-        Self { limit: 1000, requests: 0, points: 0, writes: 0, refused: 0 }
+        Self { limit: 1000, requests: 0, queries: 0, points: 0, writes: 0, refused: 0 }
     }
 }
 
@@ -39,6 +40,7 @@ impl Quota {
             Reply::error(403, "You have exceeded a secondary rate limit").with("retry-after", 3600)
         } else {
             if is_graphql(request) {
+                self.queries += 1;
                 self.points += points(request)
             } else {
                 self.requests += 1

@@ -79,6 +79,8 @@ pub struct MergeRequest {
     /// Oldest first. Each is a thread of its own.
     pub notes: Vec<Value>,
     pub reviewers: Vec<Value>,
+    /// The reviewers whose state is `unreviewed`.
+    pub unreviewed: Vec<&'static str>,
     /// `None` as for a fork whose pipelines run in the fork.
     pub pipeline: Option<u64>,
 }
@@ -147,7 +149,7 @@ impl State {
         self.unapprove(iid, login);
     }
 
-    fn record(&mut self, iid: u64, login: &str, text: &str) {
+    pub fn record(&mut self, iid: u64, login: &str, text: &str) {
         self.note(iid, login, text)["system"] = json!(true);
     }
 

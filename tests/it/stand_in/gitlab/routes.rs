@@ -150,6 +150,10 @@ fn read(state: &State, request: &Request, iid: u64, path: &[&str]) -> Option<Rep
             ok(whole)
         }
         ["approvals"] => ok(json!({ "approved_by": one.approvals })),
+        ["reviewers"] => list(
+            request,
+            one.unreviewed.iter().map(|login| json!({ "user": user(login), "state": "unreviewed" })),
+        ),
         ["versions"] => {
             let versions = one.versions.iter().rev();
             list(

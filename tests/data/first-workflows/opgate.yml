@@ -1,0 +1,39 @@
+# The gate, for a repository that takes pull requests from forks. It needs opgate-signal.yml beside it.
+name: opgate
+
+on: # zizmor: ignore[dangerous-triggers] the pull request is read as data, and never checked out or run
+  workflow_run:
+    workflows: [opgate-signal]
+    types: [completed]
+  issue_comment:
+    types: [created]
+  merge_group:
+  schedule:
+    # Repairs what a lost event left behind.
+    - cron: "17 * * * *"
+  workflow_dispatch:
+
+permissions: {}
+
+jobs:
+  review:
+    # Require the status "opgate/<branch>" in the branch's rules, not this job.
+    name: review
+    if: >-
+      github.event_name != 'issue_comment' ||
+      (github.event.issue.pull_request && contains(github.event.comment.body, '/opgate'))
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    permissions:
+      contents: read # to fetch the commits
+      pull-requests: write # to comment and to request reviews
+      statuses: write # to post the verdict
+    concurrency:
+      group: opgate-${{ github.event.issue.number || github.event.workflow_run.head_sha || github.ref }}
+      cancel-in-progress: false
+    steps:
+      # No checkout: opgate fetches what it reads. Pin this to a release's full commit id.
+      - uses: OWNER/opgate@v0 # zizmor: ignore[unpinned-uses] until you pin it
+        with:
+          command: review --exit-zero
+          token: ${{ github.token }}
