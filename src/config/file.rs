@@ -28,10 +28,22 @@ pub struct PolicyFile {
     pub released: Option<ReleaseTags>,
     /// Authors who count as approving their own changes.
     pub self_approve: Option<List<String>>,
+    /// What the bot does on a pull request, beside its status and its summary.
+    pub review: Option<Review>,
     /// Named lists of people.
     pub groups: Option<BTreeMap<String, Group>>,
     /// The rules. Their order does not matter.
     pub rules: Option<Vec<Rule>>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case", expecting = "switches such as `{ requests: false }`")]
+#[schemars(deny_unknown_fields)]
+pub struct Review {
+    /// Whether to request reviews from the people who are needed: true by default.
+    pub requests: Option<bool>,
+    /// Whether to comment on the lines that a rule fired on: true by default.
+    pub line_comments: Option<bool>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -143,6 +155,8 @@ pub struct Require {
     pub groups: Option<List<String>>,
     /// The least access to the repository.
     pub permission: Option<Access>,
+    /// Logins or groups: whom to request a review from first, in order. The others still count.
+    pub ask: Option<List<String>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]

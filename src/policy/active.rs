@@ -47,6 +47,21 @@ pub struct Needs {
     pub commit_messages: bool,
 }
 
+/// What the bot does on a pull request, beside its status and its summary.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ReviewSettings {
+    /// Whether it requests reviews from the people who are needed.
+    pub requests: bool,
+    /// Whether it comments on the lines that a rule fired on.
+    pub line_comments: bool,
+}
+
+impl Default for ReviewSettings {
+    fn default() -> Self {
+        Self { requests: true, line_comments: true }
+    }
+}
+
 impl Default for ActivePolicy {
     fn default() -> Self {
         Self::new(Origin::BuiltIn, Ok(String::new()))
@@ -173,6 +188,10 @@ impl ActivePolicy {
 
     pub fn sources(&self) -> &SourceSettings {
         &self.compiled.sources
+    }
+
+    pub fn review(&self) -> ReviewSettings {
+        self.compiled.review
     }
 
     /// The `sources` of the policy that another revision has in this one's place.

@@ -10,6 +10,7 @@ mod conditions;
 mod evidence;
 mod files;
 mod firing;
+mod flow;
 mod metadata;
 mod people;
 mod release;
@@ -19,7 +20,7 @@ mod sources;
 mod tree_checks;
 mod workflows;
 
-pub use active::{ActivePolicy, Needs, POLICY_PATHS};
+pub use active::{ActivePolicy, Needs, POLICY_PATHS, ReviewSettings};
 pub use approvals::{Approvals, Approved};
 pub use change::Change;
 pub use compile::json_schema;

@@ -62,6 +62,8 @@ pub struct Part {
     pub users: Vec<Login>,
     pub teams: Vec<Team>,
     pub permission: Option<Permission>,
+    /// Whom to request a review from first, in order. Those who can never count are left out.
+    pub ask: Vec<Login>,
     pub approved_by: Vec<Login>,
 }
 

@@ -3,7 +3,7 @@
 use regex::Regex;
 
 use super::results::Part;
-use super::{Login, POLICY_PATHS, Permission};
+use super::{Login, POLICY_PATHS, Permission, flow};
 use crate::config::file::Status;
 use crate::config::{GlobKind, Globs};
 use crate::error::Result;
@@ -29,10 +29,16 @@ pub struct Rule {
     pub name: String,
     pub why: Option<String>,
     pub(super) when: Condition,
+    pub(super) when_text: String,
     pub effect: Effect,
 }
 
 impl Rule {
+    /// Its `when` on one line, such as `{ paths: ['src/**'], added: TODO }`. What YAML cannot say is in words.
+    pub fn condition_text(&self) -> String {
+        self.when_text.clone()
+    }
+
     /// Whether it can fire only where there is a finding.
     pub fn needs_a_finding(&self) -> bool {
         self.when.needs_a_finding()
@@ -146,20 +152,36 @@ pub(super) struct FindingTest {
 pub(super) fn built_in(policy_path: Option<&str>) -> Result<[Rule; 2]> {
     let policy_path = policy_path.map(|path| globset::escape(path).replace('!', "\\!"));
     let paths = POLICY_PATHS.into_iter().chain(CI_PATHS).chain(policy_path.as_deref());
+    let globs = paths.clone().map(flow::scalar).collect::<Vec<_>>().join(", ");
+    let edits_text =
+        format!("{{ paths: [{globs}] }}, or an edit to a workflow that could switch the gate off");
+    let uncovered_text = "{ findings: [breaking, drift, unverified] }, unless another rule takes the finding";
     let edits = FileTest { paths: Some(Globs::new(paths, GlobKind::Paths)?), ..FileTest::default() };
     let edits = Condition::Any(vec![Condition::Files(Box::new(edits)), Condition::GateWorkflows]);
-    let rule = |name: &str, why: &str, when| {
+    let rule = |name: &str, why: &str, when, when_text: &str| {
         let anyone = Part {
             needed: 1,
             users: Vec::new(),
             teams: Vec::new(),
             permission: Some(Permission::Write),
+            ask: Vec::new(),
             approved_by: Vec::new(),
         };
-        Rule { name: name.into(), why: Some(why.into()), when, effect: Effect::Require(vec![anyone]) }
+        Rule {
+            name: name.into(),
+            why: Some(why.into()),
+            when,
+            when_text: when_text.into(),
+            effect: Effect::Require(vec![anyone]),
+        }
     };
     Ok([
-        rule(INTERFACE, "This may break code that uses the public interface.", Condition::Uncovered),
-        rule(GATE, "These files decide how changes are checked.", edits),
+        rule(
+            INTERFACE,
+            "This may break code that uses the public interface.",
+            Condition::Uncovered,
+            uncovered_text,
+        ),
+        rule(GATE, "These files decide how changes are checked.", edits, &edits_text),
     ])
 }

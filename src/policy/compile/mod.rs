@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use super::rules::{self, Condition, Effect, Rule};
 use super::tree_checks::{Mention, Use};
-use super::{Login, Released};
+use super::{Login, Released, ReviewSettings, flow};
 use crate::config::file::{self, List, ReleaseTags};
 use crate::config::public::{Public, PublicGlobs};
 use crate::config::sources::SourceSettings;
@@ -27,6 +27,7 @@ pub(super) struct Compiled {
     pub sources: SourceSettings,
     pub released: Option<Released>,
     pub self_approve: Vec<Login>,
+    pub review: ReviewSettings,
     /// The built-in ones among them.
     pub rules: Vec<Rule>,
     /// Whether one of its own rules can fire where there is no finding.
@@ -81,6 +82,7 @@ impl Compiler<'_> {
         self.define_groups(&file.groups.unwrap_or_default(), outline.key("groups"));
         let released = file.released.and_then(|tags| self.released(&tags, outline.key("released")));
         let self_approve = self.logins(file.self_approve.as_ref(), outline.key("self-approve"));
+        let review = review_settings(&file.review.unwrap_or_default());
 
         let (mut rules, mut names) = (Vec::new(), BTreeSet::new());
         for (index, rule) in file.rules.iter().flatten().enumerate() {
@@ -98,7 +100,16 @@ impl Compiler<'_> {
         let has_rule_without_findings = rules.iter().any(|rule| !rule.when.needs_a_finding());
         rules.extend(built_in.iter().filter(|rule| !names.contains(&rule.name)).cloned());
         let (mentions, warnings) = (std::mem::take(&mut self.mentions), std::mem::take(&mut self.warnings));
-        Compiled { sources, released, self_approve, rules, has_rule_without_findings, mentions, warnings }
+        Compiled {
+            sources,
+            released,
+            self_approve,
+            review,
+            rules,
+            has_rule_without_findings,
+            mentions,
+            warnings,
+        }
     }
 
     fn public(&mut self, names: &[String], at: &Node) -> Option<Public> {
@@ -174,12 +185,13 @@ impl Compiler<'_> {
         if rule.allow && rule.name == rules::GATE {
             self.error(at.key("allow"), "the rule `gate` cannot allow", "give the rule another name");
         }
-        let when = match &rule.when {
-            Some(when) => self.when(when, at.key("when"), rule.allow),
-            None => replaced.map_or(Condition::All(Vec::new()), |rule| rule.when.clone()),
+        let (when, when_text) = match (&rule.when, replaced) {
+            (Some(when), _) => (self.when(when, at.key("when"), rule.allow), flow::one_line(at.key("when"))),
+            (None, Some(built_in)) => (built_in.when.clone(), built_in.when_text.clone()),
+            (None, None) => (Condition::All(Vec::new()), "every change".to_owned()),
         };
         let why = rule.why.clone().or_else(|| replaced.filter(|_| rule.when.is_none())?.why.clone());
-        Rule { name: rule.name.clone(), why, when, effect }
+        Rule { name: rule.name.clone(), why, when, when_text, effect }
     }
 
     /// Globs of paths if they have a use in the tree, else of names.
@@ -233,6 +245,14 @@ impl Compiler<'_> {
 
     fn has_given_up(&self) -> bool {
         self.errors.len() >= MAX_ERRORS
+    }
+}
+
+fn review_settings(written: &file::Review) -> ReviewSettings {
+    let default = ReviewSettings::default();
+    ReviewSettings {
+        requests: written.requests.unwrap_or(default.requests),
+        line_comments: written.line_comments.unwrap_or(default.line_comments),
     }
 }
 

@@ -34,20 +34,28 @@ impl Compiler<'_> {
     }
 
     pub(super) fn logins(&mut self, list: Option<&List<String>>, at: &Node) -> Vec<Login> {
-        let login = |(name, at): (&String, &Node)| {
-            let login = Login::new(name);
-            if name.contains('/') {
-                self.error(at, format!("`{name}` is a team, not a login"), "list it under `teams`");
-            } else if !is_one_name(login.as_str()) {
-                self.error(
-                    at,
-                    format!("`{name}` is not a login"),
-                    "write a list of account names: `[ada, bo]`",
-                );
-            }
-            login
-        };
-        items(list, at).map(login).collect()
+        items(list, at).map(|(name, at)| self.login(name, at)).collect()
+    }
+
+    fn login(&mut self, name: &str, at: &Node) -> Login {
+        let login = Login::new(name);
+        if name.contains('/') {
+            self.error(at, format!("`{name}` is a team, not a login"), "list it under `teams`");
+        } else if !is_one_name(login.as_str()) {
+            self.error(at, format!("`{name}` is not a login"), "write a list of account names: `[ada, bo]`");
+        }
+        login
+    }
+
+    /// The users and teams of a group. `None` once the rules name too many people.
+    fn expand(&mut self, group: &str, at: &Node) -> Option<(Vec<Login>, Vec<Team>)> {
+        let (users, teams) = self.groups.by_name.get(group)?;
+        self.groups.names_used += users.len() + teams.len();
+        if self.groups.names_used > MAX_NAMES {
+            self.error(at, format!("the rules name over {MAX_NAMES} people in all"), "use teams");
+            return None;
+        }
+        Some((users.clone(), teams.clone()))
     }
 
     fn teams(&mut self, list: Option<&List<String>>, at: &Node) -> Vec<Team> {
@@ -85,21 +93,17 @@ impl Compiler<'_> {
             if self.has_given_up() {
                 break;
             }
-            let Some((more_users, more_teams)) = self.groups.by_name.get(name) else {
+            if !self.groups.by_name.contains_key(name) {
                 let help = match self.groups.by_name.len() {
                     0 => "define it under `groups`".to_owned(),
                     _ => config::choices(name, self.groups.by_name.keys().map(String::as_str)),
                 };
                 self.error(at, format!("unknown group `{name}`"), help);
                 continue;
-            };
-            self.groups.names_used += more_users.len() + more_teams.len();
-            if self.groups.names_used > MAX_NAMES {
-                self.error(at, format!("the rules name over {MAX_NAMES} people in all"), "use teams");
-                break;
             }
-            users.extend_from_slice(more_users);
-            teams.extend_from_slice(more_teams);
+            let Some((more_users, more_teams)) = self.expand(name, at) else { break };
+            users.extend(more_users);
+            teams.extend(more_teams);
         }
         let users: Vec<_> = BTreeSet::from_iter(users).into_iter().collect();
         let teams: Vec<_> = BTreeSet::from_iter(teams).into_iter().collect();
@@ -120,7 +124,40 @@ impl Compiler<'_> {
         if !is_listed {
             permission = permission.max(Some(Permission::Write));
         }
-        Part { needed, users, teams, permission, approved_by: Vec::new() }
+        let mut compiled =
+            Part { needed, users, teams, permission, ask: Vec::new(), approved_by: Vec::new() };
+        if let Some(names) = &part.ask {
+            compiled.ask = self.ask(names, at.key("ask"), &compiled);
+        }
+        compiled
+    }
+
+    /// Those of `names` who may count for `part`, in order and each once. A group's name stands for its users.
+    fn ask(&mut self, names: &List<String>, at: &Node, part: &Part) -> Vec<Login> {
+        self.refuse_empty(&names.0, at);
+        let (mut ask, mut seen) = (Vec::new(), BTreeSet::new());
+        for (name, at) in items(Some(names), at) {
+            let logins = if self.groups.by_name.contains_key(name) {
+                let Some((users, _)) = self.expand(name, at) else { break };
+                users
+            } else if name.contains('/') {
+                self.error(at, format!("`{name}` is a team, not a login"), "name some of its members");
+                continue;
+            } else {
+                vec![self.login(name, at)]
+            };
+            if logins.is_empty() {
+                self.warn(at, &format!("the group `{name}` has no `users` to ask"), "name people by login");
+            }
+            let (eligible, others): (Vec<_>, Vec<_>) =
+                logins.into_iter().partition(|login| may_count(login, part));
+            if let Some(login) = others.first() {
+                let message = format!("an approval by `{login}` can never count here, so they are not asked");
+                self.warn(at, &message, "add them to `users`, or take them out of `ask`");
+            }
+            ask.extend(eligible.into_iter().filter(|login| seen.insert(login.clone())));
+        }
+        ask
     }
 }
 
@@ -128,10 +165,18 @@ fn is_one_name(name: &str) -> bool {
     !name.is_empty() && !name.contains(|char: char| char.is_whitespace() || matches!(char, ',' | '@' | '*'))
 }
 
+/// Whether the policy names everyone who can meet a part. Only the forge knows a team's members.
+fn is_closed(part: &Part) -> bool {
+    part.teams.is_empty() && !part.users.is_empty()
+}
+
+fn may_count(login: &Login, part: &Part) -> bool {
+    !is_closed(part) || part.users.binary_search(login).is_ok()
+}
+
 /// A team may have any number of members, so only the parts that list all their people are tried.
 fn can_be_met(parts: &[Part]) -> bool {
-    let closed: Vec<_> =
-        parts.iter().filter(|part| part.teams.is_empty() && !part.users.is_empty()).collect();
+    let closed: Vec<_> = parts.iter().filter(|part| is_closed(part)).collect();
     let mut fits: BTreeMap<&Login, Vec<usize>> = BTreeMap::new();
     for (index, part) in closed.iter().enumerate() {
         part.users.iter().for_each(|user| fits.entry(user).or_default().push(index));

@@ -11,6 +11,7 @@ mod lapses;
 mod properties;
 mod releases;
 mod replay;
+mod settings;
 mod sources;
 mod suggestions;
 mod validation;

@@ -71,6 +71,9 @@ fn what_yaml_would_misread_is_an_error() {
         ("rules: [{ name: a, when: { status: aded } }]", "did you mean `added`?"),
         ("rules: [{ name: a, require: [{ user: ada }] }]", "did you mean `users`?"),
         ("rules: [{ name: a, require: { users: 'ada, bo' } }]", "is not a login"),
+        ("rules: [{ name: a, require: { ask: acme/api } }]", "1:36: `acme/api` is a team"),
+        ("review: { line_comments: false }", "1:11: unknown key `line_comments`"),
+        ("review: { requests: never }", "1:21: review.requests: invalid type"),
         ("rules: [{ name: a, allow: true }]", "this would allow everything"),
         ("groups:\n  a: { users: x }\n  a: { users: y }", "3:3: the key `a` is given twice"),
         ("sources: { ops: [{ format: paddle, fils: [a] }] }", "did you mean `files`?"),
@@ -100,6 +103,16 @@ fn a_glob_that_matches_nothing_is_a_warning() {
     let run = validate(&policy).exits(0).says("warning: .opgate.yml:1:21: `src/pgk` matches nothing");
     run.says("3:42: `*.cc` matches nothing in the tree\n  help: to match in every folder, write `**/*.cc`")
         .says("2 warnings");
+}
+
+#[test]
+fn asking_someone_who_cannot_approve_is_a_warning() {
+    let policy =
+        "groups: { ops: { teams: a/b } }\nrules: [{ name: r, require: { users: ada, ask: [bo, ops] } }]";
+    validate(policy)
+        .exits(0)
+        .says("warning: .opgate.yml:2:49: an approval by `bo` can never count here")
+        .says("warning: .opgate.yml:2:53: the group `ops` has no `users` to ask");
 }
 
 #[test]

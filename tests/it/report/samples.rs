@@ -27,7 +27,14 @@ fn judged(id: &str, subject: &str, message: &str, place: Place) -> JudgedFinding
 }
 
 fn part(needed: usize, users: &[&str], approved_by: &[&str]) -> Part {
-    Part { needed, users: logins(users), teams: vec![], permission: None, approved_by: logins(approved_by) }
+    Part {
+        needed,
+        users: logins(users),
+        teams: vec![],
+        permission: None,
+        ask: vec![],
+        approved_by: logins(approved_by),
+    }
 }
 
 fn waiting(name: &str, triggers: Vec<Trigger>, parts: Vec<Part>) -> Requirement {
