@@ -68,12 +68,24 @@ pub struct Rule {
     pub when: Option<When>,
     /// Who must approve. Each part of a list needs different people.
     pub require: Option<List<Require>>,
+    /// How long an approval of an earlier commit counts: `evidence` by default.
+    pub lasts: Option<Lasts>,
     /// No approval lifts the rule.
     #[serde(default)]
     pub forbid: bool,
     /// What the rule matches is still shown, but is taken out of the other rules.
     #[serde(default)]
     pub allow: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Lasts {
+    /// Until the rule fires on something that was not approved.
+    #[default]
+    Evidence,
+    /// Whatever is pushed later, if the rule fired at the approved commit too.
+    Rule,
 }
 
 /// Every key must hold: those about files for one file, and those about findings for one finding.
@@ -93,11 +105,11 @@ pub struct When {
     pub status: Option<List<Status>>,
     /// An interval for the file's size, such as ">1MB".
     pub file_size: Option<String>,
-    /// A regex for the added lines of a hunk.
+    /// A regex with a match, in the file at head, that overlaps an added line.
     pub added: Option<List<String>>,
-    /// A regex for the removed lines of a hunk.
+    /// A regex with a match, in the file at base, that overlaps a removed line.
     pub removed: Option<List<String>>,
-    /// A regex for the added or the removed lines of a hunk.
+    /// A regex with a match that overlaps an added or a removed line.
     pub changed: Option<List<String>>,
     /// A regex that lets through each match of `added`, `removed` or `changed` that it is found in.
     pub except: Option<List<String>>,

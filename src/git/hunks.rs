@@ -62,10 +62,23 @@ impl Hunk {
             };
             old += u32::from(kind != LineKind::Added);
             new += u32::from(kind != LineKind::Removed);
-            let text = text.strip_suffix(b"\r").unwrap_or(text);
-            let without_mark = text.strip_prefix("\u{feff}".as_bytes()).filter(|_| number == 1);
-            Some(Line { kind, number, text: without_mark.unwrap_or(text) })
+            Some(Line { kind, number, text: bare(text, number) })
         })
+    }
+}
+
+/// The lines of a whole file, each as a [`Line`] has its text.
+pub fn lines(content: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let lines = content.split_inclusive(|&byte| byte == b'\n').zip(1..);
+    lines.map(|(line, number)| bare(line.strip_suffix(b"\n").unwrap_or(line), number))
+}
+
+/// A line without its carriage return, and the first also without a byte-order mark.
+fn bare(line: &[u8], number: u32) -> &[u8] {
+    let line = line.strip_suffix(b"\r").unwrap_or(line);
+    match line.strip_prefix("\u{feff}".as_bytes()) {
+        Some(rest) if number == 1 => rest,
+        _ => line,
     }
 }
 
@@ -83,7 +96,7 @@ pub fn diff(base: &Revision<'_>, head: &Revision<'_>, change: &FileChange) -> Re
 }
 
 /// Nothing for a side that does not exist, and `None` for one that is too large.
-pub(super) fn content(revision: &Revision<'_>, entry: Option<&Entry>) -> Result<Option<Vec<u8>>> {
+pub fn content(revision: &Revision<'_>, entry: Option<&Entry>) -> Result<Option<Vec<u8>>> {
     let Some(entry) = entry else { return Ok(Some(Vec::new())) };
     let content =
         (revision.size(entry)? <= MAX_FILE_SIZE as u64).then(|| revision.read(entry)).transpose()?;

@@ -18,7 +18,7 @@ mod work_tree;
 pub use changes::{FileChange, changes};
 pub use fetch::Objects;
 pub use history::{Header, Step};
-pub use hunks::{FileDiff, Hunk, Line, LineKind, diff};
+pub use hunks::{FileDiff, Hunk, Line, LineKind, content, diff, lines};
 pub use links::join_paths;
 pub use renames::with_renames;
 pub use repo::{CommitId, MergeBases, Repo};

@@ -9,6 +9,7 @@ use super::firing::Firing;
 use super::results::{FiredRule, Ignored, IgnoredBecause, Part, Requirement};
 use super::rules::{Effect, Rule};
 use super::{ActivePolicy, Directory, Login, Permission, Review, ReviewState, Reviewed};
+use crate::config::file::Lasts;
 use crate::error::Result;
 use crate::findings::Fingerprint;
 use crate::git::{CommitId, MergeBases};
@@ -47,6 +48,9 @@ impl Approved {
         let Some(counts) = self.0.get(&rule.name) else {
             return Some(now.iter().map(|(_, item)| item).collect());
         };
+        if rule.lasts == Lasts::Rule {
+            return None;
+        }
         let mut used: BTreeMap<&Fingerprint, usize> = BTreeMap::new();
         let is_new = |(fingerprint, _): &&'i (Fingerprint, Item)| {
             let used = used.entry(fingerprint).and_modify(|used| *used += 1).or_insert(1);

@@ -2,19 +2,17 @@
 
 use std::borrow::Cow;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustc_hash::FxHashMap;
 
 use super::Metadata;
+use super::held::Held;
+use super::lines::{Block, FileSide};
 use crate::config::file::Status;
 use crate::config::{GlobIndex, GlobKind, Globs};
 use crate::error::Result;
 use crate::findings::{Finding, Fingerprint};
 use crate::git::{self, CommitId, Entry, FileChange, FileDiff, Repo, Revision};
-
-/// The most bytes of hunks that are kept. Those of further files are worked out again for each rule.
-const MAX_HELD: usize = 64 << 20;
 
 pub struct Change<'a> {
     repo: &'a Repo,
@@ -29,7 +27,8 @@ pub struct Change<'a> {
     by_path: OnceLock<GlobIndex>,
     by_name: OnceLock<GlobIndex>,
     files: OnceLock<Result<Files>>,
-    held: AtomicUsize,
+    held_diffs: Held,
+    held_texts: Held,
     messages: OnceLock<Result<Option<Vec<String>>>>,
 }
 
@@ -43,6 +42,8 @@ struct Files {
 pub(super) struct File {
     pub sides: FileChange,
     diff: OnceLock<Option<FileDiff>>,
+    old_text: OnceLock<Option<Block>>,
+    new_text: OnceLock<Option<Block>>,
     fingerprint: OnceLock<Result<Fingerprint>>,
 }
 
@@ -65,7 +66,8 @@ impl<'a> Change<'a> {
             by_path: OnceLock::new(),
             by_name: OnceLock::new(),
             files: OnceLock::new(),
-            held: AtomicUsize::new(0),
+            held_diffs: Held::default(),
+            held_texts: Held::default(),
             messages: OnceLock::new(),
         }
     }
@@ -127,16 +129,26 @@ impl<'a> Change<'a> {
 
     /// `None` for a file that is too large to compare.
     pub(super) fn diff<'f>(&self, file: &'f File) -> Result<Option<Cow<'f, FileDiff>>> {
-        if let Some(held) = file.diff.get() {
-            return Ok(held.as_ref().map(Cow::Borrowed));
-        }
-        let diff = git::diff(self.base, self.head, &file.sides)?;
-        let size = diff.iter().flat_map(|diff| &diff.hunks).map(|hunk| hunk.body.len()).sum::<usize>();
-        let with_it = |held: usize| Some(held + size).filter(|&held| held <= MAX_HELD);
-        if self.held.fetch_update(Ordering::Relaxed, Ordering::Relaxed, with_it).is_err() {
-            return Ok(diff.map(Cow::Owned));
-        }
-        Ok(file.diff.get_or_init(|| diff).as_ref().map(Cow::Borrowed))
+        let read = || git::diff(self.base, self.head, &file.sides);
+        self.held_diffs
+            .get_or_read(&file.diff, read, |diff| diff.hunks.iter().map(|hunk| hunk.body.len()).sum())
+    }
+
+    /// All the lines of one side of a file. `None` if it is too large to compare.
+    pub(super) fn text(&self, side: FileSide) -> Result<Option<Cow<'_, Block>>> {
+        let file = &self.files()?[side.file];
+        let (revision, entry, cell) = if side.added {
+            (self.head, &file.sides.new, &file.new_text)
+        } else {
+            (self.base, &file.sides.old, &file.old_text)
+        };
+        let read = || Ok(git::content(revision, entry.as_ref())?.map(|content| Block::of_file(&content)));
+        self.held_texts.get_or_read(cell, read, Block::memory)
+    }
+
+    pub(super) fn path(&self, side: FileSide) -> Result<&str> {
+        let mut paths = self.files()?[side.file].paths();
+        Ok(if side.added { paths.last() } else { paths.next() }.unwrap_or_default())
     }
 
     pub(super) fn commit_messages(&self) -> Result<Option<&[String]>> {
@@ -175,7 +187,13 @@ impl<'a> Change<'a> {
 
 impl File {
     fn new(sides: FileChange) -> Self {
-        Self { sides, diff: OnceLock::new(), fingerprint: OnceLock::new() }
+        Self {
+            sides,
+            diff: OnceLock::new(),
+            old_text: OnceLock::new(),
+            new_text: OnceLock::new(),
+            fingerprint: OnceLock::new(),
+        }
     }
 
     pub fn status(&self) -> Status {

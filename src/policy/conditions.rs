@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::change::Change;
 use super::evidence::{self, Evidence, Item};
+use super::lines::FileSide;
 use super::rules::{Condition, FindingTest};
 use super::workflows;
 use crate::config::Globs;
@@ -24,8 +25,8 @@ pub(super) enum Answer {
 pub(super) struct Hidden {
     pub findings: BTreeSet<usize>,
     pub files: BTreeSet<usize>,
-    /// The file, whether the line was added, and its number.
-    pub lines: BTreeSet<(usize, bool, u32)>,
+    /// Changed lines, by their numbers.
+    pub lines: BTreeSet<(FileSide, u32)>,
 }
 
 /// A change as one rule sees it.

@@ -1,14 +1,14 @@
 //! What a rule fired on, and the fingerprints that bind an approval to it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
 use super::change::Change;
+use super::lines::{FileSide, LineMatch, Outline};
 use super::results::Trigger;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::findings::{Fingerprint, Place, Side};
-use crate::text::Span;
 
 #[derive(Debug, Clone, Default)]
 pub struct Evidence {
@@ -36,17 +36,6 @@ pub(super) enum Item {
     Finding(usize),
     Lines(Box<LineMatch>),
     File(usize),
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct LineMatch {
-    pub file: usize,
-    pub added: bool,
-    pub span: Span,
-    /// The numbers of all the lines that it touches.
-    pub lines: Vec<u32>,
-    pub text: String,
-    pub snippet: Option<String>,
 }
 
 impl Evidence {
@@ -87,7 +76,7 @@ impl Item {
     fn file(&self) -> Option<usize> {
         match self {
             Self::Finding(_) => None,
-            Self::Lines(found) => Some(found.file),
+            Self::Lines(found) => Some(found.side.file),
             Self::File(index) => Some(*index),
         }
     }
@@ -97,32 +86,14 @@ impl Item {
             Self::Finding(index) => Trigger::Finding(*index),
             Self::File(index) => Trigger::File { path: change.files()?[*index].sides.path().to_owned() },
             Self::Lines(found) => {
-                let side = if found.added { Side::Head } else { Side::Base };
-                let place = Place::new(found.path(change)?, side, found.span);
+                let side = if found.side.added { Side::Head } else { Side::Base };
+                let place = Place::new(change.path(found.side)?, side, found.span);
                 Trigger::Lines {
                     place: Place { snippet: found.snippet.clone(), ..place },
                     matched: found.text.clone(),
                 }
             }
         })
-    }
-
-    fn fingerprint(&self, change: &Change<'_>) -> Result<Fingerprint> {
-        match self {
-            Self::Finding(index) => Ok(change.findings[*index].fingerprint()),
-            Self::File(index) => change.fingerprint(&change.files()?[*index]),
-            Self::Lines(found) => {
-                let side = if found.added { "added" } else { "removed" };
-                Ok(Fingerprint::of([side, found.path(change)?, &found.text]))
-            }
-        }
-    }
-}
-
-impl LineMatch {
-    fn path<'c>(&self, change: &'c Change<'_>) -> Result<&'c str> {
-        let mut paths = change.files()?[self.file].paths();
-        Ok(if self.added { paths.last() } else { paths.next() }.unwrap_or_default())
     }
 }
 
@@ -141,7 +112,7 @@ pub(super) fn keep_common(parts: &mut [Evidence], change: &Change<'_>) -> Result
         for item in common {
             let lies_in = match &item {
                 Item::Finding(at) if !files.is_empty() => change.file_at(&change.findings[*at].place.path)?,
-                Item::Lines(found) => Some(found.file),
+                Item::Lines(found) => Some(found.side.file),
                 _ => None,
             };
             if items.contains(&item) || lies_in.is_some_and(|file| files.contains(&file)) {
@@ -159,5 +130,38 @@ pub(super) fn fingerprints(items: BTreeSet<Item>, change: &Change<'_>) -> Result
     if items.iter().any(|item| item.file().is_some()) {
         change.files()?;
     }
-    Vec::from_iter(items).into_par_iter().map(|item| Ok((item.fingerprint(change)?, item))).collect()
+    let mut matches: BTreeMap<FileSide, Vec<LineMatch>> = BTreeMap::new();
+    let (mut all, mut files) = (Vec::new(), Vec::new());
+    for item in items {
+        match item {
+            Item::Finding(index) => all.push((change.findings[index].fingerprint(), item)),
+            Item::Lines(found) => matches.entry(found.side).or_default().push(*found),
+            Item::File(index) => files.push(index),
+        }
+    }
+    let of_side = |(side, matches)| fingerprints_of_lines(side, matches, change);
+    let by_side: Vec<_> = matches.into_par_iter().map(of_side).collect::<Result<_>>()?;
+    all.extend(by_side.into_iter().flatten());
+    let of_file = |index: usize| Ok((change.fingerprint(&change.files()?[index])?, Item::File(index)));
+    all.extend(files.into_par_iter().map(of_file).collect::<Result<Vec<_>>>()?);
+    Ok(all)
+}
+
+fn fingerprints_of_lines(
+    side: FileSide,
+    matches: Vec<LineMatch>,
+    change: &Change<'_>,
+) -> Result<Vec<(Fingerprint, Item)>> {
+    let (path, verb) = (change.path(side)?, if side.added { "added" } else { "removed" });
+    // Only a file of the work tree can differ from what was searched.
+    let edited = || Error::new("the file changed while it was checked").in_file(path).help("check again");
+    let outline = Outline::new(change.text(side)?.ok_or_else(edited)?.as_ref());
+    let of_match = |found: LineMatch| {
+        let lines = outline.fingerprint(found.lines()).ok_or_else(edited)?;
+        Ok((
+            Fingerprint::of([verb.as_bytes(), path.as_bytes(), lines.as_ref()]),
+            Item::Lines(Box::new(found)),
+        ))
+    };
+    matches.into_iter().map(of_match).collect()
 }

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use super::block::Block;
 use super::change::File;
 use super::conditions::{Answer, View};
-use super::evidence::{Evidence, Item, LineMatch, Reach};
-use super::rules::{FileTest, Sides, Total};
+use super::evidence::{Evidence, Item, Reach};
+use super::lines::{Edits, FileSide, Overlap, Search};
+use super::rules::{FileTest, Total};
 use crate::config::file::Status;
 use crate::error::Result;
 use crate::git::{self, FileChange, FileDiff, Hunk, LineKind};
@@ -86,33 +86,32 @@ impl<'a> View<'a> {
         if test.lines.is_empty() {
             return Ok(Some(Vec::new()));
         }
-        let whole_file = (!self.is_lenient()).then_some(Item::File(index));
-        let Some(diffs) = self.diffs(test, file)? else {
-            return Ok(whole_file.map(|item| vec![item]));
-        };
-        let [added, removed] = [LineKind::Added, LineKind::Removed].map(|kind| diffs.of(kind));
+        // A file that cannot be searched counts against the change.
+        let whole_file = || (!self.is_lenient()).then(|| vec![Item::File(index)]);
+        let Some(diffs) = self.diffs(test, file)? else { return Ok(whole_file()) };
         let mut items = Vec::new();
-        for (sides, regexes) in &test.lines {
-            let kinds = [
-                (*sides != Sides::Removed).then_some((LineKind::Added, added)),
-                (*sides != Sides::Added).then_some((LineKind::Removed, removed)),
-            ];
-            let kinds = kinds.into_iter().flatten();
+        for (sides, patterns) in &test.lines {
             let mut found = Vec::new();
-            for (kind, hunk) in kinds.flat_map(|(kind, diff)| diff.hunks.iter().map(move |hunk| (kind, hunk)))
-            {
-                let block = Block::new(index, hunk, kind);
-                let is_seen = |found: &LineMatch| {
-                    !found.lines.iter().all(|&line| self.hidden.lines.contains(&(index, found.added, line)))
+            for &kind in sides.kinds() {
+                let search = Search {
+                    change: self.change,
+                    side: FileSide { file: index, added: kind == LineKind::Added },
+                    edits: Edits::new(diffs.of(kind), kind),
+                    except: test.except.as_ref(),
+                    overlap: if self.is_lenient() { Overlap::All } else { Overlap::Any },
+                    hidden: &self.hidden.lines,
                 };
-                let room = MAX_MATCHES + 1 - found.len();
-                let matches = regexes.iter().flat_map(|regex| block.matches(regex, test.except.as_ref()));
-                found.extend(matches.filter(is_seen).take(room));
+                match search.matches(patterns, MAX_MATCHES + 1 - found.len())? {
+                    Some(more) => found.extend(more),
+                    None => return Ok(whole_file()),
+                }
             }
             if found.is_empty() {
                 return Ok(None);
             }
-            items.extend(whole_file.clone().filter(|_| found.len() > MAX_MATCHES));
+            if found.len() > MAX_MATCHES {
+                items.extend(whole_file().into_iter().flatten());
+            }
             items.extend(found.into_iter().map(|found| Item::Lines(Box::new(found))));
         }
         Ok(Some(items))

@@ -83,7 +83,7 @@ impl<'p> Firing<'p> {
                 }
                 Item::File(at) => self.hidden.files.extend([at]),
                 Item::Lines(found) => {
-                    self.hidden.lines.extend(found.lines.iter().map(|&line| (found.file, found.added, line)));
+                    self.hidden.lines.extend(found.changed.iter().map(|&line| (found.side, line)));
                 }
             }
         }

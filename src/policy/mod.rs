@@ -3,7 +3,6 @@
 mod active;
 mod approvals;
 mod assignment;
-mod block;
 mod change;
 mod compile;
 mod conditions;
@@ -11,6 +10,8 @@ mod evidence;
 mod files;
 mod firing;
 mod flow;
+mod held;
+mod lines;
 mod metadata;
 mod people;
 mod release;

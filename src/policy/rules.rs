@@ -2,12 +2,14 @@
 
 use regex::Regex;
 
+use super::lines::Pattern;
 use super::results::Part;
 use super::{Login, POLICY_PATHS, Permission, flow};
-use crate::config::file::Status;
+use crate::config::file::{Lasts, Status};
 use crate::config::{GlobKind, Globs};
 use crate::error::Result;
 use crate::findings::catalogue;
+use crate::git::LineKind;
 use crate::syntax::{CountInterval, RealInterval, SizeInterval};
 
 pub(super) const INTERFACE: &str = "interface";
@@ -31,6 +33,7 @@ pub struct Rule {
     pub(super) when: Condition,
     pub(super) when_text: String,
     pub effect: Effect,
+    pub lasts: Lasts,
 }
 
 impl Rule {
@@ -110,7 +113,7 @@ pub(super) struct FileTest {
     pub status: Option<Vec<Status>>,
     pub size: Option<SizeInterval>,
     /// One regex of each list must match.
-    pub lines: Vec<(Sides, Vec<Regex>)>,
+    pub lines: Vec<(Sides, Vec<Pattern>)>,
     pub except: Option<Regex>,
     /// Taken over the files that pass the rest.
     pub totals: Vec<(Total, CountInterval)>,
@@ -132,6 +135,16 @@ pub(super) enum Sides {
     Added,
     Removed,
     Either,
+}
+
+impl Sides {
+    pub fn kinds(self) -> &'static [LineKind] {
+        match self {
+            Self::Added => &[LineKind::Added],
+            Self::Removed => &[LineKind::Removed],
+            Self::Either => &[LineKind::Added, LineKind::Removed],
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -173,6 +186,7 @@ pub(super) fn built_in(policy_path: Option<&str>) -> Result<[Rule; 2]> {
             when,
             when_text: when_text.into(),
             effect: Effect::Require(vec![anyone]),
+            lasts: Lasts::Evidence,
         }
     };
     Ok([

@@ -158,6 +158,11 @@ fn input() {
 }
 
 #[test]
+fn lines() {
+    run_folder("lines");
+}
+
+#[test]
 fn policy() {
     run_folder("policy");
 }

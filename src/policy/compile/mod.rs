@@ -185,13 +185,20 @@ impl Compiler<'_> {
         if rule.allow && rule.name == rules::GATE {
             self.error(at.key("allow"), "the rule `gate` cannot allow", "give the rule another name");
         }
+        if rule.lasts.is_some() && rule.require.is_none() {
+            self.error(
+                at.key("lasts"),
+                "`lasts` needs `require` beside it",
+                "say who approves, or remove it",
+            );
+        }
         let (when, when_text) = match (&rule.when, replaced) {
             (Some(when), _) => (self.when(when, at.key("when"), rule.allow), flow::one_line(at.key("when"))),
             (None, Some(built_in)) => (built_in.when.clone(), built_in.when_text.clone()),
             (None, None) => (Condition::All(Vec::new()), "every change".to_owned()),
         };
         let why = rule.why.clone().or_else(|| replaced.filter(|_| rule.when.is_none())?.why.clone());
-        Rule { name: rule.name.clone(), why, when, when_text, effect }
+        Rule { name: rule.name.clone(), why, when, when_text, effect, lasts: rule.lasts.unwrap_or_default() }
     }
 
     /// Globs of paths if they have a use in the tree, else of names.

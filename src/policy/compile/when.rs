@@ -7,6 +7,7 @@ use crate::config::file::{List, When};
 use crate::config::{self, GlobKind, Globs};
 use crate::error::Error;
 use crate::findings::{Class, catalogue};
+use crate::policy::lines::{Extent, Pattern};
 use crate::policy::rules::{Condition, FileTest, FindingTest, Sides, Total};
 use crate::policy::tree_checks::Use;
 use crate::syntax::{Interval, Quantity};
@@ -118,10 +119,8 @@ impl Compiler<'_> {
             size: self.interval(&when.file_size, at.key("file-size")),
             lines: lines
                 .into_iter()
-                .filter_map(|(sides, patterns, key)| match when.except {
-                    // Joined, a match that is let through could swallow another regex's match.
-                    Some(_) => Some((sides, self.regexes(patterns, at.key(key))?)),
-                    None => Some((sides, vec![self.regex(patterns, at.key(key))?])),
+                .filter_map(|(sides, list, key)| {
+                    Some((sides, self.patterns(list, when.except.is_some(), at.key(key))?))
                 })
                 .collect(),
             except: self.regex(&when.except, at.key("except")),
@@ -151,7 +150,22 @@ impl Compiler<'_> {
 
     /// One regex that matches where any of a list does.
     fn regex(&mut self, patterns: &Option<List<String>>, at: &Node) -> Option<Regex> {
-        let mut compiled = self.regexes(patterns, at)?;
+        let compiled = self.regexes(patterns, at)?;
+        self.join(compiled, at)
+    }
+
+    /// The regexes of `added`, `removed` or `changed`, joined where that cannot hide a match. It can if a match may
+    /// be passed over, for `except` or for lying on unchanged lines, after it has swallowed that of another regex.
+    fn patterns(&mut self, list: &Option<List<String>>, has_except: bool, at: &Node) -> Option<Vec<Pattern>> {
+        let all = self.regexes(list, at)?.into_iter().map(Pattern::new);
+        let (joinable, mut patterns): (Vec<_>, Vec<_>) =
+            all.partition(|pattern| pattern.extent == Extent::OneLine && !has_except);
+        let joined = self.join(joinable.into_iter().map(|pattern| pattern.regex).collect(), at);
+        patterns.extend(joined.map(|regex| Pattern { regex, extent: Extent::OneLine }));
+        Some(patterns)
+    }
+
+    fn join(&mut self, mut compiled: Vec<Regex>, at: &Node) -> Option<Regex> {
         if compiled.len() <= 1 {
             return compiled.pop();
         }

@@ -12,7 +12,7 @@ fn holding<'w>(project: &Project, whens: &[&'w str], args: &[&str]) -> Vec<&'w s
 }
 
 #[track_caller]
-fn only(project: &Project, hold: &[&str], fail: &[&str], args: &[&str]) {
+pub(super) fn only(project: &Project, hold: &[&str], fail: &[&str], args: &[&str]) {
     assert_eq!(holding(project, &[hold, fail].concat(), args), hold);
 }
 
@@ -48,7 +48,7 @@ fn keys_about_files_hold_for_one_file() {
 }
 
 #[test]
-fn a_regex_sees_one_hunk_at_a_time_and_line_by_line() {
+fn a_regex_goes_line_by_line_however_the_file_is_saved() {
     let middle = lines("middle", 20);
     let head = format!("\u{feff}CHECK(a,\r\n  b);\r\nTODO(ada) x\r\nTODO y\r\n{middle}end");
     let project = project("", &[("a", &middle)], &[("a", &head)]);

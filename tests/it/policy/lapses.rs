@@ -73,6 +73,97 @@ fn a_second_identical_line_lapses() {
     lapses(&change, &[("a", "other\n"), ("b", "cast\n")]);
 }
 
+const TESTS: &str = "\
+class A:
+    @retry
+    def test_a(self):
+        run(1)
+
+    @retry
+    def test_b(self):
+        run(1)
+
+class B:
+    @retry
+    def test_a(self):
+        run(1)
+";
+
+/// `TESTS` with `decorator` above the test of this index.
+fn decorated(index: usize, decorator: &str) -> String {
+    let mut text = TESTS.to_owned();
+    text.insert_str(TESTS.match_indices("    @retry").nth(index).unwrap().0, decorator);
+    text
+}
+
+#[test]
+fn a_decorator_that_moves_to_another_test_lapses() {
+    let on_one_line = "    @unittest.skip('slow')\n";
+    let on_several = "    @unittest.skipIf(\n        slow,\n        'why',\n    )\n";
+    for (regex, skip) in [("unittest.skip", on_one_line), ("unittest.skip", on_several), ("slow", on_several)]
+    {
+        let change =
+            approved(&format!("{{ added: {regex} }}"), &[("t.py", TESTS)], &[("t.py", &decorated(0, skip))]);
+        assert_eq!(lapses(&change, &[("t.py", &decorated(1, skip))]).len(), 1);
+        lapses(&change, &[("t.py", &decorated(2, skip))]);
+        keeps(&change, &[("t.py", &decorated(0, skip))]);
+    }
+}
+
+#[test]
+fn an_approved_line_outlives_a_rebase_and_edits_around_it() {
+    let skipped = decorated(1, "    @unittest.skip('slow')\n");
+    let change = approved("{ added: unittest.skip }", &[("t.py", TESTS)], &[("t.py", &skipped)]);
+    rebase_over(&change.0, &[("t.py", &format!("import os\n\n{TESTS}"))]);
+    keeps(&change, &[]);
+    let edited = skipped.replace("run(1)", "run(2)").replace("class A:\n", "class A:\n    size = 1\n\n");
+    keeps(&change, &[("t.py", &edited)]);
+    keeps(&change, &[("t.py", &edited.replace('\n', "\r\n"))]);
+    lapses(&change, &[("t.py", &skipped.replace("'slow'", "'broken'"))]);
+}
+
+#[test]
+fn a_line_that_moves_to_another_function_or_statement_lapses() {
+    let function =
+        |name: &str, body: &str| format!("void {name}(\n    int x\n)\n{{\n#ifdef A\n{body}#endif\n}}\n");
+    let file = |f: &str, g: &str| function("f", f) + &function("g", g);
+    let (plain, cast) = ("  one();\n  two();\n", "  cast();\n  one();\n  two();\n");
+    let change = approved("{ added: cast }", &[("a", &file(plain, plain))], &[("a", &file(cast, plain))]);
+    keeps(&change, &[("a", &file(&cast.replace("two", "three"), ""))]);
+    lapses(&change, &[("a", &file(plain, cast))]);
+    lapses(&change, &[("a", &file("  one();\n  cast();\n  two();\n", plain))]);
+
+    let change = approved("{ removed: cast }", &[("a", &file(cast, cast))], &[("a", &file(plain, cast))]);
+    lapses(&change, &[("a", &file(cast, plain))]);
+}
+
+#[test]
+fn a_further_edit_inside_an_approved_statement_lapses() {
+    let call = |first, last| format!("CHECK({first},\n  b,\n  {last});\nrest\n");
+    for regex in [r"CHECK\([^;]*;", r"CHECK\([^;]*"] {
+        let when = format!("{{ added: '{regex}' }}");
+        lapses(&approved(&when, &[("a", &call(1, 1))], &[("a", &call(2, 1))]), &[("a", &call(2, 2))]);
+    }
+}
+
+#[test]
+fn an_approval_that_lasts_for_the_rule_outlives_a_push_but_must_have_seen_it_fire() {
+    let policy = "rules: [{ name: r, when: { files: '>=2' }, lasts: rule, require: { users: ada } }]";
+    let mut change = (project(policy, &[], &[("a", "1")]), PullRequest::default());
+    change.1.review("ada", ReviewState::Approved, this_commit(&change.0));
+    assert_eq!(lapses(&change, &[("b", "2")]).len(), 2);
+
+    change.1.review("ada", ReviewState::Approved, this_commit(&change.0));
+    keeps(&change, &[("a", "3"), ("c", "4")]);
+
+    for reviewed in [Reviewed::OtherTarget, Reviewed::Unavailable("gone".into())] {
+        assert_eq!(
+            PullRequest::default().review("ada", ReviewState::Approved, reviewed).unmet(&change.0),
+            ["r"]
+        );
+    }
+}
+
 #[test]
 fn a_match_past_the_thousandth_lapses() {
     let many = "cast\n".repeat(1500);

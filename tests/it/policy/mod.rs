@@ -9,6 +9,7 @@ mod docs;
 mod init;
 mod lapses;
 mod properties;
+mod regexes;
 mod releases;
 mod replay;
 mod settings;

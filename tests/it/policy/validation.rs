@@ -72,6 +72,8 @@ fn what_yaml_would_misread_is_an_error() {
         ("rules: [{ name: a, require: [{ user: ada }] }]", "did you mean `users`?"),
         ("rules: [{ name: a, require: { users: 'ada, bo' } }]", "is not a login"),
         ("rules: [{ name: a, require: { ask: acme/api } }]", "1:36: `acme/api` is a team"),
+        ("rules: [{ name: a, lasts: rule }]", "1:27: `lasts` needs `require`"),
+        ("rules: [{ name: a, require: {}, lasts: rules }]", "did you mean `rule`?"),
         ("review: { line_comments: false }", "1:11: unknown key `line_comments`"),
         ("review: { requests: never }", "1:21: review.requests: invalid type"),
         ("rules: [{ name: a, allow: true }]", "this would allow everything"),
