@@ -8,6 +8,7 @@ mod conditions;
 mod docs;
 mod init;
 mod lapses;
+mod paddle;
 mod properties;
 mod regexes;
 mod releases;
