@@ -58,6 +58,7 @@ rules:
   - name: paired-types
     why: A kernel for float also takes double, and one for int also takes int64_t, and the other way round.
     when:
+      findings: [kernel-added]
       any:
         - paths: &kernel-sources ["paddle/phi/kernels/**/*.{cc,cu}"]
           status: [added]
@@ -253,7 +254,7 @@ rules:
     why: A failed check must name the kind of error and explain it in more than 20 characters.
     when:
       paths: *cpp
-      added: '(#define +|//.*)?\bPADDLE_(ENFORCE[A-Z_]{0,9}|THROW)\((?:"(?:[^"\\]|(?s:\\.))*"|[^;"])*;'
+      added: '(#define +|//.*)?\bPADDLE_(ENFORCE[A-Z_]{0,9}|THROW)\((?:"(?:[^"\\]|(?s:\\.))*"|[^;"])*\);'
       except: ['\A(#define|//)', 'errors::[^"]*"(?:[^"\\]|(?s:\\.)|"[\s\\]*(#\w+[\s\\]*)?"){21}']
     require: { groups: [framework] }
 

@@ -77,6 +77,7 @@ const CHECKS: &[Row<'_>] = &[
     (CPP, "PADDLE_THROW(errors::Invalid(\"The sizes \"\n  \"must be equal.\"));", &[]),
     (CPP, "PADDLE_THROW(errors::Invalid( \\\n  \"Function \" #name \" got a bad type\"));", &[]),
     (CPP, "PADDLE_ENFORCE_GPU_SUCCESS(f());\nPADDLE_ENFORCE_XDNN_SUCCESS(r, \"add\");", &[]),
+    (CPP, "PADDLE_THROW(errors::Invalid([&] {\n  Text text;\n  return text;\n}()));", &[]),
     (CPP, "#define PADDLE_ENFORCE(a) f(a);\n// PADDLE_THROW(a);", &[]),
 ];
 
@@ -109,8 +110,10 @@ const OTHER_LINES: &[Row<'_>] = &[
 ];
 
 fn ops(blur: &str, pool: &str) -> String {
-    let op = |name, args| format!("- op : {name}\n  args : ({args})\n  output : Tensor(out)\n");
-    format!("{}{}  kernel :\n    func : pool\n", op("blur", blur), op("pool", pool))
+    let op = |name, args| {
+        format!("- op : {name}\n  args : ({args})\n  output : Tensor(out)\n  kernel :\n    func : {name}\n")
+    };
+    op("blur", blur) + &op("pool", pool)
 }
 
 fn module(load: &str) -> String {
@@ -135,7 +138,7 @@ fn each_rule_of_the_paddle_policy_fires_and_does_not_fire() {
         (FLAGS, "PHI_DEFINE_EXPORTED_bool(\n    fast,\n    true);\n"),
     ];
     let project = project(PADDLE, &base, &[]);
-    let new_kernel = "paddle/phi/kernels/gpu/pool_kernel.cu";
+    let new_kernel = "paddle/phi/kernels/gpu/new_kernel.cu";
     let interface: &[Row<'_>] = &[
         (API, &module("file"), &["api-break"]),
         (API, &module("path, safe=True"), &["api-addition"]),
@@ -149,9 +152,10 @@ fn each_rule_of_the_paddle_policy_fires_and_does_not_fire() {
         ),
         (KERNEL, &kernels("float", "float"), &["interface"]),
         (KERNEL, &kernels("float, double, phi::dtype::float16", both), &["gradient-types"]),
-        (new_kernel, &kernel("pool", "GPU", "float, phi::dtype::float16"), &["paired-types"]),
-        (new_kernel, &kernel("pool", "GPU", "float, double, int64_t"), &["paired-types"]),
-        (new_kernel, &kernel("pool", "GPU", "float, double, int, int64_t"), &[]),
+        (new_kernel, &kernel("blur", "GPU", "float, phi::dtype::float16"), &["paired-types"]),
+        (new_kernel, &kernel("blur", "GPU", "float, double, int64_t"), &["paired-types"]),
+        (new_kernel, &kernel("blur", "GPU", "float, double, int, int64_t"), &[]),
+        (new_kernel, &kernel("pool", "GPU", "float"), &[]),
         ("a", &lines("a", 1000), &["large"]),
         ("a", &lines("a", 999), &[]),
     ];
