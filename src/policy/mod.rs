@@ -3,13 +3,15 @@
 mod active;
 mod approvals;
 mod assignment;
-mod block;
 mod change;
 mod compile;
 mod conditions;
 mod evidence;
 mod files;
 mod firing;
+mod flow;
+mod held;
+mod lines;
 mod metadata;
 mod people;
 mod release;
@@ -19,7 +21,7 @@ mod sources;
 mod tree_checks;
 mod workflows;
 
-pub use active::{ActivePolicy, Needs, POLICY_PATHS};
+pub use active::{ActivePolicy, Needs, POLICY_PATHS, ReviewSettings};
 pub use approvals::{Approvals, Approved};
 pub use change::Change;
 pub use compile::json_schema;

@@ -2,12 +2,14 @@
 
 use regex::Regex;
 
+use super::lines::Pattern;
 use super::results::Part;
-use super::{Login, POLICY_PATHS, Permission};
-use crate::config::file::Status;
+use super::{Login, POLICY_PATHS, Permission, flow};
+use crate::config::file::{Lasts, Status};
 use crate::config::{GlobKind, Globs};
 use crate::error::Result;
 use crate::findings::catalogue;
+use crate::git::LineKind;
 use crate::syntax::{CountInterval, RealInterval, SizeInterval};
 
 pub(super) const INTERFACE: &str = "interface";
@@ -29,10 +31,17 @@ pub struct Rule {
     pub name: String,
     pub why: Option<String>,
     pub(super) when: Condition,
+    pub(super) when_text: String,
     pub effect: Effect,
+    pub lasts: Lasts,
 }
 
 impl Rule {
+    /// Its `when` on one line, such as `{ paths: ['src/**'], added: TODO }`. What YAML cannot say is in words.
+    pub fn condition_text(&self) -> String {
+        self.when_text.clone()
+    }
+
     /// Whether it can fire only where there is a finding.
     pub fn needs_a_finding(&self) -> bool {
         self.when.needs_a_finding()
@@ -104,7 +113,7 @@ pub(super) struct FileTest {
     pub status: Option<Vec<Status>>,
     pub size: Option<SizeInterval>,
     /// One regex of each list must match.
-    pub lines: Vec<(Sides, Vec<Regex>)>,
+    pub lines: Vec<(Sides, Vec<Pattern>)>,
     pub except: Option<Regex>,
     /// Taken over the files that pass the rest.
     pub totals: Vec<(Total, CountInterval)>,
@@ -128,6 +137,16 @@ pub(super) enum Sides {
     Either,
 }
 
+impl Sides {
+    pub fn kinds(self) -> &'static [LineKind] {
+        match self {
+            Self::Added => &[LineKind::Added],
+            Self::Removed => &[LineKind::Removed],
+            Self::Either => &[LineKind::Added, LineKind::Removed],
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Total {
     Files,
@@ -146,20 +165,37 @@ pub(super) struct FindingTest {
 pub(super) fn built_in(policy_path: Option<&str>) -> Result<[Rule; 2]> {
     let policy_path = policy_path.map(|path| globset::escape(path).replace('!', "\\!"));
     let paths = POLICY_PATHS.into_iter().chain(CI_PATHS).chain(policy_path.as_deref());
+    let globs = paths.clone().map(flow::scalar).collect::<Vec<_>>().join(", ");
+    let edits_text =
+        format!("{{ paths: [{globs}] }}, or an edit to a workflow that could switch the gate off");
+    let uncovered_text = "{ findings: [breaking, drift, unverified] }, unless another rule takes the finding";
     let edits = FileTest { paths: Some(Globs::new(paths, GlobKind::Paths)?), ..FileTest::default() };
     let edits = Condition::Any(vec![Condition::Files(Box::new(edits)), Condition::GateWorkflows]);
-    let rule = |name: &str, why: &str, when| {
+    let rule = |name: &str, why: &str, when, when_text: &str| {
         let anyone = Part {
             needed: 1,
             users: Vec::new(),
             teams: Vec::new(),
             permission: Some(Permission::Write),
+            ask: Vec::new(),
             approved_by: Vec::new(),
         };
-        Rule { name: name.into(), why: Some(why.into()), when, effect: Effect::Require(vec![anyone]) }
+        Rule {
+            name: name.into(),
+            why: Some(why.into()),
+            when,
+            when_text: when_text.into(),
+            effect: Effect::Require(vec![anyone]),
+            lasts: Lasts::Evidence,
+        }
     };
     Ok([
-        rule(INTERFACE, "This may break code that uses the public interface.", Condition::Uncovered),
-        rule(GATE, "These files decide how changes are checked.", edits),
+        rule(
+            INTERFACE,
+            "This may break code that uses the public interface.",
+            Condition::Uncovered,
+            uncovered_text,
+        ),
+        rule(GATE, "These files decide how changes are checked.", edits, &edits_text),
     ])
 }
