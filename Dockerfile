@@ -14,6 +14,7 @@ RUN mkdir src \
     && cargo build --release --locked \
     && rm -r src
 
+COPY docs/paddle-policy.yml docs/
 COPY examples examples
 COPY src src
 # Copied files keep their times, and cargo would take them to be older than the empty program.

@@ -20,6 +20,7 @@ pub struct Verdict {
     pub findings: Vec<JudgedFinding>,
     /// The rules that fired and require or forbid.
     pub requirements: Vec<Requirement>,
+    pub needed: Needed,
     /// The rules that fired and only inform.
     pub notices: Vec<FiredRule>,
     pub not_evaluated: Vec<NotEvaluated>,

@@ -15,6 +15,7 @@ use crate::pages::Pages;
 use crate::policy::POLICY_PATHS;
 use crate::sources::Sources;
 use crate::surface::declared::{DeclaredBy, Share};
+use crate::{config, presets};
 
 /// A path, and what is written there.
 type File = (&'static str, &'static str);
@@ -49,8 +50,8 @@ pub struct Adopted {
     pub lacks_sources: bool,
 }
 
-/// Writes the files that do not exist yet.
-pub fn init(repo: &Repo, workflows: Option<Workflows>) -> Result<Adopted> {
+/// Writes the files that do not exist yet. `template` names a preset whose policy to write in place of a short one.
+pub fn init(repo: &Repo, workflows: Option<Workflows>, template: Option<&str>) -> Result<Adopted> {
     let bare = || Error::new("a bare repository has nowhere to put a policy").help("run this in a clone");
     let root = repo.work_dir().ok_or_else(bare)?;
     let exists = |path: &str| root.join(path).symlink_metadata().is_ok();
@@ -61,6 +62,7 @@ pub fn init(repo: &Repo, workflows: Option<Workflows>) -> Result<Adopted> {
     let tree = super::work_tree(repo, root)?;
     let sources = Sources::of(&tree, &SourceSettings::default())?;
     let owners = CodeOwners::find(&tree)?;
+    let template = template.map(template_text).transpose()?;
     let existing = POLICY_PATHS.into_iter().find(|path| exists(path));
     // A policy that exists has settled what the project is.
     let kind =
@@ -93,15 +95,51 @@ pub fn init(repo: &Repo, workflows: Option<Workflows>) -> Result<Adopted> {
     for path in files.iter().map(|(path, _)| *path).chain([policy_path]) {
         refuse_linked_folders(root, path)?;
     }
-    lines.push(write_new(root, policy_path, &draft.text())?);
+    let is_draft =
+        files::current(&root.join(policy_path)).is_ok_and(|now| now == Some(draft.text().into_bytes()));
+    match template {
+        // Nothing is lost with a policy that is still as an earlier run wrote it.
+        Some(text) if is_draft && !root.join(policy_path).is_symlink() => {
+            files::replace(&root.join(policy_path), text)?;
+            lines.push(format!("Wrote {policy_path}, in place of the short policy"));
+        }
+        Some(text) => lines.push(write_new(root, policy_path, text)?),
+        None => lines.push(write_new(root, policy_path, &draft.text())?),
+    }
+    let mut left_to_do = left_to_do(&draft, repo, policy_path, workflows);
+    match (template, offered_template(&tree, &sources)?) {
+        (Some(_), _) => left_to_do
+            .insert(0, format!("In {policy_path}, fill in the groups: every login is a placeholder.")),
+        (None, Some(name)) if existing.is_none() || is_draft => {
+            let offer = format!(
+                "For a policy that replaces this project's approval scripts, run `opgate init --template {name}`."
+            );
+            left_to_do.insert(0, offer);
+        }
+        _ => {}
+    }
     for (path, text) in files {
         lines.push(write_new(root, path, text)?);
     }
-    Ok(Adopted {
-        done: lines,
-        left_to_do: left_to_do(&draft, repo, policy_path, workflows),
-        lacks_sources: draft.lacks_sources() && existing.is_none(),
+    Ok(Adopted { done: lines, left_to_do, lacks_sources: draft.lacks_sources() && existing.is_none() })
+}
+
+fn template_text(name: &str) -> Result<&'static str> {
+    presets::find(name).and_then(|preset| preset.policy).ok_or_else(|| {
+        let known =
+            presets::ALL.iter().filter(|preset| preset.policy.is_some()).map(|preset| preset.ops.name());
+        Error::new(format!("there is no template `{name}`")).help(config::choices(name, known))
     })
+}
+
+/// The name of the framework whose own repository this is, if it has a policy.
+fn offered_template(tree: &Revision<'_>, sources: &Sources) -> Result<Option<&'static str>> {
+    for package in &sources.packages {
+        if let Some(preset) = presets::of_package(tree, package)?.filter(|preset| preset.policy.is_some()) {
+            return Ok(Some(preset.ops.name()));
+        }
+    }
+    Ok(None)
 }
 
 /// A gate that is there already keeps its kind, and gets the workflows that it lacks.

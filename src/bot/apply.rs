@@ -66,7 +66,7 @@ impl<F: Forge> Bot<'_, F> {
                 && let Err(failure) = self.request_reviews(request).await
             {
                 // The summary is still owed, but must not say that anyone was asked.
-                self.post_all(&plan::comments(topic, &Extras::default()).conversation).await?;
+                self.post_all(&plan::without_request(topic)).await?;
                 return Err(failure);
             }
             self.post_all(&plan.conversation).await

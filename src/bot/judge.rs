@@ -11,7 +11,9 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::evaluate::{Request, Unknowns};
 use crate::forge::{self, FailureKind, Forge, Pull, Seen};
 use crate::git::{CommitId, MergeBases, Revision};
-use crate::policy::{Directory, Login, Metadata, Permission, Review, ReviewState, Reviewed, Team};
+use crate::policy::{
+    Directory, Login, Metadata, Permission, Review, ReviewSettings, ReviewState, Reviewed, Team,
+};
 use crate::report::escape;
 use crate::verdict::{Outcome, Part, Verdict};
 
@@ -20,11 +22,18 @@ pub(super) struct Judgement {
     /// Whether it follows from the change and the answers to `questions`. If not, the next run may differ.
     pub is_final: bool,
     pub questions: Questions,
+    /// Whether the people who are named as needed were chosen on all that should have been known.
+    pub has_sure_names: bool,
+    pub settings: ReviewSettings,
 }
 
 impl Judgement {
     pub fn failed(error: Error) -> Self {
-        Self { verdict: Err(error), is_final: false, questions: Questions::default() }
+        Self::new(Err(error), false, Questions::default())
+    }
+
+    fn new(verdict: Result<Verdict>, is_final: bool, questions: Questions) -> Self {
+        Self { verdict, is_final, questions, has_sure_names: true, settings: ReviewSettings::default() }
     }
 
     /// Whether a review could alter it.
@@ -48,7 +57,12 @@ impl<F: Forge> Bot<'_, F> {
         pull: &Pull,
         reviews: &[forge::Review],
     ) -> Judgement {
-        self.try_judge(change, pull, reviews).await.unwrap_or_else(Judgement::failed)
+        let mut judged = self.try_judge(change, pull, reviews).await.unwrap_or_else(Judgement::failed);
+        judged.settings = change.rules.policy.review();
+        if let Ok(verdict) = &mut judged.verdict {
+            judged.has_sure_names = self.name_reviewers(verdict, &pull.author).await;
+        }
+        judged
     }
 
     /// Evaluates first as if nobody had reviewed. What fires then says what else is worth a request.
@@ -73,13 +87,13 @@ impl<F: Forge> Bot<'_, F> {
         }
         let verdict = self.evaluate(change, &facts);
         if verdict.as_ref().is_err_and(may_pass) {
-            return Ok(Judgement { verdict, is_final: false, questions });
+            return Ok(Judgement::new(verdict, false, questions));
         }
         questions.releases = policy.released().is_some() && verdict.as_ref().ok().is_none_or(has_a_break);
         let parts: Vec<&Part> =
             verdict.iter().flat_map(|verdict| &verdict.requirements).flat_map(|fired| &fired.parts).collect();
         if parts.is_empty() {
-            return Ok(Judgement { verdict, is_final: true, questions });
+            return Ok(Judgement::new(verdict, true, questions));
         }
 
         let mut positions = last_positions(reviews);
@@ -108,7 +122,7 @@ impl<F: Forge> Bot<'_, F> {
         let known = about_people?.0.into_iter().filter_map(|(login, level)| Some((login, level?)));
         facts.directory.permissions = known.collect();
         if people.is_empty() {
-            return Ok(Judgement { verdict, is_final: true, questions });
+            return Ok(Judgement::new(verdict, true, questions));
         }
         questions.access = access;
         questions.teams = needs
@@ -123,7 +137,7 @@ impl<F: Forge> Bot<'_, F> {
         let verdict = self.evaluate(change, &facts);
         let passed = verdict.as_ref().is_ok_and(|verdict| verdict.outcome == Outcome::Pass);
         let is_final = (all_found || passed) && !verdict.as_ref().is_err_and(may_pass);
-        Ok(Judgement { verdict, is_final, questions })
+        Ok(Judgement::new(verdict, is_final, questions))
     }
 
     /// Finds and fetches what each approval was given on. Tells whether all were found.
@@ -240,7 +254,7 @@ fn access_asked_by(part: &Part) -> Access {
     match part.permission {
         Some(Permission::Write) => Access::Write,
         Some(_) => Access::Level,
-        None if part.users.is_empty() && part.teams.is_empty() => Access::Write,
+        None if part.is_open_to_anyone() => Access::Write,
         None => Access::Nothing,
     }
 }

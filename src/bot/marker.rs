@@ -13,14 +13,15 @@ const CLOSING: &str = " -->";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Marker {
-    /// With the users and teams whose review has been requested, so that nobody is asked twice.
+    /// With the users and teams whose review has been requested, so that nobody is asked twice. A request
+    /// to renew an approval is listed as `NAME~REVIEW`.
     Summary {
         asked: BTreeSet<String>,
     },
     Review,
-    /// On the line of what has this key. `open` until that is gone from the change.
+    /// On the line of the findings and matches that have these keys. `open` until they are gone from the change.
     Inline {
-        key: String,
+        keys: Vec<String>,
         open: bool,
     },
     /// The answer to the comment with this id.
@@ -37,7 +38,7 @@ impl Marker {
             "summary" => Some(Self::Summary { asked: words.map(str::to_owned).collect() }),
             "review" => Some(Self::Review),
             kind @ ("open" | "closed") => {
-                Some(Self::Inline { key: words.next()?.to_owned(), open: kind == "open" })
+                Some(Self::Inline { keys: words.map(str::to_owned).collect(), open: kind == "open" })
             }
             "reply" => Some(Self::Reply { to: words.next()?.parse().ok()? }),
             _ => None,
@@ -51,7 +52,9 @@ impl Marker {
                 asked.iter().fold("summary".to_owned(), |words, name| words + " " + name)
             }
             Self::Review => "review".to_owned(),
-            Self::Inline { key, open } => format!("{} {key}", if *open { "open" } else { "closed" }),
+            Self::Inline { keys, open } => {
+                format!("{} {}", if *open { "open" } else { "closed" }, keys.join(" "))
+            }
             Self::Reply { to } => format!("reply {to}"),
         };
         format!("{OPENING}{words}{CLOSING}\n{}", text.trim_end())

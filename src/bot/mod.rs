@@ -19,6 +19,7 @@ mod poster;
 mod publish;
 mod queue;
 mod record;
+mod reviewers;
 mod status;
 mod sweep;
 pub mod tensors;

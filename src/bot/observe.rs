@@ -1,7 +1,5 @@
 //! Everything that a round reads from the forge, apart from what an evaluation asks for.
 
-use std::collections::BTreeMap;
-
 use futures_util::future::try_join_all;
 
 use super::Bot;
@@ -96,13 +94,10 @@ impl<F: Forge> Bot<'_, F> {
             };
             Ok((Some(comments), Some(diff)))
         };
-        let unsure = plan::requests::whose_access_matters(topic, verdict);
-        let access = unsure.into_iter().map(async |login| Ok((login.clone(), self.permission(login).await?)));
-        let (lines, access) = tokio::join!(lines, try_join_all(access));
-        let (lines, access) = (self.or_reported(lines), self.or_reported(access));
-        let is_partial = lines.is_none() || access.is_none();
-        let (on_lines, diff) = lines.unwrap_or_default();
-        Extras { on_lines, diff, access: access.map(BTreeMap::from_iter), is_partial }
+        match self.or_reported(lines.await) {
+            Some((on_lines, diff)) => Extras { on_lines, diff, is_partial: false },
+            None => Extras { is_partial: true, ..Extras::default() },
+        }
     }
 
     /// The pull requests as they are now, if that is not how they were.

@@ -75,7 +75,7 @@ impl<F: Forge> Bot<'_, F> {
         for (topic, extras) in topics.iter().zip(&extras) {
             let is_put_off = round.occasion.talk() == Talk::Later
                 && !topic.judged.verdict.as_ref().is_ok_and(plan::is_clean);
-            finished &= self.comment(topic, extras).await && !is_put_off;
+            finished &= self.comment(topic, extras).await && !is_put_off && topic.judged.has_sure_names;
         }
         if !awaits_ci {
             status = round.status(slot, finished);

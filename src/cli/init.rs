@@ -27,6 +27,9 @@ pub(super) struct Args {
     /// The GitHub workflows to write [default: forks, or none in a GitLab or Gitea project]
     #[arg(long, value_enum, value_name = "KIND")]
     workflows: Option<Workflows>,
+    /// Write the whole policy of this framework's own repository, in place of a short one
+    #[arg(long, value_name = "NAME")]
+    template: Option<String>,
     /// How many recent commits to try the policy on; 0 skips that [default: 200, or as many as 10 seconds allow]
     #[arg(long, value_name = "COUNT")]
     replay: Option<usize>,
@@ -35,7 +38,7 @@ pub(super) struct Args {
 impl Args {
     pub fn run(self, out: &mut Output) -> Result<Exit> {
         let repo = Repo::open(&self.repo)?;
-        let adopted = adopt::init(&repo, self.workflows)?;
+        let adopted = adopt::init(&repo, self.workflows, self.template.as_deref())?;
         out.write(escaped(&adopted.done))?;
 
         if self.replay != Some(0) && !adopted.lacks_sources {

@@ -16,7 +16,7 @@ use crate::policy::{
     self, ActivePolicy, Approvals, Approved, Change, Directory, Effect, Firing, Metadata, Review, Rule,
 };
 use crate::surface::spec::SpecRevisions;
-use crate::verdict::{FiredRule, JudgedFinding, NotEvaluated, Outcome, Requirement, Verdict, Waiver};
+use crate::verdict::{FiredRule, JudgedFinding, Needed, NotEvaluated, Outcome, Requirement, Verdict, Waiver};
 
 /// A change, and all that is known about it.
 #[derive(Clone, Copy)]
@@ -71,6 +71,8 @@ impl Compared {
         for &base in &request.bases.all()[1..] {
             verdict = merge::graver_with_the_rest(verdict, against(request, base, self)?);
         }
+        verdict.needed =
+            policy::who_is_needed(&verdict.requirements, request.metadata.author.as_ref(), request.directory);
         Ok(verdict)
     }
 }
@@ -109,6 +111,7 @@ fn against(request: Request<'_>, base_commit: CommitId, Compared(compared): &Com
         outcome: Outcome::Forbidden,
         findings: Vec::new(),
         requirements: Vec::new(),
+        needed: Needed::default(),
         notices: Vec::new(),
         not_evaluated: Vec::new(),
         not_read,

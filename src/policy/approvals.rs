@@ -174,21 +174,9 @@ impl<'a> Approvals<'a> {
 
     /// The error says what is not known.
     fn is_eligible(&self, login: &Login, part: &Part) -> Result<bool, String> {
-        let members = |team| self.directory.teams.get(team);
-        let is_listed = (part.users.is_empty() && part.teams.is_empty())
-            || part.users.binary_search(login).is_ok()
-            || part.teams.iter().any(|team| members(team).is_some_and(|members| members.contains(login)));
-        let unknown_team = part.teams.iter().find(|team| members(team).is_none()).filter(|_| !is_listed);
         // The policy itself vouches for someone whom it lets approve their own change.
         let vouched = (self.self_approver == Some(login)).then_some(Permission::Write);
-        let permission = self.directory.permissions.get(login).copied().or(vouched);
-        match (part.permission, permission, unknown_team) {
-            _ if !is_listed && unknown_team.is_none() => Ok(false),
-            (Some(needed), Some(has), _) if has < needed => Ok(false),
-            (_, _, Some(team)) => Err(format!("whether `{login}` is in the team `{team}`")),
-            (Some(_), None, _) => Err(format!("the permission of `{login}`")),
-            _ => Ok(true),
-        }
+        self.directory.admits_with(login, self.directory.permissions.get(login).copied().or(vouched), part)
     }
 
     /// Why none of a person's approvals counts, going by the newest.

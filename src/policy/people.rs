@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use super::results::Part;
 use crate::config::file::Access;
 use crate::git::{CommitId, MergeBases};
 
@@ -105,6 +106,33 @@ pub struct Directory {
     /// Each team's members. It is enough to list those who reviewed.
     pub teams: BTreeMap<Team, BTreeSet<Login>>,
     pub permissions: BTreeMap<Login, Permission>,
+}
+
+impl Directory {
+    /// Whether this person's approval can count for a part. The error says what is not known.
+    pub(super) fn admits(&self, login: &Login, part: &Part) -> Result<bool, String> {
+        self.admits_with(login, self.permissions.get(login).copied(), part)
+    }
+
+    pub(super) fn admits_with(
+        &self,
+        login: &Login,
+        permission: Option<Permission>,
+        part: &Part,
+    ) -> Result<bool, String> {
+        let members = |team| self.teams.get(team);
+        let is_listed = part.is_open_to_anyone()
+            || part.users.binary_search(login).is_ok()
+            || part.teams.iter().any(|team| members(team).is_some_and(|members| members.contains(login)));
+        let unknown_team = part.teams.iter().find(|team| members(team).is_none()).filter(|_| !is_listed);
+        match (part.permission, permission, unknown_team) {
+            _ if !is_listed && unknown_team.is_none() => Ok(false),
+            (Some(needed), Some(has), _) if has < needed => Ok(false),
+            (_, _, Some(team)) => Err(format!("whether `{login}` is in the team `{team}`")),
+            (Some(_), None, _) => Err(format!("the permission of `{login}`")),
+            _ => Ok(true),
+        }
+    }
 }
 
 /// A review that takes a position. Lists of them are oldest first; mere comments are left out.

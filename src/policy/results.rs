@@ -54,6 +54,43 @@ pub struct Requirement {
     pub ignored: Vec<Ignored>,
 }
 
+impl Requirement {
+    /// Whether it is unmet, and approvals could meet it.
+    pub fn is_waiting(&self) -> bool {
+        !self.satisfied && !self.forbidden
+    }
+
+    /// Those who may approve it, and did, but not as it is now.
+    pub fn lapsed(&self) -> impl Iterator<Item = &Login> {
+        self.ignored.iter().filter(|ignored| ignored.reason.is_lapse()).map(|ignored| &ignored.login)
+    }
+}
+
+/// The fewest people whose approvals would finish the review.
+#[derive(Debug, Clone, Default)]
+pub struct Needed {
+    pub reviewers: Vec<Reviewer>,
+    /// The requirements, by index, that too few people may approve.
+    pub stuck: Vec<usize>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Reviewer {
+    pub who: Who,
+    /// How many such people; 1 for a person.
+    pub count: usize,
+    /// The requirements that they are needed for, by index.
+    pub rules: Vec<usize>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Who {
+    Person(Login),
+    /// Any member of a team, with at least this access.
+    Member(Team, Option<Permission>),
+    Anyone(Permission),
+}
+
 /// `needed` people among `users` and `teams` (anyone, if both are empty) who have `permission`.
 #[derive(Debug, Clone)]
 pub struct Part {
@@ -65,6 +102,17 @@ pub struct Part {
     /// Whom to request a review from first, in order. Those who can never count are left out.
     pub ask: Vec<Login>,
     pub approved_by: Vec<Login>,
+}
+
+impl Part {
+    pub fn missing(&self) -> usize {
+        self.needed.saturating_sub(self.approved_by.len())
+    }
+
+    /// Whether it lists nobody, so that access alone decides.
+    pub fn is_open_to_anyone(&self) -> bool {
+        self.users.is_empty() && self.teams.is_empty()
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -86,6 +134,13 @@ pub enum IgnoredBecause {
     Retargeted,
     /// The commit that it was given on cannot be evaluated, and why.
     Unavailable(String),
+}
+
+impl IgnoredBecause {
+    /// Whether approving again would count.
+    pub fn is_lapse(&self) -> bool {
+        !matches!(self, Self::Author | Self::NotEligible)
+    }
 }
 
 /// A rule that depends on something unknown here, such as a title offline.

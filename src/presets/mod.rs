@@ -29,6 +29,8 @@ pub struct Preset {
     pub python: Option<PythonPreset>,
     /// What libraries register with it in their source files.
     pub registries: &'static [&'static RegistryFormat],
+    /// A whole policy for the framework's own repository, which `init` offers there.
+    pub policy: Option<&'static str>,
 }
 
 #[derive(Debug)]

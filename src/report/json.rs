@@ -6,7 +6,8 @@ use super::{escape, words};
 use crate::error::Error;
 use crate::findings::{Class, Place, Side};
 use crate::verdict::{
-    FiredRule, Ignored, IgnoredBecause, JudgedFinding, Part, Requirement, Trigger, Verdict, Waiver,
+    FiredRule, Ignored, IgnoredBecause, JudgedFinding, Part, Requirement, Reviewer, Trigger, Verdict, Waiver,
+    Who,
 };
 
 const VERSION: u32 = 1;
@@ -30,6 +31,7 @@ pub fn json_value(verdict: &Verdict) -> Value {
         "counts": counts,
         "findings": each(&verdict.findings, finding),
         "requirements": each(&verdict.requirements, |fired| requirement(verdict, fired)),
+        "needed": each(&verdict.needed.reviewers, |one| reviewer(verdict, one)),
         "notices": each(&verdict.notices, rule),
         "not_evaluated": each(&verdict.not_evaluated, |rule| json!({ "name": rule.name, "reason": rule.reason })),
         "not_read": each(&verdict.not_read, |file| json!({ "path": file.path, "reason": file.reason })),
@@ -126,6 +128,21 @@ fn part(part: &Part) -> Value {
         "teams": names(&part.teams),
         "permission": part.permission.map(|permission| permission.to_string()),
         "approved_by": names(&part.approved_by),
+    })
+}
+
+fn reviewer(verdict: &Verdict, Reviewer { who, count, rules }: &Reviewer) -> Value {
+    let (login, team, permission) = match who {
+        Who::Person(login) => (Some(login.as_str()), None, None),
+        Who::Member(team, permission) => (None, Some(team.as_str()), *permission),
+        Who::Anyone(permission) => (None, None, Some(*permission)),
+    };
+    json!({
+        "login": login,
+        "team": team,
+        "permission": permission.map(|level| level.to_string()),
+        "count": count,
+        "rules": names(rules.iter().map(|&index| &verdict.requirements[index].rule.name)),
     })
 }
 

@@ -2,8 +2,12 @@
 
 use std::fmt::Write;
 
+use super::words;
+use crate::config::file::Lasts;
 use crate::error::{Error, Result};
 use crate::findings::{Class, Rule, catalogue};
+use crate::policy::{self, ActivePolicy, Effect};
+use crate::verdict::Part;
 
 /// The rules that every policy starts with.
 const BUILT_IN: [(&str, &str); 2] = [
@@ -50,14 +54,54 @@ pub fn explain(name: &str) -> Result<String> {
             "{name} (a built-in policy rule)\n\n{meaning}\nA rule of the same name in the policy replaces it.\n"
         ));
     }
-    let known = catalogue::all()
-        .map(|rule| rule.id)
-        .chain(Class::ALL.map(Class::name))
-        .chain(BUILT_IN.map(|(id, _)| id));
+    Err(unknown(name, &[]))
+}
+
+/// The same, where a policy is in force: its rules come first, the built-in ones among them.
+pub fn explain_under(policy: &ActivePolicy, name: &str) -> Result<String> {
+    let Some(rule) = policy.rules().iter().find(|rule| rule.name == name) else {
+        return explain(name).map_err(|_| unknown(name, policy.rules()));
+    };
+    let mut text = format!("{name} (a rule of {})\n\n", policy.path().unwrap_or("every policy"));
+    if let Some(why) = &rule.why {
+        text += &format!("{}\n\n", why.trim());
+    }
+    text += &format!("When: {}\n", rule.condition_text());
+    text += &match &rule.effect {
+        Effect::Inform => "Then: it only points that out.\n".to_owned(),
+        Effect::Allow => "Then: no other rule sees that.\n".to_owned(),
+        Effect::Forbid => "Then: the change cannot be merged, whoever approves.\n".to_owned(),
+        Effect::Require(parts) => approvers(parts, rule.lasts),
+    };
+    // A rule of the policy may be named after the findings that it is about.
+    if catalogue::find(name).is_some() || Class::ALL.iter().any(|class| class.name() == name) {
+        text += &format!("\n{}", explain(name)?);
+    }
+    Ok(text)
+}
+
+fn approvers(parts: &[Part], lasts: Lasts) -> String {
+    let mut text = format!("Needs the approval of: {}\n", words::missing(parts));
+    if parts.len() > 1 {
+        text += "Nobody counts for two of these.\n";
+    }
+    if parts.iter().any(|part| !part.ask.is_empty()) {
+        text += &format!("Asked first: {}\n", words::logins(parts.iter().flat_map(|part| &part.ask)));
+    }
+    text + match lasts {
+        Lasts::Evidence => "An approval lasts until the rule fires on something new.\n",
+        Lasts::Rule => "An approval lasts whatever is pushed later.\n",
+    }
+}
+
+fn unknown(name: &str, of_policy: &[policy::Rule]) -> Error {
+    let mut known: Vec<&str> = catalogue::all().map(|rule| rule.id).collect();
+    known.extend(Class::ALL.map(Class::name).into_iter().chain(BUILT_IN.map(|(id, _)| id)));
+    known.extend(of_policy.iter().map(|rule| rule.name.as_str()));
     let guess =
         crate::suggest::nearest(name, known).map(|id| format!("did you mean `{id}`? ")).unwrap_or_default();
-    Err(Error::new(format!("there is no rule `{name}`"))
-        .help(format!("{guess}`opgate explain` lists them all")))
+    Error::new(format!("there is no rule `{name}`"))
+        .help(format!("{guess}`opgate explain` lists those of findings"))
 }
 
 /// Every rule, a line each.

@@ -5,7 +5,10 @@ use std::fmt::Display;
 use super::escape::clip;
 use crate::findings::{Class, Finding, NotRead, Place, Side};
 use crate::policy::{Login, Permission};
-use crate::verdict::{IgnoredBecause, Outcome, Part, Requirement, Trigger, Verdict, Waiver};
+use crate::verdict::{
+    Ignored, IgnoredBecause, JudgedFinding, Outcome, Part, Requirement, Reviewer, Trigger, Verdict, Waiver,
+    Who,
+};
 
 /// How many characters of one name, path or match a sentence quotes.
 pub(super) const QUOTED: usize = 300;
@@ -92,7 +95,7 @@ pub(super) fn approvers(requirement: &Requirement) -> impl Iterator<Item = &Logi
     requirement.parts.iter().flat_map(|part| &part.approved_by)
 }
 
-fn logins<'a>(people: impl IntoIterator<Item = &'a Login>) -> String {
+pub(super) fn logins<'a>(people: impl IntoIterator<Item = &'a Login>) -> String {
     list(people.into_iter().map(|login| format!("@{login}")), 20)
 }
 
@@ -103,8 +106,7 @@ pub(super) fn demand(requirement: &Requirement) -> String {
 
 /// The same without the rule's name.
 pub(super) fn state(requirement: &Requirement) -> String {
-    let missing: Vec<_> =
-        requirement.parts.iter().filter(|part| part.approved_by.len() < part.needed).collect();
+    let missing = missing(&requirement.parts);
     if requirement.forbidden {
         "Forbidden: no approval lifts this".to_owned()
     } else if requirement.satisfied {
@@ -112,18 +114,49 @@ pub(super) fn state(requirement: &Requirement) -> String {
     } else if missing.is_empty() {
         format!("Needs approval: {} requested changes", logins(&requirement.held_by))
     } else {
-        format!("Needs approval: {}", missing.into_iter().map(wanted).collect::<Vec<_>>().join("; and "))
+        format!("Needs approval: {missing}")
     }
+}
+
+/// Who is still to approve. Empty if every part is met.
+pub(super) fn missing(parts: &[Part]) -> String {
+    parts.iter().filter(|part| part.missing() > 0).map(wanted).collect::<Vec<_>>().join("; and ")
+}
+
+/// `@ada, @bo and someone with write access`
+pub(super) fn reviewers<'a>(people: impl IntoIterator<Item = &'a Reviewer>) -> String {
+    const SHOWN: usize = 10;
+    let mut names: Vec<_> = people.into_iter().map(reviewer).collect();
+    if (2..=SHOWN).contains(&names.len())
+        && let Some(last) = names.pop()
+    {
+        return format!("{} and {last}", names.join(", "));
+    }
+    list(names, SHOWN)
+}
+
+fn reviewer(Reviewer { who, count, .. }: &Reviewer) -> String {
+    let some = if *count == 1 { "someone".to_owned() } else { format!("{count} people") };
+    match who {
+        Who::Person(login) => format!("@{login}"),
+        Who::Member(team, permission) => {
+            format!("{some} in @{team}{}", permission.map(access).unwrap_or_default())
+        }
+        Who::Anyone(permission) => format!("{some}{}", access(*permission)),
+    }
+}
+
+fn access(permission: Permission) -> String {
+    format!(" with {permission} access")
 }
 
 /// Who is still to approve for one part.
 fn wanted(part: &Part) -> String {
-    let count = part.needed - part.approved_by.len();
+    let count = part.missing();
     let more = if part.approved_by.is_empty() { "" } else { " more" };
     let users: Vec<_> = part.users.iter().filter(|user| !part.approved_by.contains(user)).collect();
     let teams = part.teams.iter().map(|team| format!("team @{team}"));
-    let access = |permission: Permission| format!(" with {permission} access");
-    if part.users.is_empty() && part.teams.is_empty() {
+    if part.is_open_to_anyone() {
         let noun = if count == 1 { "person" } else { "people" };
         return format!("{count}{more} {noun}{}", access(part.permission.unwrap_or(Permission::Write)));
     }
@@ -148,14 +181,30 @@ pub(super) fn reviews(verdict: &Verdict, requirement: &Requirement) -> Vec<Strin
     sentences.extend(requirement.held_by.iter().map(|login| {
         format!("@{login} requested changes, which holds this until they approve or the review is dismissed.")
     }));
-    sentences.extend(requirement.ignored.iter().map(|ignored| {
-        format!(
-            "The approval of @{} does not count: {}.",
-            ignored.login,
-            ignored_because(verdict, &ignored.reason)
-        )
+    sentences.extend(worth_telling(verdict, requirement).map(|Ignored { login, reason }| {
+        format!("The approval of @{login} does not count: {}.", ignored_because(verdict, reason))
     }));
     sentences
+}
+
+/// The approvals that an unmet rule does not count, if they lapsed. Those that no rule could count come with the first.
+pub(super) fn worth_telling<'v>(
+    verdict: &'v Verdict,
+    requirement: &'v Requirement,
+) -> impl Iterator<Item = &'v Ignored> {
+    let is_first = verdict
+        .requirements
+        .iter()
+        .find(|rule| rule.is_waiting())
+        .is_some_and(|first| std::ptr::eq(first, requirement));
+    let matters = |login: &Login| {
+        verdict
+            .requirements
+            .iter()
+            .any(|rule| approvers(rule).chain(rule.lapsed()).any(|other| other == login))
+    };
+    let ignored = requirement.ignored.iter().filter(|_| requirement.is_waiting());
+    ignored.filter(move |ignored| ignored.reason.is_lapse() || (is_first && !matters(&ignored.login)))
 }
 
 pub(super) fn ignored_because(verdict: &Verdict, reason: &IgnoredBecause) -> String {
@@ -189,6 +238,17 @@ pub(super) fn trigger(verdict: &Verdict, trigger: &Trigger) -> String {
         Trigger::File { path } => format!("a change to {}", quote(path)),
         Trigger::Fact(fact) => clip(fact, QUOTED).into_owned(),
     }
+}
+
+/// The findings among these.
+pub(super) fn findings<'v>(
+    verdict: &'v Verdict,
+    triggers: impl IntoIterator<Item = &'v Trigger>,
+) -> Vec<&'v JudgedFinding> {
+    let finding = |trigger: &Trigger| {
+        if let Trigger::Finding(index) = trigger { Some(&verdict.findings[*index]) } else { None }
+    };
+    triggers.into_iter().filter_map(finding).collect()
 }
 
 pub(super) fn line_event(place: &Place) -> &'static str {

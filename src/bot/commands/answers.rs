@@ -27,7 +27,7 @@ impl<F: Forge> Bot<'_, F> {
             Command::Recheck => {
                 return Ok(format!("Checked again. {}", markdown(&describe(&judged.verdict))));
             }
-            Command::Explain { rule } => explain(&rule, change)?,
+            Command::Explain { rule } => rules::explain_under(&change.rules.policy, &rule)?,
             Command::Show { name } => self.compare(change, |comparison| show(comparison, &name))?,
             Command::Tensors { size } => {
                 self.compare(change, |comparison| tensors::list_tensors(&comparison, size.as_ref()))?
@@ -63,18 +63,6 @@ fn help() -> String {
          may use them, and `--help` after one lists its options.",
         rows.collect::<String>()
     )
-}
-
-/// The summary names the policy's rules as well as the catalogue's, so people ask about both.
-fn explain(name: &str, change: &Change<'_>) -> Result<String> {
-    rules::explain(name).or_else(|unknown| {
-        let rule = change.rules.policy.rules().iter().find(|rule| rule.name == name).ok_or(unknown)?;
-        let file = change.rules.policy.path().unwrap_or("the policy");
-        Ok(format!(
-            "{name} is a rule of this repository, in {file}.\n{}",
-            rule.why.as_deref().unwrap_or_default()
-        ))
-    })
 }
 
 fn show(comparison: Comparison<'_>, name: &str) -> Result<String> {

@@ -24,7 +24,7 @@ pub(super) enum Command {
     Help,
     /// Check the pull request again
     Recheck,
-    /// Say what a rule means, and the way out
+    /// Say what a rule means, and who can approve it or how to avoid it
     Explain { rule: String },
     /// Show an operator or function on both sides, and what it pairs with
     Show { name: String },
@@ -34,7 +34,7 @@ pub(super) enum Command {
         #[arg(long, value_name = "INTERVAL")]
         size: Option<SizeInterval>,
     },
-    /// Look into a .npy or .npz file
+    /// Look into a .npy or .npz file, or compare two
     #[command(name = "print_tensor", aliases = ["pt", "tensor"], mut_arg("write_path", |arg| arg.hide(true)))]
     PrintTensor(Box<PrintArgs>),
 }

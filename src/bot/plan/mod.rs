@@ -1,18 +1,17 @@
 //! What to write, given what was read and judged. Nothing here sends a request or reads a clock.
 
 pub mod lines;
-pub mod requests;
+mod requests;
 pub mod status;
 pub mod summary;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::judge::Judgement;
 use super::marker::{Account, Marker};
 use super::observe::Snapshot;
 use crate::findings::Class;
 use crate::forge::{Comment, Diff, Pull, Write};
-use crate::policy::{Login, Permission};
 use crate::verdict::Verdict;
 
 /// In bytes. GitHub takes 65,536 characters, and the marker needs some of them.
@@ -46,8 +45,6 @@ pub(super) struct Extras {
     pub on_lines: Option<Vec<Comment>>,
     /// `None` adds none.
     pub diff: Option<Diff>,
-    /// Of those who might be asked for a review. `None` asks nobody.
-    pub access: Option<BTreeMap<Login, Option<Permission>>>,
     /// Whether something that was needed could not be read.
     pub is_partial: bool,
 }
@@ -61,12 +58,20 @@ pub(super) struct Plan<'a> {
 }
 
 impl<'a> Topic<'a> {
-    /// The first summary, and the names that it says have been asked.
-    pub fn summary(&self) -> Option<(&'a Comment, BTreeSet<String>)> {
-        self.read.comments.iter().find_map(|comment| match self.account.marker(comment)? {
-            Marker::Summary { asked } => Some((comment, asked)),
-            _ => None,
-        })
+    /// The first, if there are several.
+    pub fn summary(&self) -> Option<&'a Comment> {
+        self.read
+            .comments
+            .iter()
+            .find(|comment| matches!(self.account.marker(comment), Some(Marker::Summary { .. })))
+    }
+
+    /// By every summary, since a repeat that is deleted may be the one that knows.
+    fn asked(&self) -> BTreeSet<String> {
+        let asked = |comment| {
+            if let Marker::Summary { asked } = self.account.marker(comment)? { Some(asked) } else { None }
+        };
+        self.read.comments.iter().filter_map(asked).flatten().collect()
     }
 
     /// The verdict, if the pull request has a summary or is to get one.
@@ -84,18 +89,25 @@ impl<'a> Topic<'a> {
 
 /// Brings a pull request's comments and review requests into line with its verdict, in as few writes as that takes.
 pub(super) fn comments<'a>(topic: &Topic<'a>, extras: &'a Extras) -> Plan<'a> {
-    let mut asked = topic.summary().map(|(_, asked)| asked).unwrap_or_default();
+    let mut asked = topic.asked();
     let verdict = topic.verdict_to_show();
-    let request = verdict
-        .zip(extras.access.as_ref())
-        .and_then(|(verdict, access)| requests::plan(topic, verdict, access, &mut asked));
-    let mut conversation = repeats(&topic.read.pull, &topic.read.comments, &topic.account);
-    conversation.extend(summary::plan(topic, asked));
+    let request = verdict.and_then(|verdict| requests::plan(topic, verdict, &mut asked));
     let lines = match (verdict, &extras.on_lines) {
         (Some(verdict), Some(comments)) => lines::plan(topic, verdict, comments, extras.diff.as_ref()),
         _ => Vec::new(),
     };
-    Plan { request, conversation, lines }
+    Plan { request, conversation: conversation(topic, asked), lines }
+}
+
+/// The conversation's writes, where no review could be requested.
+pub(super) fn without_request<'a>(topic: &Topic<'a>) -> Vec<Write<'a>> {
+    conversation(topic, topic.asked())
+}
+
+fn conversation<'a>(topic: &Topic<'a>, asked: BTreeSet<String>) -> Vec<Write<'a>> {
+    let mut writes = repeats(&topic.read.pull, &topic.read.comments, &topic.account);
+    writes.extend(summary::plan(topic, asked));
+    writes
 }
 
 /// Deletes all but the first summary, and all but the first reply to a comment. Runs that overlap each write one.

@@ -1,48 +1,42 @@
-//! Whom to ask for a review.
+//! Whom to ask for a review: the few who can finish it, and those whose approval has lapsed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::{Reach, Topic};
 use crate::bot::marker;
 use crate::forge::Write;
-use crate::policy::{Login, Permission};
-use crate::verdict::{Part, Verdict};
+use crate::policy::{Login, ReviewState};
+use crate::verdict::{Verdict, Who};
 
-/// How many users and teams are asked to review one pull request. GitHub allows no more.
+/// How many users and teams may be waiting to review one pull request. GitHub allows no more.
 const MAX_REQUESTS: usize = 15;
 
-/// Those who are worth asking only if they have enough access.
-pub(in crate::bot) fn whose_access_matters<'v>(
-    topic: &Topic<'_>,
-    verdict: &'v Verdict,
-) -> BTreeSet<&'v Login> {
-    let asked = topic.summary().map(|(_, asked)| asked).unwrap_or_default();
-    let users = unmet(topic, verdict).filter(|part| part.permission.is_some()).flat_map(|part| &part.users);
-    users.filter(|user| !asked.contains(&marker::listed(user.as_str()))).take(MAX_REQUESTS).collect()
-}
-
-/// Asks those who could give a missing approval, and adds them to `asked`, even if they cannot be asked.
+/// Adds them to `asked`, even if they cannot be asked, so that a request that someone removes is not made again.
 pub(super) fn plan<'a>(
     topic: &Topic<'a>,
     verdict: &Verdict,
-    access: &BTreeMap<Login, Option<Permission>>,
     asked: &mut BTreeSet<String>,
 ) -> Option<Write<'a>> {
     let pull = &topic.read.pull;
+    if topic.reach != Reach::Everything || pull.draft || !topic.judged.settings.requests {
+        return None;
+    }
+    let waiting = verdict.requirements.iter().filter(|fired| fired.is_waiting());
+    let lapsed = waiting.flat_map(|fired| fired.lapsed()).map(|login| Who::Person(login.clone()));
     let (mut users, mut teams) = (Vec::new(), Vec::new());
-    let mut is_new = |name: &str| asked.len() < MAX_REQUESTS && asked.insert(marker::listed(name));
-    for part in unmet(topic, verdict) {
-        for user in part.users.iter().filter(|&user| *user != pull.author && is_new(user.as_str())) {
-            let knows = pull.requested_users.contains(user)
-                || topic.read.reviews.iter().any(|review| review.by == *user);
-            let may = access.get(user).copied().flatten().is_none_or(|has| Some(has) >= part.permission);
-            if may && !knows {
-                users.push(user.clone());
-            }
+    for who in verdict.needed.reviewers.iter().map(|reviewer| reviewer.who.clone()).chain(lapsed) {
+        if users.len() + teams.len() >= MAX_REQUESTS {
+            break;
         }
-        let unasked =
-            part.teams.iter().filter(|&team| is_new(team.as_str()) && !pull.requested_teams.contains(team));
-        teams.extend(unasked.cloned());
+        match who {
+            Who::Person(login) if is_due(topic, &login, asked) => users.push(login),
+            Who::Member(team, _)
+                if asked.insert(marker::listed(team.as_str())) && !pull.requested_teams.contains(&team) =>
+            {
+                teams.push(team);
+            }
+            _ => {}
+        }
     }
     if users.is_empty() && teams.is_empty() {
         None
@@ -51,8 +45,17 @@ pub(super) fn plan<'a>(
     }
 }
 
-fn unmet<'v>(topic: &Topic<'_>, verdict: &'v Verdict) -> impl Iterator<Item = &'v Part> + use<'v> {
-    let may_ask = topic.reach == Reach::Everything && !topic.read.pull.draft;
-    let rules = verdict.requirements.iter().filter(move |fired| may_ask && !fired.satisfied);
-    rules.flat_map(|fired| &fired.parts).filter(|part| part.approved_by.len() < part.needed)
+/// A person is asked once before they review, and once after each approval that no longer counts.
+fn is_due(topic: &Topic<'_>, login: &Login, asked: &mut BTreeSet<String>) -> bool {
+    let name = marker::listed(login.as_str());
+    match topic.read.reviews.iter().rfind(|review| review.by == *login) {
+        None => asked.insert(name) && !topic.read.pull.requested_users.contains(login),
+        // It is for the author to say when that has been dealt with.
+        Some(review) if review.state == ReviewState::ChangesRequested => false,
+        Some(review) => {
+            let (prefix, word) = (format!("{name}~"), format!("{name}~{}", review.id));
+            asked.retain(|other| *other == word || !other.starts_with(&prefix));
+            asked.insert(word)
+        }
+    }
 }

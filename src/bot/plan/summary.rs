@@ -13,8 +13,8 @@ const FOOTER: &str = "Comment `/opgate recheck` to check again, or `/opgate help
 pub(super) fn plan<'a>(topic: &Topic<'a>, asked: BTreeSet<String>) -> Option<Write<'a>> {
     let (pull, body) = (&topic.read.pull, Marker::Summary { asked }.on(&text(topic)?));
     match topic.summary() {
-        Some((comment, _)) if same_body(&comment.body, &body) => None,
-        Some((comment, _)) => Some(Write::Edit { pull, comment, body }),
+        Some(comment) if same_body(&comment.body, &body) => None,
+        Some(comment) => Some(Write::Edit { pull, comment, body }),
         None => Some(Write::Comment { pull, body }),
     }
 }
@@ -23,7 +23,7 @@ pub(super) fn is_current(topic: &Topic<'_>) -> bool {
     topic
         .summary()
         .zip(text(topic))
-        .is_some_and(|((comment, _), text)| same_body(marker::text(&comment.body), &text))
+        .is_some_and(|(comment, text)| same_body(marker::text(&comment.body), &text))
 }
 
 /// `None` where there is no summary, and none is to be added.

@@ -24,6 +24,7 @@ pub static PRESET: Preset = Preset {
         signs: &["_C_ops.py", "fluid", "tensor", "nn/functional"],
         profile: &PROFILE,
     }),
+    policy: Some(include_str!("../../../docs/paddle-policy.yml")),
     registries: &[&kernels::FORMAT, &custom_ops::FORMAT, &saved::FORMAT],
 };
 

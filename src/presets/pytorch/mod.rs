@@ -9,7 +9,7 @@ use super::Preset;
 use crate::surface::api::{Object, TENSOR_CLASS, parent};
 use crate::surface::ops::{Op, OpFormat, TableKind};
 
-pub static PRESET: Preset = Preset { ops: &OPS, python: None, registries: &[&library::FORMAT] };
+pub static PRESET: Preset = Preset { ops: &OPS, python: None, policy: None, registries: &[&library::FORMAT] };
 
 static OPS: OpFormat = OpFormat {
     usual_places: &[

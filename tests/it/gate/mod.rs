@@ -2,6 +2,7 @@
 
 #[macro_use]
 mod scenarios;
+mod busy;
 mod ci_systems;
 mod gitea;
 mod github;

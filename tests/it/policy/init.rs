@@ -191,3 +191,22 @@ fn each_project_of_a_monorepo_gets_its_own_tags() {
     assert_eq!(apart, r#"{"libs/core":"v*","libs/sdk-py":"sdk==*"}"#);
     assert_eq!(released_after(&files[..4], &[("v1.0", 2020)]), r#""v*""#);
 }
+
+#[test]
+fn in_paddle_s_tree_it_offers_paddle_s_policy_and_replaces_only_its_own_draft() {
+    let paddle = include_str!("../../../docs/paddle-policy.yml");
+    let project = Project::new();
+    project.commit(&[WHOLE]);
+    assert!(!project.opgate(&["init", "--workflows", "none"]).exits(0).stdout.contains("--template"));
+    project.opgate(&["init", "--template", "padle"]).exits(2).says("paddle");
+
+    let project = Project::new();
+    project.commit(&[("python/paddle/__init__.py", ""), ("python/paddle/_C_ops.py", "")]);
+    project.opgate(&["init"]).exits(0).says("opgate init --template paddle");
+    let draft = project.read(WRITTEN);
+    project.write(WRITTEN, format!("{draft}# mine\n"));
+    project.opgate(&["init", "--template", "paddle"]).exits(0).says("Kept .github/opgate.yml");
+    project.write(WRITTEN, draft);
+    project.opgate(&["init", "--template", "paddle"]).exits(0).says("fill in the groups");
+    assert_eq!(project.read(WRITTEN), paddle);
+}

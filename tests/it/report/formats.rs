@@ -61,8 +61,8 @@ fn one_huge_text_does_not_crowd_out_the_rest() {
 fn inline_comments_say_what_is_wrong_with_their_line() {
     let verdict = busy();
     let comment = |index: usize| {
-        let rule = &verdict.requirements[index].rule;
-        report::inline_comment(&verdict, rule, &rule.triggers[0])
+        let fired = &verdict.requirements[index];
+        report::inline_comment(&verdict, &[(fired, fired.rule.triggers.iter().collect())])
     };
     insta::assert_snapshot!("inline", comment(1) + "\n=====\n" + &comment(2));
 }

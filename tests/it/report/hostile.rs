@@ -60,9 +60,10 @@ fn structure(markdown: &str) -> Vec<String> {
 
 fn comments(text: &str) -> Vec<String> {
     let verdict = filled_with(text);
-    let rule = &verdict.requirements[0].rule;
+    let fired = &verdict.requirements[0];
     let options = Summary { files_url: Some("https://forge.invalid"), ..Summary::default() };
-    let inline = rule.triggers.iter().map(|trigger| report::inline_comment(&verdict, rule, trigger));
+    let inline =
+        fired.rule.triggers.iter().map(|trigger| report::inline_comment(&verdict, &[(fired, vec![trigger])]));
     let errors = verdict.policy_errors.iter().map(report::error_comment);
     inline.chain(errors).chain([report::summary(&verdict, &options)]).collect()
 }

@@ -3,7 +3,7 @@
 use opgate::error::Error;
 use opgate::findings::{Finding, Place, Side, catalogue};
 use opgate::git::CommitId;
-use opgate::policy::{Login, Permission, Team};
+use opgate::policy::{Directory, Login, Permission, Team, who_is_needed};
 use opgate::text::Span;
 use opgate::verdict::*;
 
@@ -42,6 +42,10 @@ fn waiting(name: &str, triggers: Vec<Trigger>, parts: Vec<Part>) -> Requirement 
     Requirement { rule, forbidden: false, satisfied: false, parts, held_by: vec![], ignored: vec![] }
 }
 
+fn with_needed(verdict: Verdict) -> Verdict {
+    Verdict { needed: who_is_needed(&verdict.requirements, None, &Directory::default()), ..verdict }
+}
+
 pub fn clean() -> Verdict {
     Verdict {
         base: commit("a"),
@@ -52,6 +56,7 @@ pub fn clean() -> Verdict {
         outcome: Outcome::Pass,
         findings: vec![],
         requirements: vec![],
+        needed: Needed::default(),
         notices: vec![],
         not_read: vec![],
         not_evaluated: vec![],
@@ -90,7 +95,7 @@ pub fn busy() -> Verdict {
     let mut gate =
         waiting("gate", vec![Trigger::File { path: ".opgate.yml".into() }], vec![part(1, &[], &["cy"])]);
     gate.satisfied = true;
-    Verdict {
+    with_needed(Verdict {
         outcome: Outcome::NeedsApproval,
         findings: vec![renamed, removed],
         requirements: vec![gate, api, casts],
@@ -101,7 +106,7 @@ pub fn busy() -> Verdict {
         }],
         not_evaluated: vec![NotEvaluated { name: "title".into(), reason: "the title is not known".into() }],
         ..clean()
-    }
+    })
 }
 
 /// `count` breaks under one rule, and as many additions.
@@ -110,7 +115,7 @@ pub fn large(count: usize) -> Verdict {
         |id, index| judged(id, &format!("lib.f{index}"), "changed", Place::file("src/lib/a.py", Side::Head));
     let findings =
         ["api-removed", "api-added"].into_iter().flat_map(|id| (0..count).map(move |index| (id, index)));
-    Verdict {
+    with_needed(Verdict {
         outcome: Outcome::NeedsApproval,
         findings: findings.map(|(id, index)| finding(id, index)).collect(),
         requirements: vec![waiting(
@@ -119,7 +124,7 @@ pub fn large(count: usize) -> Verdict {
             vec![part(1, &[], &[])],
         )],
         ..clean()
-    }
+    })
 }
 
 /// With `text` in every place that a change can fill.
@@ -143,12 +148,12 @@ pub fn filled_with(text: &str) -> Verdict {
         IgnoredBecause::Unavailable(text.into()),
     ];
     rule.ignored = reasons.map(|reason| Ignored { login: Login::new("bo"), reason }).into();
-    Verdict {
+    with_needed(Verdict {
         outcome: Outcome::Forbidden,
         sources: vec![text.into()],
         findings: vec![gated, free],
         requirements: vec![rule],
         policy_errors: vec![Error::new(text).at(text, 1, 1).help(text), Error::new(text)],
         ..clean()
-    }
+    })
 }

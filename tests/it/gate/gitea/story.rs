@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::server::{self, ADMIN, act};
 use super::{Cast, OnGitea};
-use crate::gate::{Host, POLICY_PATH, Scene, assert_has};
+use crate::gate::{Host, POLICY_PATH, Scene, assert_has, busy};
 use crate::support::Project;
 
 const POLICY: &str = "\
@@ -75,7 +75,10 @@ fn a_protected_branch_takes_a_break_only_with_its_owner_s_approval() {
     scene.is("success").summary();
 
     scene.push(&[(MODULE, &source("is_upper", "dim"))]);
-    assert_has(scene.is("pending").summary(), "this came later: `widgets.norm`");
+    let posted = scene.is("pending");
+    let (to_review, approved) = posted.summary().split_once("<details>").unwrap();
+    assert_has(to_review.split_once("new since `@api-owner` approved").unwrap().1, "`widgets.norm`");
+    assert_has(approved, "`widgets.cholesky`");
     is_refused();
 
     scene.host.say(scene.pull, "contributor", "/opgate explain api-param-renamed");
@@ -98,4 +101,39 @@ fn write_access_is_worked_out_where_the_token_may_not_ask() {
     assert_has(&scene.is("pending").description, "rule gate");
     scene.approve("api-owner");
     scene.is("success");
+}
+
+/// With `OPGATE_TEST_PAUSE` set to a file, the server stays up while that exists, so that the page can be looked at.
+#[test]
+#[ignore = "needs .ci/gitea"]
+fn a_busy_review_shows_what_to_do_and_asks_again_those_who_lapsed() {
+    static BUSY: LazyLock<Cast> = LazyLock::new(|| {
+        server::add_users(&[&busy::APPROVERS[..], &["author", "opgate-bot"]].concat());
+        act(ADMIN, "POST orgs", json!({ "username": "library" }));
+        server::join(&server::list("orgs/library/teams")[0], "opgate-bot");
+        server::add_team("library", "writers", "write", &busy::APPROVERS);
+        Cast {
+            organisation: "library",
+            author: "author",
+            bot: "opgate-bot",
+            token: server::token("opgate-bot"),
+        }
+    });
+    let host = OnGitea::with(busy::project(), &BUSY);
+    let scene = Scene { pull: host.open("change"), host };
+    let posted = busy::play(&scene);
+    let last_review = |login: &str| {
+        let mut reviews = scene.host.reviews(scene.pull);
+        reviews.retain(|review| review["user"]["login"] == login);
+        reviews.into_iter().max_by_key(|review| review["id"].as_u64()).unwrap()["state"].clone()
+    };
+    assert_eq!(["test-lead", "data-lead"].map(last_review), ["REQUEST_REVIEW", "APPROVED"]);
+    // Being asked again takes nothing from their approvals of the other rules.
+    assert_eq!(scene.is("pending"), posted);
+
+    if let Some(path) = std::env::var_os("OPGATE_TEST_PAUSE") {
+        std::fs::write(&path, format!("{}/{}/pulls/{}", server::url(), scene.host.repository(), scene.pull))
+            .unwrap();
+        server::wait_until(|| !std::path::Path::new(&path).exists());
+    }
 }

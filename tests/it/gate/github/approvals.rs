@@ -76,7 +76,7 @@ fn roles_are_told_apart_and_a_custom_one_counts_as_what_it_grants() {
     scene.state().roles.extend([("tia".to_owned(), "triage"), ("cus".to_owned(), "release-manager")]);
     scene.approve("tia");
     scene.approve("dependabot[bot]");
-    assert_has(scene.is("pending").summary(), "Needs approval: 1 person with write access");
+    assert_has(scene.is("pending").summary(), "| `gate` | ⏳ Waiting |  | 1 person with write access |");
     scene.approve("cus");
     assert!(!scene.is("pending").description.contains("gate"));
     scene.approve("mae");
@@ -228,7 +228,8 @@ fn a_re_run_takes_few_requests_and_no_write() {
             requests.iter().filter(|request| !request.is_git()).map(|request| request.line()).collect();
         assert!(lines.len() <= most && writes(&requests).is_empty(), "{lines:#?}");
     };
-    check("pending", 6);
+    // One is for the access of the person who is named as needed.
+    check("pending", 7);
     scene.approve("ada");
     scene.approve("bo");
     check("success", 10);

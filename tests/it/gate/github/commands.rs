@@ -91,7 +91,18 @@ fn a_mistake_gets_a_short_usage_reply() {
         let reply = ask(&scene, &format!("/opgate {line}"));
         assert!(reply.contains(hint) && reply.len() < 600, "{reply}");
     }
-    assert_has(&ask(&scene, "/opgate explain casts"), "They hide mistakes.");
+    assert_has(&ask(&scene, "/opgate explain cast"), "did you mean `casts`");
+}
+
+#[test]
+fn a_policy_s_rule_is_explained_with_its_condition_and_its_approvers() {
+    let scene = Scene::new(&[HARMLESS]);
+    let reply = ask(&scene, "/opgate explain casts");
+    for fact in ["They hide mistakes.", r"paths: ['src/**'], added: 'const_cast<\w+>'", "approval of: @ada"] {
+        assert_has(&reply, fact);
+    }
+    assert_has(&ask(&scene, "/opgate explain gate"), "1 person with write access");
+    assert_has(&ask(&scene, "/opgate explain no-keys"), "cannot be merged");
 }
 
 #[test]

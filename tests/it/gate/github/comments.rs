@@ -8,12 +8,12 @@ use crate::support::Run;
 
 #[test]
 fn a_review_is_requested_once_and_not_of_a_draft() {
-    let policy = "rules: [{ name: src, when: { paths: ['src/**'] }, require: { users: [pat, gone, ada], teams: [acme/api] } }]";
+    let policy = "rules: [{ name: src, when: { paths: ['src/**'] }, require: { users: [pat, absent, ada], teams: [acme/api] } }]";
     let scene = Scene::with_base(&[(POLICY_PATH, policy)], &[CAST]);
     scene.state().pull(scene.pull).draft = true;
     assert!(scene.is("pending").requested.is_empty());
     scene.state().pull(scene.pull).draft = false;
-    assert_eq!(scene.is("pending").requested, ["ada", "acme/api"]);
+    assert_eq!(scene.is("pending").requested, ["ada"]);
     scene.state().pull(scene.pull).requested.clear();
     scene.push(&[HARMLESS]);
     let written = writes(&scene.requests(|| scene.is("pending")));

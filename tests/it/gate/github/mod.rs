@@ -11,9 +11,11 @@ mod moved;
 mod overlap;
 mod queue;
 mod quota;
+mod reviewers;
 mod scale;
 mod stacks;
 mod sweep;
+mod upgrade;
 
 use std::process::Command;
 

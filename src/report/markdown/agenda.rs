@@ -1,0 +1,150 @@
+//! Sorts what the rules fired on by who has to look at it, so that each thing is shown once.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::findings::Side;
+use crate::policy::Login;
+use crate::verdict::{IgnoredBecause, Requirement, Trigger, Verdict, Who};
+
+/// Whose business an item is, the most pressing first.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Audience {
+    /// It is forbidden.
+    Author,
+    /// These of the verdict's reviewers, by index.
+    Reviewers(BTreeSet<usize>),
+    /// It needs approval, and nobody can be named.
+    Unassigned,
+    /// Its rule is met, or those who are needed for it have approved this much.
+    Nobody,
+}
+
+/// The items of one audience under the same rules.
+pub(super) struct Group<'v> {
+    /// Indexes into the requirements.
+    pub rules: BTreeSet<usize>,
+    /// Those whose approval was given before these items came.
+    pub new_to: BTreeSet<&'v Login>,
+    /// Each is the triggers of one subject, line, file or fact.
+    pub items: Vec<Vec<&'v Trigger>>,
+}
+
+/// What makes triggers one item.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Key<'v> {
+    Subject(&'v str),
+    Line(&'v str, bool, u32),
+    File(&'v str),
+    /// With its rule, since it is no place that two people could both look at.
+    Fact(usize, &'v str),
+}
+
+struct Item<'v> {
+    triggers: Vec<&'v Trigger>,
+    audience: Audience,
+    rules: BTreeSet<usize>,
+    new_to: BTreeSet<&'v Login>,
+}
+
+/// Groups, and the items in them, keep the verdict's order.
+pub(super) fn of(verdict: &Verdict) -> BTreeMap<Audience, Vec<Group<'_>>> {
+    let (mut items, mut places) = (Vec::<Item<'_>>::new(), BTreeMap::new());
+    for (index, requirement) in verdict.requirements.iter().enumerate() {
+        let lapses = lapses(verdict, index, requirement);
+        let new = lapses.values().flat_map(BTreeMap::values).copied();
+        for trigger in requirement.rule.triggers.iter().chain(new) {
+            let key = key(verdict, index, trigger);
+            let audience =
+                audience(verdict, index, |login| lapses.get(login).is_none_or(|new| new.contains_key(&key)));
+            let new_to =
+                lapses.iter().filter(|(_, new)| new.contains_key(&key)).map(|(login, _)| *login).collect();
+            let item = Item { triggers: vec![trigger], audience, rules: [index].into(), new_to };
+            match places.get(&key) {
+                Some(&place) => Item::merge(&mut items[place], item),
+                None => {
+                    places.insert(key, items.len());
+                    items.push(item);
+                }
+            }
+        }
+    }
+
+    let mut agenda: BTreeMap<Audience, Vec<Group<'_>>> = BTreeMap::new();
+    for Item { triggers, audience, rules, new_to } in items {
+        let groups = agenda.entry(audience).or_default();
+        match groups.iter_mut().rfind(|group| group.rules == rules && group.new_to == new_to) {
+            Some(group) => group.items.push(triggers),
+            None => groups.push(Group { rules, new_to, items: vec![triggers] }),
+        }
+    }
+    agenda
+}
+
+/// For each person whose approval of an unmet rule has lapsed, what has come since, where that can be told.
+fn lapses<'v>(
+    verdict: &'v Verdict,
+    index: usize,
+    requirement: &'v Requirement,
+) -> BTreeMap<&'v Login, BTreeMap<Key<'v>, &'v Trigger>> {
+    let mut lapses = BTreeMap::new();
+    for ignored in requirement.ignored.iter().filter(|_| requirement.is_waiting()) {
+        if let IgnoredBecause::Outdated { new, .. } = &ignored.reason
+            && !new.is_empty()
+        {
+            lapses.insert(
+                &ignored.login,
+                new.iter().map(|trigger| (key(verdict, index, trigger), trigger)).collect(),
+            );
+        }
+    }
+    lapses
+}
+
+fn audience(verdict: &Verdict, index: usize, is_unseen_by: impl Fn(&Login) -> bool) -> Audience {
+    let requirement = &verdict.requirements[index];
+    if !requirement.is_waiting() {
+        return if requirement.forbidden { Audience::Author } else { Audience::Nobody };
+    }
+    let needed: Vec<_> =
+        verdict.needed.reviewers.iter().enumerate().filter(|(_, one)| one.rules.contains(&index)).collect();
+    let has_to_look = |who: &Who| if let Who::Person(login) = who { is_unseen_by(login) } else { true };
+    let readers: BTreeSet<_> =
+        needed.iter().filter(|(_, one)| has_to_look(&one.who)).map(|(place, _)| *place).collect();
+    match (needed.is_empty(), readers.is_empty()) {
+        (true, _) => Audience::Unassigned,
+        (false, true) => Audience::Nobody,
+        (false, false) => Audience::Reviewers(readers),
+    }
+}
+
+fn key<'v>(verdict: &'v Verdict, rule: usize, trigger: &'v Trigger) -> Key<'v> {
+    match trigger {
+        Trigger::Finding(index) => Key::Subject(&verdict.findings[*index].finding.subject),
+        Trigger::Lines { place, .. } => Key::Line(&place.path, place.side == Side::Head, place.span.line),
+        Trigger::File { path } => Key::File(path),
+        Trigger::Fact(fact) => Key::Fact(rule, fact),
+    }
+}
+
+impl<'v> Item<'v> {
+    /// It goes to the more pressing audience, or to all the reviewers of both.
+    fn merge(&mut self, other: Self) {
+        for trigger in other.triggers {
+            if !self.triggers.contains(&trigger) {
+                self.triggers.push(trigger);
+            }
+        }
+        match (&mut self.audience, other.audience) {
+            (Audience::Reviewers(ours), Audience::Reviewers(theirs)) => ours.extend(theirs),
+            (ours, theirs) if *ours == theirs => {}
+            (ours, theirs) => {
+                if theirs < *ours {
+                    (*ours, self.rules, self.new_to) = (theirs, other.rules, other.new_to);
+                }
+                return;
+            }
+        }
+        self.rules.extend(other.rules);
+        self.new_to.extend(other.new_to);
+    }
+}
