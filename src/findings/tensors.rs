@@ -186,7 +186,7 @@ impl Subject<'_> {
         }
         // A change that has no size must not slip under a tolerance.
         let measured = absolute.as_ref().filter(|_| *unmeasured == 0);
-        let max_abs_diff = Some(measured.map_or(f64::INFINITY, |largest| largest.size));
+        let max_abs_diff = Some(measured.map_or(f64::INFINITY, Largest::size));
         (*changed > 0).then(|| Finding { max_abs_diff, ..self.finding(rules::VALUES_CHANGED, message) })
     }
 

@@ -1,26 +1,16 @@
-//! How the values of two arrays of one shape differ.
+//! How the values of two arrays of one shape differ. Findings and `opgate tensor` both count with [`Tally`].
 
-use super::bracketed;
-use super::dtype::{DType, Kind, Value, figure};
-use super::header::Header;
-use super::view::View;
-use crate::error::{Context, Result};
+use super::distance::{Distance, LargeIntegers, Tolerance, magnitude};
+use super::dtype::{DType, Value};
+use super::index_text;
 
 /// Elements are compared as bytes in batches of this many first, since most are unchanged.
 const BATCH: usize = 256;
 
-/// A whole array in memory, in C order.
-pub struct Loaded {
-    pub header: Header,
-    elements: Vec<u8>,
-    /// What the file has after them.
-    pub rest: Vec<u8>,
-}
-
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Difference {
     pub total: u64,
-    /// NaN equals NaN, and `-0.0` equals `0.0`.
+    /// By more than the tolerance. NaN equals NaN, and `-0.0` equals `0.0`.
     pub changed: u64,
     /// The changes from or to a NaN or an infinity, which have no size.
     pub unmeasured: u64,
@@ -30,6 +20,11 @@ pub struct Difference {
     pub relative: Option<Largest>,
     /// Whether long doubles differ in bytes that a double cannot show.
     pub is_uncertain: bool,
+    /// The changes that the tolerance allows. No other figure includes them.
+    pub(super) tolerated: u64,
+    pub(super) largest_tolerated: Option<Largest>,
+    /// The values that are equal but for the sign of a zero.
+    pub(super) zero_signs: u64,
 }
 
 /// The NaNs and infinities that are new.
@@ -42,7 +37,7 @@ pub struct NonFinite {
 }
 
 impl NonFinite {
-    fn note(&mut self, value: Value, index: impl FnOnce() -> String) {
+    pub(super) fn note(&mut self, value: Value, index: impl FnOnce() -> String) {
         if !value.is_finite() {
             *if value.is_nan() { &mut self.nans } else { &mut self.infinities } += 1;
             self.first.get_or_insert_with(index);
@@ -53,7 +48,7 @@ impl NonFinite {
 /// The first of the largest differences.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Largest {
-    pub size: f64,
+    distance: Distance,
     /// `[1, 2]`
     pub index: String,
     pub before: String,
@@ -61,118 +56,152 @@ pub struct Largest {
 }
 
 impl Largest {
+    pub fn size(&self) -> f64 {
+        self.distance.size
+    }
+
     pub fn size_text(&self) -> String {
-        figure(self.size, 6)
+        self.distance.to_string()
     }
 }
 
-impl Loaded {
-    /// From the bytes of a `.npy` file.
-    pub fn new(mut bytes: Vec<u8>) -> Result<Self> {
-        let header = Header::read(bytes.as_slice(), bytes.len() as u64)?;
-        let rest = bytes.split_off(header.end() as usize);
-        bytes.drain(..header.start as usize);
-        if !header.fortran_order {
-            return Ok(Self { header, elements: bytes, rest });
+/// One element that differs.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Mismatch {
+    /// How many elements come before it, in C order.
+    pub position: u64,
+    pub before: Value,
+    pub after: Value,
+    /// `None` for a change from or to a NaN or an infinity.
+    pub absolute: Option<Distance>,
+}
+
+impl Mismatch {
+    /// `None` also where the old value is zero.
+    pub fn relative(&self) -> Option<Distance> {
+        let (size, scale) = (self.absolute?.size, magnitude(self.before));
+        let ratio = size / scale;
+        if scale == 0.0 || ratio.is_nan() { None } else { Some(Distance::of_size(ratio)) }
+    }
+}
+
+/// The first mismatch with the largest distance so far.
+#[derive(Default)]
+struct Maximum(Option<(Distance, Mismatch)>);
+
+impl Maximum {
+    fn offer(&mut self, distance: Option<Distance>, mismatch: &Mismatch) {
+        if let Some(distance) = distance
+            && self.0.as_ref().is_none_or(|(most, _)| distance > *most)
+        {
+            self.0 = Some((distance, *mismatch));
         }
-        let mut elements = Vec::new();
-        elements.try_reserve_exact(bytes.len()).context(|| "there is not enough memory to reorder it")?;
-        View::whole(&header).copy(&bytes, header.dtype.size, &mut elements);
-        Ok(Self { header, elements, rest })
+    }
+}
+
+/// Works out a [`Difference`] from the elements of both arrays, given in C order and in as many parts as is convenient.
+pub(super) struct Tally<'a> {
+    /// Old, then new.
+    types: [DType; 2],
+    shape: &'a [u64],
+    tolerance: Tolerance,
+    integers: LargeIntegers,
+    found: Difference,
+    absolute: Maximum,
+    relative: Maximum,
+    tolerated: Maximum,
+}
+
+impl<'a> Tally<'a> {
+    pub fn new(types: [DType; 2], shape: &'a [u64], tolerance: Tolerance, integers: LargeIntegers) -> Self {
+        Self {
+            types,
+            shape,
+            tolerance,
+            integers,
+            found: Difference::default(),
+            absolute: Maximum::default(),
+            relative: Maximum::default(),
+            tolerated: Maximum::default(),
+        }
     }
 
-    /// `None` when the shapes differ. The types may.
-    pub fn difference(&self, new: &Self) -> Option<Difference> {
-        if self.header.shape != new.header.shape {
-            return None;
-        }
-        let (old_type, new_type) = (self.header.dtype, new.header.dtype);
-        let mut found = Difference { total: self.header.shape.iter().product(), ..Difference::default() };
-        let (mut absolute, mut relative) = (None, None);
-        let batches =
-            self.elements.chunks(BATCH * old_type.size).zip(new.elements.chunks(BATCH * new_type.size));
-        for (batch, (old_bytes, new_bytes)) in batches.enumerate() {
-            if old_type == new_type && old_bytes == new_bytes {
+    /// Takes the next elements, as many of each array, and calls `report` with those that count as changed.
+    pub fn add(&mut self, old: &[u8], new: &[u8], mut report: impl FnMut(&Mismatch)) {
+        let [old_type, new_type] = self.types;
+        for (old, new) in old.chunks(BATCH * old_type.size).zip(new.chunks(BATCH * new_type.size)) {
+            let start = self.found.total;
+            self.found.total += (old.len() / old_type.size) as u64;
+            if old_type == new_type && old == new {
                 continue;
             }
-            let pairs = old_bytes.chunks(old_type.size).zip(new_bytes.chunks(new_type.size));
-            for (at, (old_bytes, new_bytes)) in (batch * BATCH..).zip(pairs) {
-                let (before, after) = (old_type.value(old_bytes), new_type.value(new_bytes));
-                if is_same(before, after) {
-                    found.is_uncertain |= hides_a_change((old_type, old_bytes), (new_type, new_bytes));
-                    continue;
+            for (position, (old, new)) in
+                (start..).zip(old.chunks(old_type.size).zip(new.chunks(new_type.size)))
+            {
+                let (before, after) = (old_type.value(old), new_type.value(new));
+                if self.integers.is_same(before, after) {
+                    self.found.is_uncertain |= self.may_hide_a_change(before) && old != new;
+                    self.found.zero_signs += u64::from(differs_in_sign(before, after));
+                } else if let Some(mismatch) = self.count(position, before, after) {
+                    report(&mismatch);
                 }
-                found.changed += 1;
-                if before.is_finite() && after.is_finite() {
-                    let (size, scale) = (distance(before, after), distance(before, Value::Int(0)));
-                    keep_largest(&mut absolute, size, at);
-                    keep_largest(&mut relative, if scale > 0.0 { size / scale } else { f64::NAN }, at);
-                    continue;
-                }
-                found.unmeasured += 1;
-                found.non_finite.note(after, || self.index(at));
             }
         }
-        let describe =
-            |(size, at)| Largest { size, index: self.index(at), before: self.text(at), after: new.text(at) };
-        Some(Difference { absolute: absolute.map(describe), relative: relative.map(describe), ..found })
     }
 
-    /// For arrays that cannot be compared element by element: how many more this has than `old`.
-    pub fn non_finite_beyond(&self, old: Option<&Self>) -> NonFinite {
-        let mut found = NonFinite::default();
-        if matches!(self.header.dtype.kind, Kind::Float | Kind::Complex) {
-            for (at, value) in self.header.dtype.values(&self.elements).enumerate() {
-                found.note(value, || self.index(at));
+    /// For values that are not the same. `None` if the tolerance allows the change.
+    fn count(&mut self, position: u64, before: Value, after: Value) -> Option<Mismatch> {
+        let mut mismatch = Mismatch { position, before, after, absolute: None };
+        if before.is_finite() && after.is_finite() {
+            let distance = self.integers.distance(before, after);
+            mismatch.absolute = Some(distance);
+            if self.tolerance.allows(distance, magnitude(before)) {
+                self.found.tolerated += 1;
+                self.tolerated.offer(mismatch.absolute, &mismatch);
+                return None;
             }
+            self.absolute.offer(mismatch.absolute, &mismatch);
+            self.relative.offer(mismatch.relative(), &mismatch);
+        } else {
+            self.found.unmeasured += 1;
+            self.found.non_finite.note(after, || index_text(position, self.shape));
         }
-        match old.filter(|_| found.first.is_some()).map(|old| old.non_finite_beyond(None)) {
-            Some(NonFinite { nans, infinities, first: Some(_) }) => NonFinite {
-                nans: found.nans.saturating_sub(nans),
-                infinities: found.infinities.saturating_sub(infinities),
-                first: None,
-            },
-            _ => found,
+        self.found.changed += 1;
+        Some(mismatch)
+    }
+
+    /// The bytes beyond a double's precision may be digits or, on x86, padding. Which, the file does not say.
+    /// It does not matter if the tolerance is wider than that precision.
+    fn may_hide_a_change(&self, value: Value) -> bool {
+        if !self.types.iter().all(|dtype| dtype.is_extended()) {
+            return false;
+        }
+        let scale = magnitude(value);
+        let precision = Distance::of_size((scale * f64::EPSILON).max(f64::MIN_POSITIVE));
+        !(value.is_finite() && self.tolerance.allows(precision, scale))
+    }
+
+    pub fn finish(self) -> Difference {
+        let [old_type, new_type] = self.types;
+        let describe = |Maximum(found)| {
+            found.map(|(distance, mismatch)| Largest {
+                distance,
+                index: index_text(mismatch.position, self.shape),
+                before: old_type.text(mismatch.before),
+                after: new_type.text(mismatch.after),
+            })
+        };
+        Difference {
+            absolute: describe(self.absolute),
+            relative: describe(self.relative),
+            largest_tolerated: describe(self.tolerated),
+            ..self.found
         }
     }
-
-    fn index(&self, mut at: usize) -> String {
-        let mut index = vec![0; self.header.shape.len()];
-        for (index, &length) in index.iter_mut().zip(&self.header.shape).rev() {
-            (*index, at) = (at % length as usize, at / length as usize);
-        }
-        bracketed(index)
-    }
-
-    fn text(&self, at: usize) -> String {
-        let dtype = self.header.dtype;
-        dtype.text(dtype.value(&self.elements[at * dtype.size..][..dtype.size]))
-    }
 }
 
-fn is_same(before: Value, after: Value) -> bool {
-    match (before, after) {
-        (Value::Int(before), Value::Int(after)) => before == after,
-        _ => before.parts() == after.parts() || (before.is_nan() && after.is_nan()),
-    }
-}
-
-/// The bytes beyond a double's precision may be digits or, on x86, padding. Which, the file does not say.
-fn hides_a_change((old_type, old): (DType, &[u8]), (new_type, new): (DType, &[u8])) -> bool {
-    old_type.is_extended() && new_type.is_extended() && old != new
-}
-
-fn distance(before: Value, after: Value) -> f64 {
-    match (before, after, before.parts(), after.parts()) {
-        (Value::Int(before), Value::Int(after), ..) => before.abs_diff(after) as f64,
-        (.., [a, 0.0], [b, 0.0]) => (a - b).abs(),
-        (.., [a, i], [b, j]) => (a - b).hypot(i - j),
-    }
-}
-
-/// A size that is NaN is never the largest.
-fn keep_largest(largest: &mut Option<(f64, usize)>, size: f64, at: usize) {
-    if size > largest.map_or(-1.0, |(most, _)| most) {
-        *largest = Some((size, at));
-    }
+/// For values that are the same, of which only zeros can.
+fn differs_in_sign(before: Value, after: Value) -> bool {
+    let signs = |value: Value| value.parts().map(f64::is_sign_negative);
+    !before.is_nan() && signs(before) != signs(after)
 }

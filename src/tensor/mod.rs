@@ -2,11 +2,13 @@
 
 mod args;
 mod diff;
+mod distance;
 mod dtype;
 mod file;
 mod grid;
 mod header;
 mod highlight;
+mod loaded;
 mod print;
 mod reader;
 mod scan;
@@ -14,9 +16,10 @@ mod summary;
 mod view;
 
 pub use args::{PrintArgs, Target, Version};
-pub use diff::{Difference, Largest, Loaded, NonFinite};
+pub use diff::{Difference, Largest, NonFinite};
 pub use file::TensorFile;
 pub use header::Header;
+pub use loaded::Loaded;
 pub use print::{Piece, Style, print};
 
 /// The largest tensor file that is read from git, in bytes, and the most that its arrays may inflate to.
@@ -26,4 +29,14 @@ pub const MAX_BLOB_SIZE: u64 = 256 << 20;
 /// An index or the like, as `[1, 2]`.
 fn bracketed(items: impl IntoIterator<Item = impl ToString>) -> String {
     format!("[{}]", items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", "))
+}
+
+/// The index, as `[1, 2]`, of the element that has `position` others before it in C order.
+fn index_text(mut position: u64, shape: &[u64]) -> String {
+    let mut index = vec![0; shape.len()];
+    for (index, length) in index.iter_mut().zip(shape).rev() {
+        *index = position % length;
+        position /= length;
+    }
+    bracketed(index)
 }
