@@ -8,19 +8,36 @@ use crate::findings::{Comparison, Side, tensors};
 use crate::git::{Entry, Revision};
 use crate::report::escape::clip;
 use crate::syntax::{Size, SizeInterval};
-use crate::tensor::{self, MAX_BLOB_SIZE, Piece, PrintArgs, Style, TensorFile, Version};
+use crate::tensor::{
+    self, MAX_BLOB_SIZE, Operand, Piece, PrintArgs, Request, Style, Target, TensorFile, Version,
+};
 
 /// In characters. Even escaped, this is well inside a comment's 65,536.
 const MAX_REPLY: usize = 30_000;
 const MAX_FILES: usize = 100;
 const MAX_LINE: usize = 280;
 
-/// The path is from the top of the repository, and the file is head's unless `-n 0` picks base's.
+/// Paths are from the top of the repository, and files are head's unless `-n 0` picks base's or `--diff` both.
 pub fn print_tensor(args: &PrintArgs, base: &Revision<'_>, head: &Revision<'_>) -> Result<String> {
-    let mut file = match args.version()? {
-        Some(Version::Base) => tensors::open(base, &args.target.path, Side::Base)?,
-        Some(Version::Head) | None => tensors::open(head, &args.target.path, Side::Head)?,
+    let open = |target: &Target| match args.version()? {
+        Some(Version::Base) => tensors::open(base, &target.path, Side::Base),
+        Some(Version::Head) | None => tensors::open(head, &target.path, Side::Head),
     };
+    let target = &args.target;
+    let (old, new) = match args.request()? {
+        Request::Print => return print(args, open(target)?),
+        Request::CompareWith(other) => {
+            (Operand::of_file(target, open(target)?), Operand::of_file(other, open(other)?))
+        }
+        Request::CompareRevisions => (
+            tensors::operand(base, &target.path, target, "at base".to_owned())?,
+            tensors::operand(head, &target.path, target, "at head".to_owned())?,
+        ),
+    };
+    Ok(tensor::compare(args, old, new, Style::Reply { bytes: MAX_REPLY })?.text)
+}
+
+fn print(args: &PrintArgs, mut file: TensorFile) -> Result<String> {
     let mut text = String::new();
     tensor::print(
         args,

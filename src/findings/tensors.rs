@@ -9,7 +9,7 @@ use super::{Comparison, Finding, Fingerprint, Place, Rule, Side};
 use crate::config::{GlobKind, Globs};
 use crate::error::{Error, Result};
 use crate::git::{Entry, FileChange, ObjectId, Revision};
-use crate::tensor::{Difference, Largest, Loaded, NonFinite, TensorFile};
+use crate::tensor::{Difference, Largest, Loaded, NonFinite, Operand, Target, TensorFile};
 
 /// The most bytes of arrays that one comparison reads. Small archives can inflate to far more.
 const MAX_COMPARED: u64 = 2 << 30;
@@ -59,6 +59,20 @@ pub fn open(revision: &Revision<'_>, path: &str, side: Side) -> Result<TensorFil
         return Err(Error::new(format!("there is no such file at {}", side_name(side))).in_file(path));
     };
     read(revision, &entry)?.map_err(|error| error.in_file(path))
+}
+
+/// One side of a comparison between revisions, which need not have the file.
+pub fn operand<'a>(
+    revision: &Revision<'_>,
+    path: &str,
+    target: &'a Target,
+    origin: String,
+) -> Result<Operand<'a>> {
+    let mut operand = Operand { target, origin: Some(origin), file: None };
+    if let Some(entry) = revision.entry(path)? {
+        operand.file = Some(read(revision, &entry)?.map_err(|error| error.in_file(operand.name()))?);
+    }
+    Ok(operand)
 }
 
 /// The outer error is git's, and the inner one the file's.

@@ -67,7 +67,7 @@ impl TensorFile {
         Err(Error::new(format!(
             "it holds {size} bytes, over the limit of {limit} MiB for a tensor file in git"
         ))
-        .help("check the file out, and run `opgate tensor` on it without -n"))
+        .help("check the file out, and run `opgate tensor` on it without -n, --diff or --base"))
     }
 
     fn new(mut source: Box<dyn Source>) -> Result<Self> {
@@ -121,13 +121,22 @@ impl TensorFile {
         self.members.contains_key(key)
     }
 
+    pub(super) fn is_archive(&self) -> bool {
+        matches!(self.content, Content::Archive(_))
+    }
+
+    /// Of one array with its header, once inflated, in bytes.
+    pub(super) fn stored_size(&self, key: &str) -> Result<u64> {
+        Ok(self.member(key)?.size)
+    }
+
     fn member(&self, key: &str) -> Result<Member> {
         // As in NumPy, an array may be asked for by its name in the archive.
         let found = self.members.get(key).or_else(|| self.members.get(key.strip_suffix(".npy")?));
         found.copied().ok_or_else(|| {
             let some: Vec<String> = self.members.keys().take(20).map(|key| format!("`{key:.80}`")).collect();
             let more = if self.members.len() > some.len() { " and more" } else { "" };
-            let help = match (matches!(self.content, Content::Archive(_)), some.is_empty()) {
+            let help = match (self.is_archive(), some.is_empty()) {
                 (false, _) => "this is a .npy file, so leave the key out".to_owned(),
                 (true, true) => "the archive is empty".to_owned(),
                 (true, false) => format!("write FILE.npz:KEY, with one of {}{more}", some.join(", ")),

@@ -1,6 +1,7 @@
 //! Reading, slicing, summarising and comparing the arrays in `.npy` and `.npz` files.
 
 mod args;
+mod compare;
 mod diff;
 mod distance;
 mod dtype;
@@ -9,13 +10,16 @@ mod grid;
 mod header;
 mod highlight;
 mod loaded;
+mod lockstep;
+mod places;
 mod print;
 mod reader;
 mod scan;
 mod summary;
 mod view;
 
-pub use args::{PrintArgs, Target, Version};
+pub use args::{PrintArgs, Request, Target, Version};
+pub use compare::{Compared, Operand, Outcome, compare};
 pub use diff::{Difference, Largest, NonFinite};
 pub use file::TensorFile;
 pub use header::Header;

@@ -17,7 +17,7 @@ use crate::syntax::Size;
 /// The most bytes that one element takes to print, its share of brackets and indentation aside.
 const MAX_CELL: usize = 56;
 /// The most arrays that a reply lists of one archive.
-const MAX_LISTED: usize = 100;
+pub(super) const MAX_LISTED: usize = 100;
 
 /// Where the text will be read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -3,13 +3,13 @@
 use super::dtype::Value;
 use super::file::TensorFile;
 use super::header::Header;
-use super::reader::Extent;
+use super::reader::{Extent, Reader};
 use super::view::View;
 use crate::error::{Error, Result};
 use crate::syntax::Size;
 
 /// A multiple of every element's size, and small enough to stay in the processor's cache.
-const BLOCK_SIZE: usize = 128 << 10;
+pub(super) const BLOCK_SIZE: usize = 128 << 10;
 
 /// A slice of one array of a file.
 pub(super) struct Selection<'a> {
@@ -23,10 +23,10 @@ impl Selection<'_> {
     /// Hands the elements to `take` in blocks, in the order in which the file has them.
     pub fn scan(&mut self, mut take: impl FnMut(&[u8])) -> Result<()> {
         let (size, start) = (self.header.dtype.size as u64, self.header.start);
-        let extent = if self.size() == self.header.data_size() { Extent::Whole } else { Extent::Part };
-        let mut reader = self.file.reader(self.key, extent)?;
+        let ascending = self.view.in_file_order().0;
+        let mut reader = self.reader()?;
         let (mut block, mut filled) = (vec![0; BLOCK_SIZE], 0);
-        self.view.in_file_order().0.for_each_run(|offset, length| -> Result<()> {
+        ascending.for_each_run(|offset, length| -> Result<()> {
             let (mut at, end) = (start + offset * size, start + (offset + length) * size);
             while at < end {
                 let wanted = (end - at).min((BLOCK_SIZE - filled) as u64) as usize;
@@ -40,6 +40,17 @@ impl Selection<'_> {
         })?;
         take(&block[..filled]);
         reader.finish()
+    }
+
+    /// For all the elements of the slice.
+    pub fn reader(&mut self) -> Result<Reader<'_>> {
+        let extent = if self.is_whole() { Extent::Whole } else { Extent::Part };
+        self.file.reader(self.key, extent)
+    }
+
+    /// Whether the slice takes every element of the array.
+    pub fn is_whole(&self) -> bool {
+        self.size() == self.header.data_size()
     }
 
     /// In bytes.

@@ -141,6 +141,40 @@ impl View {
         self.for_each_run(|_, length| if length == self.count() { Ok(()) } else { Err(()) }).is_ok()
     }
 
+    /// Whether going through the elements in C order never goes back in the file.
+    pub fn is_ascending(&self) -> bool {
+        let strides = || self.axes.iter().filter(|axis| axis.length > 1).map(|axis| axis.stride);
+        strides().all(|stride| stride > 0) && strides().rev().is_sorted()
+    }
+
+    /// Views of at most `most` elements that, one after the other, give this one's in C order.
+    /// Where they end depends only on the shape, so two views of one shape are cut alike.
+    pub fn parts(&self, most: u64) -> impl Iterator<Item = Self> {
+        let (mut done, count) = (0, self.count());
+        std::iter::from_fn(move || {
+            if done == count {
+                return None;
+            }
+            let part = self.part_from(done, most);
+            done += part.count();
+            Some(part)
+        })
+    }
+
+    /// Inner axes are taken whole while they fit, then as much of the next as fits, then one index of each other.
+    fn part_from(&self, mut position: u64, mut room: u64) -> Self {
+        let mut part = self.clone();
+        for axis in part.axes.iter_mut().rev() {
+            let index = position % axis.length;
+            position /= axis.length;
+            let taken = room.min(axis.length - index);
+            room = if taken == axis.length { room / taken } else { 1 };
+            part.offset += index as i64 * axis.stride;
+            axis.length = taken;
+        }
+        part
+    }
+
     /// Appends the view's elements of `size` bytes, which `data` holds, in C order.
     pub fn copy(&self, data: &[u8], size: usize, to: &mut Vec<u8>) {
         to.reserve_exact(self.count() as usize * size);
@@ -175,5 +209,32 @@ impl Axis {
         let length = ((distance - 1) / step.abs() + 1) as u64;
         let stride = if length == 1 { self.stride } else { self.stride * step as i64 };
         (start as i64 * self.stride, Self { length, stride })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tensor::dtype::DType;
+
+    fn offsets(view: &View) -> Vec<u64> {
+        view.offsets(&view.shape().into_iter().map(|length| (0..length).collect()).collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn parts_of_any_size_give_every_element_once_and_in_order() {
+        let dtype = DType::parse("<f4").unwrap();
+        for fortran_order in [false, true] {
+            let whole = View::whole(&Header { dtype, shape: vec![3, 4, 5], fortran_order, start: 0 });
+            for slice in ["[:]", "[::-1, None, 1:, ::2]", "[1]", "[:, 2, 3]", "[1, 2, 3]", "[:, :0]"] {
+                let view = whole.slice(&slice.parse().unwrap()).unwrap();
+                for most in 1..=61 {
+                    assert!(view.parts(most).all(|part| part.count() <= most));
+                    let found: Vec<u64> = view.parts(most).flat_map(|part| offsets(&part)).collect();
+                    assert_eq!(found, offsets(&view), "{slice} in parts of {most}");
+                }
+                assert!(view.count() == 0 || view.is_ascending() == offsets(&view).is_sorted(), "{slice}");
+            }
+        }
     }
 }

@@ -22,6 +22,7 @@ mod stand_in;
 mod support;
 mod syntax;
 mod tensor;
+mod tensor_compare;
 mod tensor_docs;
 mod tensor_findings;
 #[cfg(target_os = "linux")]

@@ -15,6 +15,8 @@ fn every_command_does_what_its_page_shows() {
     let project = Project::new();
     project.write("conv.npy", conv(1.0));
     project.write("weights.npz", npz(&[("bias", &counting(&[3000])), ("kernel", &conv(1.0))], true));
+    project.write("actual.npy", floats(&[2, 4], &[0.0625, -0.25, 0.0, 2.5, 1.0, 1.0, f32::NAN, 1.0]));
+    project.write("trained.npz", npz(&[("kernel", &conv(1.5)), ("scale", &floats(&[1], &[2.0]))], true));
     project.commit(&[]);
     let pages = [TENSORS, include_str!("../../docs/syntax.md"), include_str!("../../docs/action.md")];
     let examples = pages
@@ -27,7 +29,12 @@ fn every_command_does_what_its_page_shows() {
         let (line, shown) = example.split_once('\n').unwrap_or((example, ""));
         let script = ["-c", &format!("\"$0\" {line} 2>&1"), env!("CARGO_BIN_EXE_opgate")];
         let done = Run::of(clean_command("sh", project.root()).args(script));
-        let done = done.exits(if shown.starts_with("error") { 2 } else { 0 });
+        let done = done.exits(match shown.split(':').next() {
+            Some("error") => 2,
+            // The comparisons that are shown with output find differences.
+            Some("old") => 1,
+            _ => 0,
+        });
         assert!(done.stdout.starts_with(shown), "opgate {line}\n{}", done.stdout);
     }
 }

@@ -189,6 +189,73 @@ fn a_comment_reads_only_git_writes_nothing_and_gets_a_bounded_reply() {
 }
 
 #[test]
+fn a_comment_compares_base_and_head_or_two_files() {
+    let (old, new) = (floats(&[2], &[1.0, 2.0]), floats(&[2], &[1.0, 2.5]));
+    let project = change(&[("a.npy", &old), ("gone.npy", &old)], &[("a.npy", &new), ("b.npy", &old)]);
+    project.write("a.npy", "what is on disk plays no part");
+    insta::assert_snapshot!(reply(&project, "tensor a.npy --diff").unwrap(), @"
+    old: a.npy at base
+    new: a.npy at head
+      dtype: float32
+      shape: (2,)
+      differ: 1 of 2 values (50.00%)
+      region: [1:2]
+      largest absolute difference: 0.5 at [1] (2.0 -> 2.5)
+      largest relative difference: 0.25 at [1] (2.0 -> 2.5)
+
+      index  old  new  absolute  relative
+        [1]  2.0  2.5       0.5      0.25
+    ");
+    for (line, fact) in [
+        ("a.npy b.npy", "0.5 at [1] (2.5 -> 2.0)"),
+        ("a.npy gone.npy -n 0", "differ: 0 of 2"),
+        ("a.npy[:1] --diff", "differ: 0 of 1"),
+        ("a.npy --diff --rtol 0.25", "differ: 0 of 2"),
+        ("b.npy --diff", "added, as float32 (2,)"),
+        ("gone.npy --diff", "removed, was float32 (2,)"),
+    ] {
+        let text = reply(&project, &format!("tensor {line}")).unwrap();
+        assert!(text.contains(fact), "{line}\n{text}");
+    }
+    project.write("untracked.npy", &old);
+    let on_disk = project.path("b.npy").display().to_string();
+    for path in ["untracked.npy", "../b.npy", &on_disk] {
+        for line in [format!("tensor a.npy {path}"), format!("tensor {path} --diff")] {
+            assert!(reply(&project, &line).unwrap_err().message.contains("no such file"), "{line}");
+        }
+    }
+    assert!(reply(&project, "tensor a.npy --diff -w out.npy").unwrap_err().message.starts_with("-w is for"));
+}
+
+#[test]
+fn a_comparison_in_a_comment_is_bounded_and_still_counts_everything() {
+    let keys: Vec<String> = (0..300).map(|at| format!("{at:03}\n{}", "é".repeat(at))).collect();
+    let archive = |value: f32| {
+        let array = floats(&[50], &[value; 50]);
+        npz(&keys.iter().map(|key| (key.as_str(), array.as_slice())).collect::<Vec<_>>(), false)
+    };
+    let project = change(
+        &[("a.npy", &counting(&[1])), ("a.npz", &archive(1.0))],
+        &[("a.npy", &counting(&[1])), ("a.npz", &archive(2.0))],
+    );
+    let text = reply(&project, "tensor a.npz --diff --limit 1000").unwrap();
+    assert!(text.len() <= 30_000 && text.ends_with("or lower --limit\n"), "{text}");
+    for fact in ["arrays: 300 changed", "  001\\né: 50 of 50 values differ", "  and 200 more\n"] {
+        assert!(text.contains(fact), "{fact}\n{text}");
+    }
+}
+
+#[test]
+fn findings_take_an_integer_to_equal_the_nearest_float() {
+    let old = npy("<i8", &[], &((1i64 << 53) + 1).to_le_bytes());
+    let new = npy("<f8", &[], &2f64.powi(53).to_le_bytes());
+    assert_eq!(
+        said(&[("a.npy", &old)], &[("a.npy", &new)]),
+        "a.npy tensor-type-changed None: the type was `int64` and is now `float64`\n"
+    );
+}
+
+#[test]
 fn tensors_are_listed_changed_ones_first_and_by_size() {
     let (small, large) = (counting(&[1]), counting(&[1000]));
     let archive = npz(&[("x", &small), ("y", &small)], false);

@@ -141,7 +141,7 @@ fn every_command_of_the_manual_is_answered() {
         .lines()
         .filter_map(|row| row.strip_prefix("| `")?.split('`').next());
     let lines: Vec<_> = page.lines().chain(rows).filter(|line| line.starts_with("/opgate ")).collect();
-    assert_eq!(lines.len(), 9);
+    assert_eq!(lines.len(), 11);
     for line in lines {
         let reply = ask(&scene, line);
         assert!(!reply.contains("error"), "{reply}");
