@@ -57,7 +57,7 @@ enum Command {
     Docs(docs::Args),
     OpTable(op_table::Args),
     ErrorTable(error_table::Args),
-    Tensor(tensor::Args),
+    Tensor(Box<tensor::Args>),
     Run(run::Args),
     CheckApiYaml(check_api_yaml::Args),
     Completions(completions::Args),
