@@ -31,7 +31,7 @@ pub fn json_value(verdict: &Verdict) -> Value {
         "counts": counts,
         "findings": each(&verdict.findings, finding),
         "requirements": each(&verdict.requirements, |fired| requirement(verdict, fired)),
-        "needed": each(&verdict.needed.reviewers, |one| reviewer(verdict, one)),
+        "reviewers": each(&verdict.needed.reviewers, |one| reviewer(verdict, one)),
         "notices": each(&verdict.notices, rule),
         "not_evaluated": each(&verdict.not_evaluated, |rule| json!({ "name": rule.name, "reason": rule.reason })),
         "not_read": each(&verdict.not_read, |file| json!({ "path": file.path, "reason": file.reason })),

@@ -30,7 +30,7 @@ rules! {
         meaning: "Some of an array's values changed.",
         before: "numpy.save('conv.npy', numpy.array([1.0, 2.0]))",
         after: "numpy.save('conv.npy', numpy.array([1.0, 2.5]))",
-        help: "see both versions with `opgate tensor FILE -n 0` and `-n 1`",
+        help: "see where with `opgate tensor FILE --diff`",
     }
     NON_FINITE_ADDED "tensor-non-finite-added" Data {
         meaning: "An array has NaNs or infinities where it had none.",

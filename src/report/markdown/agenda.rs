@@ -6,6 +6,9 @@ use crate::findings::Side;
 use crate::policy::Login;
 use crate::verdict::{IgnoredBecause, Requirement, Trigger, Verdict, Who};
 
+/// What a rule with no condition fires on.
+static EVERYTHING: Trigger = Trigger::Fact(String::new());
+
 /// Whose business an item is, the most pressing first.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Audience {
@@ -52,7 +55,11 @@ pub(super) fn of(verdict: &Verdict) -> BTreeMap<Audience, Vec<Group<'_>>> {
     for (index, requirement) in verdict.requirements.iter().enumerate() {
         let lapses = lapses(verdict, index, requirement);
         let new = lapses.values().flat_map(BTreeMap::values).copied();
-        for trigger in requirement.rule.triggers.iter().chain(new) {
+        let triggers = match &requirement.rule.triggers[..] {
+            [] => std::slice::from_ref(&EVERYTHING),
+            triggers => triggers,
+        };
+        for trigger in triggers.iter().chain(new) {
             let key = key(verdict, index, trigger);
             let audience =
                 audience(verdict, index, |login| lapses.get(login).is_none_or(|new| new.contains_key(&key)));

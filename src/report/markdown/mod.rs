@@ -134,6 +134,7 @@ impl Writer<'_> {
                 format!("- {matches} {} {}\n", words::line_event(place), self.place(place))
             }
             Trigger::File { path } => format!("- A change to {}\n", quoted(path)),
+            Trigger::Fact(fact) if fact.is_empty() => "- The change as a whole\n".to_owned(),
             Trigger::Fact(fact) => format!("- The change as a whole: {}\n", markdown(&clip(fact, QUOTED))),
         }
     }

@@ -46,12 +46,10 @@ pub(super) fn row(requirement: &Requirement) -> String {
         _ if requirement.lapsed().next().is_some() => "🔁 Lapsed",
         _ => "⏳ Waiting",
     };
-    let holders = words::logins(&requirement.held_by);
-    let needed = match (words::missing(&requirement.parts), holders.is_empty()) {
+    let needed = match words::missing(&requirement.parts) {
         _ if requirement.forbidden => "No approval lifts this".to_owned(),
-        (missing, true) => missing,
-        (missing, false) if missing.is_empty() => holders,
-        (missing, false) => format!("{missing}; {holders} in any case"),
+        missing if missing.is_empty() => words::logins(&requirement.held_by),
+        missing => missing,
     };
     let [approvers, needed] =
         [words::logins(words::approvers(requirement)), needed].map(|text| cell(&markdown(&text)));

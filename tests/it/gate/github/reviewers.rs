@@ -131,3 +131,10 @@ fn requests_and_line_comments_can_each_be_switched_off() {
         assert_eq!((posted.requested.len(), posted.inline.len()), counts);
     }
 }
+
+#[test]
+fn a_rule_with_no_condition_has_its_section_too() {
+    let policy = "rules: [{ name: all, why: Two pairs of eyes., require: { users: [ada] } }]";
+    let posted = Scene::with_base(&[(POLICY_PATH, policy)], &[HARMLESS]).is("pending");
+    assert_has(posted.summary().split_once("#### For `@ada`").unwrap().1, "Two pairs of eyes.");
+}

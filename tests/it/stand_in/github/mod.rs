@@ -14,7 +14,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde_json::{Value, json};
-pub use state::State;
+pub use state::{Comment, State};
 
 use super::git::Hosted;
 use super::http::{Reply, Request, Server};
