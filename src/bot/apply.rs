@@ -71,8 +71,9 @@ impl<F: Forge> Bot<'_, F> {
             }
             self.post_all(&plan.conversation).await
         };
-        let (conversation, lines) = tokio::join!(conversation, self.post_all(&plan.lines));
-        conversation.and(lines)?;
+        // In this order, so that a new summary stands above the comments on lines.
+        let conversation = conversation.await;
+        conversation.and(self.post_all(&plan.lines).await)?;
 
         let adds = |writes: &[Write<'_>]| {
             writes.iter().any(|write| matches!(write, Write::Comment { .. } | Write::Review { .. }))

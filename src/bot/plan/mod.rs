@@ -49,7 +49,7 @@ pub(super) struct Extras {
     pub is_partial: bool,
 }
 
-/// The writes for one pull request. The last two lists do not depend on each other.
+/// The writes for one pull request, in order.
 pub(super) struct Plan<'a> {
     /// It comes first, since the summary records who has been asked.
     pub request: Option<Write<'a>>,

@@ -43,6 +43,7 @@ fn lines_are_commented_in_one_review_on_their_own_side_and_threads_are_resolved(
         [r#"("new.cc", "LEFT", 9)"#, r#"("other.cc", "RIGHT", 1)"#, r#"("other.cc", "RIGHT", 2)"#]
     );
     assert_eq!(pull.reviews.len(), 1);
+    assert!(pull.comments[0].id < pull.inline[0].id, "the summary comes first");
 
     let resolved = || scene.state().pull(scene.pull).inline.iter().filter(|comment| comment.resolved).count();
     scene.push(&[("other.cc", "")]);

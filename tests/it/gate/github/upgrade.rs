@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Scene;
 use crate::gate::{CAST, POLICY_PATH, assert_has};
-use crate::stand_in::github::Comment;
+use crate::stand_in::github::state::Comment;
 
 const POLICY: &str = r"
 rules:

@@ -7,14 +7,14 @@ mod graphql;
 mod json;
 mod quota;
 mod routes;
-mod state;
+pub mod state;
 
 use std::io::Write;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde_json::{Value, json};
-pub use state::{Comment, State};
+pub use state::State;
 
 use super::git::Hosted;
 use super::http::{Reply, Request, Server};
