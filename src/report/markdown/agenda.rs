@@ -49,7 +49,7 @@ struct Item<'v> {
     new_to: BTreeSet<&'v Login>,
 }
 
-/// Groups, and the items in them, keep the verdict's order.
+/// Groups, and the items in them, keep the verdict's order. Under one rule, what is new to someone comes first.
 pub(super) fn of(verdict: &Verdict) -> BTreeMap<Audience, Vec<Group<'_>>> {
     let (mut items, mut places) = (Vec::<Item<'_>>::new(), BTreeMap::new());
     for (index, requirement) in verdict.requirements.iter().enumerate() {
@@ -83,6 +83,9 @@ pub(super) fn of(verdict: &Verdict) -> BTreeMap<Audience, Vec<Group<'_>>> {
             Some(group) => group.items.push(triggers),
             None => groups.push(Group { rules, new_to, items: vec![triggers] }),
         }
+    }
+    for groups in agenda.values_mut() {
+        groups.sort_by_key(|group| (group.rules.first().copied(), group.new_to.is_empty()));
     }
     agenda
 }

@@ -109,10 +109,12 @@ impl Writer<'_> {
     fn lead(&mut self, group: &Group<'_>) -> String {
         let rule = |index: &usize| &self.verdict.requirements[*index].rule;
         let names = words::list(group.rules.iter().map(|index| quoted(&rule(index).name)), 5);
-        let mut lead = format!("\n**Rule{} {names}**", if group.rules.len() == 1 { "" } else { "s" });
+        let mut lead = format!("\nRule{} {names}", if group.rules.len() == 1 { "" } else { "s" });
         if !group.new_to.is_empty() {
-            lead +=
-                &format!(", new since {} approved", markdown(&words::logins(group.new_to.iter().copied())));
+            lead += &format!(
+                ", **new** since {} approved",
+                markdown(&words::logins(group.new_to.iter().copied()))
+            );
         }
         let reasons: String = group
             .rules

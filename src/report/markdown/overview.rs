@@ -64,7 +64,7 @@ pub(super) fn remarks(verdict: &Verdict) -> Vec<String> {
         let ignored = words::worth_telling(verdict, requirement).map(|ignored| {
             let reason = match &ignored.reason {
                 IgnoredBecause::Outdated { commit, new } if !new.is_empty() => {
-                    format!("it was given on {}, before what is marked as new below", commit.short())
+                    format!("more has come since {}", commit.short())
                 }
                 other => words::ignored_because(verdict, other),
             };

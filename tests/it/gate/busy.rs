@@ -107,7 +107,7 @@ pub fn play<H: Host>(scene: &Scene<H>) -> Posted {
             && for_core.contains("const_cast<int*>")
             && !for_core.contains(TEST)
     );
-    assert!(for_test.contains("new since `@test-lead` approved") && !for_test.contains("rtol"));
+    assert!(for_test.contains("**new** since `@test-lead` approved") && !for_test.contains("rtol"));
     assert_has(folded, "rtol=1e-3");
     assert_eq!(summary.matches("`widgets.cholesky`").count(), 1);
     assert!(!summary.contains("not among those"));

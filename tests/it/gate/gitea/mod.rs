@@ -172,13 +172,16 @@ impl Host for OnGitea {
             (list(&self.path(&format!("issues/{number}/comments"))), self.reviews(number));
         let comments_of =
             |review: &Value| list(&self.path(&format!("pulls/{number}/reviews/{}/comments", review["id"])));
-        let inline = reviews.iter().filter(is_ours).flat_map(comments_of);
+        // Gitea lists the files of a review in no fixed order.
+        let mut inline: Vec<_> = reviews.iter().filter(is_ours).flat_map(comments_of).collect();
+        inline.sort_by_key(|comment| comment["id"].as_u64());
         let requested = reviews.iter().filter(|review| review["state"] == "REQUEST_REVIEW");
         Posted {
             states: statuses.iter().map(|status| text(&status["status"])).collect(),
             description: statuses.last().map(|status| text(&status["description"])).unwrap_or_default(),
             comments: comments.iter().filter(is_ours).map(|comment| text(&comment["body"])).collect(),
             inline: inline
+                .iter()
                 .map(|one| (text(&one["path"]), one["position"].as_u64().unwrap(), text(&one["body"])))
                 .collect(),
             requested: requested

@@ -77,7 +77,7 @@ fn a_protected_branch_takes_a_break_only_with_its_owner_s_approval() {
     scene.push(&[(MODULE, &source("is_upper", "dim"))]);
     let posted = scene.is("pending");
     let (to_review, approved) = posted.summary().split_once("<details>").unwrap();
-    assert_has(to_review.split_once("new since `@api-owner` approved").unwrap().1, "`widgets.norm`");
+    assert_has(to_review.split_once("**new** since `@api-owner` approved").unwrap().1, "`widgets.norm`");
     assert_has(approved, "`widgets.cholesky`");
     is_refused();
 
