@@ -49,7 +49,6 @@ fn at_each_request(start: fn() -> Scene, meanwhile: fn(&Scene), check: fn(&Poste
         if !interrupt(&scene, at, || meanwhile(&scene)) {
             return assert!(at > 10);
         }
-        println!("held at {at}");
         check(&scene.posted());
     }
 }
