@@ -7,7 +7,12 @@ use crate::yaml::{self, Dialect, Node};
 
 const FOLDER: &str = ".github/workflows";
 const MAX_SIZE: u64 = 1 << 20;
-const DIALECT: Dialect = Dialect { max_depth: 64, max_expansion: 4, allows_tags: true, help: "" };
+const DIALECT: Dialect = Dialect {
+    max_depth: 64,
+    max_expansion: 4,
+    allows_tags: true,
+    help: "GitHub does not run a workflow that it cannot read",
+};
 
 /// The events on a pull request that can change its verdict, beside the three that GitHub listens to by default.
 const NEEDED_TYPES: [&str; 3] = ["edited", "labeled", "unlabeled"];
@@ -29,7 +34,7 @@ pub(super) struct SetUp {
 }
 
 impl SetUp {
-    /// A file that cannot be read is passed over: GitHub says what is wrong with it.
+    /// A file that cannot be read gets a warning if it mentions opgate, and is passed over if not.
     pub fn read(tree: &Revision<'_>) -> Result<Self> {
         let mut this = Self::default();
         for entry in tree.files_at(FOLDER)? {
@@ -38,11 +43,10 @@ impl SetUp {
                 continue;
             }
             let content = tree.read(&entry)?;
-            let Ok(text) = text::decode(&entry.path, &content) else { continue };
-            let file = yaml::File::new(&entry.path, text);
-            let Ok(stream) = file.parse(0..text.len(), DIALECT) else { continue };
-            for workflow in &stream.documents {
-                this.add(&file, workflow);
+            if let Err(error) = this.add_file(&entry.path, &content)
+                && memchr::memmem::find(&content, b"opgate").is_some()
+            {
+                this.warnings.push(error);
             }
         }
         Ok(this)
@@ -80,6 +84,14 @@ impl SetUp {
             warnings.extend(self.frequent_sweeps);
         }
         warnings
+    }
+
+    fn add_file(&mut self, path: &str, content: &[u8]) -> Result<()> {
+        let file = yaml::File::new(path, text::decode(path, content)?);
+        for workflow in &file.parse(0..file.text.len(), DIALECT)?.documents {
+            self.add(&file, workflow);
+        }
+        Ok(())
     }
 
     fn add(&mut self, file: &yaml::File<'_>, workflow: &Node<'_>) {

@@ -34,7 +34,7 @@ impl Tips {
     }
 
     pub fn digest(&self) -> String {
-        digest(self.all().map(|tip| tip.to_string()))
+        versioned(self.all().map(|tip| tip.to_string()))
     }
 }
 
@@ -49,10 +49,15 @@ impl Rules {
     /// With the merge bases of all the pull requests that share a status.
     pub fn digest(&self, bases: &[MergeBases]) -> String {
         let bases: BTreeSet<_> = bases.iter().flat_map(MergeBases::all).collect();
-        digest(
+        versioned(
             [self.policy.digest().to_string()].into_iter().chain(bases.into_iter().map(CommitId::to_string)),
         )
     }
+}
+
+/// Another version of opgate may come to another verdict, so to a sweep it is like another policy.
+fn versioned(parts: impl Iterator<Item = String>) -> String {
+    digest(parts.chain([env!("CARGO_PKG_VERSION").to_owned()]))
 }
 
 /// A change, and the policy that it is held to.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Bot;
 use super::change::{Change, Rules, Tips, commits_to_read};
 use super::grounds::{Grounds, Questions};
-use super::judge::{Judgement, last_positions, may_pass};
+use super::judge::{Judgement, may_pass};
 use super::observe::Snapshot;
 use super::occasion::{Occasion, Talk};
 use super::plan;
@@ -147,9 +147,7 @@ impl<F: Forge> Bot<'_, F> {
     ) -> Result<Option<Grounds>> {
         let mut questions = Questions::default();
         judgements.iter().for_each(|judged| questions.include(&judged.questions));
-        if questions == Questions::default()
-            && snapshots.iter().all(|read| last_positions(&read.reviews).is_empty())
-        {
+        if questions == Questions::default() {
             return Ok(None);
         }
         let group: Vec<_> = snapshots.iter().map(|read| (&read.pull, &read.reviews[..])).collect();

@@ -24,6 +24,8 @@ pub(super) struct Judgement {
     pub questions: Questions,
     /// Whether the people who are named as needed were chosen on all that should have been known.
     pub has_sure_names: bool,
+    /// Whether an approved commit could not be fetched, so that its approval may yet count.
+    pub lacks_commits: bool,
     pub settings: ReviewSettings,
 }
 
@@ -33,7 +35,14 @@ impl Judgement {
     }
 
     fn new(verdict: Result<Verdict>, is_final: bool, questions: Questions) -> Self {
-        Self { verdict, is_final, questions, has_sure_names: true, settings: ReviewSettings::default() }
+        Self {
+            verdict,
+            is_final,
+            questions,
+            has_sure_names: true,
+            lacks_commits: false,
+            settings: ReviewSettings::default(),
+        }
     }
 
     /// Whether a review could alter it.
@@ -133,14 +142,15 @@ impl<F: Forge> Bot<'_, F> {
             .map(|(index, _)| index)
             .collect();
 
-        let all_found = self.add_reviews(&mut facts, change, positions).await?;
+        let all_traced = !positions.iter().any(|review| matches!(review.seen, Seen::Unknown(_)));
+        let all_fetched = self.add_reviews(&mut facts, change, positions).await?;
         let verdict = self.evaluate(change, &facts);
         let passed = verdict.as_ref().is_ok_and(|verdict| verdict.outcome == Outcome::Pass);
-        let is_final = (all_found || passed) && !verdict.as_ref().is_err_and(may_pass);
-        Ok(Judgement::new(verdict, is_final, questions))
+        let is_final = ((all_traced && all_fetched) || passed) && !verdict.as_ref().is_err_and(may_pass);
+        Ok(Judgement { lacks_commits: !all_fetched, ..Judgement::new(verdict, is_final, questions) })
     }
 
-    /// Finds and fetches what each approval was given on. Tells whether all were found.
+    /// Finds and fetches what each approval was given on. Tells whether no fetch failed.
     async fn add_reviews(
         &self,
         facts: &mut Facts,
@@ -173,11 +183,11 @@ impl<F: Forge> Bot<'_, F> {
             let _ = self.with_objects(|objects| objects.fetch(&wanted.concat()));
         }
         let mut reviewed = BTreeMap::new();
-        let mut all_found = !positions.iter().any(|review| matches!(review.seen, Seen::Unknown(_)));
+        let mut all_fetched = true;
         for (pair @ (_, head), bases) in pairs.into_iter().zip(bases) {
             let fetched = bases.filter(|bases| {
                 let fetched = self.with_objects(|objects| objects.fetch(&with_head(bases, head)));
-                all_found &= fetched.is_ok();
+                all_fetched &= fetched.is_ok();
                 fetched.inspect_err(|error| tracing::warn!("{}", escape::line(&error.message))).is_ok()
             });
             let Some(bases) = fetched else { continue };
@@ -201,7 +211,7 @@ impl<F: Forge> Bot<'_, F> {
             };
             facts.reviews.push(Review { by: review.by, state: review.state, reviewed });
         }
-        Ok(all_found)
+        Ok(all_fetched)
     }
 
     async fn read_messages(&self, facts: &mut Facts, bases: &MergeBases, head: CommitId) -> Result<()> {

@@ -31,7 +31,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 
 use crate::error::{Error, Result};
-use crate::forge::{Answer, Failure, Forge, Pull, Pulls};
+use crate::forge::{Answer, Coverage, Failure, Forge, Pull, Pulls};
 use crate::git::{CommitId, Objects};
 use crate::policy::{Login, Permission, Team};
 use crate::verdict::Verdict;
@@ -150,8 +150,11 @@ impl<F: Forge> Bot<'_, F> {
     }
 
     async fn is_checked(&self, head: CommitId) -> Answer<bool> {
-        let names = self.forge.status_names(head).await?.unwrap_or_default();
-        Ok(names.iter().any(|name| name.starts_with(status::PREFIX)))
+        let Some(Coverage { statuses, targets_of_forks }) = self.forge.coverage(head).await? else {
+            return Ok(false);
+        };
+        let checked: Vec<_> = statuses.iter().filter_map(|name| name.strip_prefix(status::PREFIX)).collect();
+        Ok(!checked.is_empty() && targets_of_forks.iter().all(|target| checked.contains(&target.as_str())))
     }
 
     /// Turns a failure into our error, and lets a sweep know of a rate limit.

@@ -52,7 +52,6 @@ impl<F: Forge> Bot<'_, F> {
             self.open(slot).await;
         }
         let stands = slot.shows(&status);
-        let may_turn_green = status.state == State::Success && !stands;
         let reviews = round.judgements.iter().any(Judgement::heeds_reviews);
         let changed = async |twins| {
             self.changed(round.snapshots, Recheck { reviews, twins })
@@ -61,9 +60,14 @@ impl<F: Forge> Bot<'_, F> {
         };
 
         let topics: Vec<_> = if slot.refused { Vec::new() } else { self.topics(round, stands) };
+        let is_event = matches!(round.occasion, Occasion::Event);
+        // A slow run should write no comment on what is out of date. A success has a look of its own, further down.
         let look_first = async {
-            let is_event = matches!(round.occasion, Occasion::Event);
-            if may_turn_green || (is_event && !stands) { changed(may_turn_green).await } else { Ok(None) }
+            if is_event && !stands && status.state != State::Success {
+                changed(false).await
+            } else {
+                Ok(None)
+            }
         };
         let (extras, now) =
             tokio::join!(join_all(topics.iter().map(|topic| self.read_extras(topic))), look_first);
@@ -71,7 +75,7 @@ impl<F: Forge> Bot<'_, F> {
             return Ok(End::Changed(now));
         }
 
-        let (writes_at_look, mut finished) = (self.poster.count(), !slot.refused);
+        let mut finished = !slot.refused;
         for (topic, extras) in topics.iter().zip(&extras) {
             let is_put_off = round.occasion.talk() == Talk::Later
                 && !topic.judged.verdict.as_ref().is_ok_and(plan::is_clean);
@@ -81,18 +85,14 @@ impl<F: Forge> Bot<'_, F> {
             status = round.status(slot, finished);
         }
         let turns_green = status.state == State::Success && !slot.shows(&status);
-        let is_look_stale = !may_turn_green || self.poster.count() > writes_at_look;
-        if turns_green
-            && is_look_stale
-            && let Some(now) = changed(false).await?
-        {
+        if turns_green && let Some(now) = changed(true).await? {
             return Ok(End::Changed(now));
         }
         self.conclude(slot, &status).await;
 
         // A run that began and ended since the last look may have had its verdict or its comments overwritten.
         if !self.options.dry_run && (turns_green || self.poster.count() > round.writes_before) {
-            match changed(false).await {
+            match changed(turns_green && is_event).await {
                 Ok(Some(now)) => return Ok(End::Changed(now)),
                 Ok(None) => {}
                 Err(error) if turns_green => return Err(error),

@@ -10,6 +10,8 @@ use crate::forge::{Pull, Review, Status};
 
 /// The query key, and the version of what follows. A record of another version reads as a change.
 const PREFIX: &str = "?opgate=1.";
+/// What every digest of a state starts from.
+const STATE_VERSION: &str = "0.1.0";
 const TODO: &str = "todo";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -26,11 +28,11 @@ pub(super) struct Record {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct Basis {
-    /// A digest of the branches' tips. While it is the same, so is `rules`, and git need not be asked.
+    /// A digest of opgate's version and the branches' tips. While it is the same, so is `rules`, and git need not be asked.
     pub tips: String,
-    /// A digest of the policy and the merge bases.
+    /// A digest of opgate's version, the policy and the merge bases.
     pub rules: String,
-    /// `None` where nobody has reviewed and no release was looked at.
+    /// `None` where no reviewer and no release was asked about.
     pub grounds: Option<Grounds>,
 }
 
@@ -41,8 +43,7 @@ impl Record {
     ) -> Self {
         let mut group: Vec<_> = group.into_iter().collect();
         group.sort_by_key(|(pull, _)| pull.number);
-        let mut parts =
-            vec![env!("CARGO_PKG_VERSION").to_owned(), policy_path.unwrap_or_default().to_owned()];
+        let mut parts = vec![STATE_VERSION.to_owned(), policy_path.unwrap_or_default().to_owned()];
         for (pull, reviews) in &group {
             let Pull { open, draft, author, title, body, head, target, .. } = pull;
             let mut labels: Vec<_> = pull.labels.iter().collect();

@@ -24,8 +24,8 @@ pub use failure::{Answer, Failure, FailureKind};
 pub use locate::{Flags, Kind, Located, locate};
 pub use site::Site;
 pub use types::{
-    Comment, Commit, Glance, InlineComment, Pull, Pulls, Quota, Review, Seen, Source, Stack, Standing, State,
-    Status, Survey, Write,
+    Comment, Commit, Coverage, Glance, InlineComment, Pull, Pulls, Quota, Review, Seen, Source, Stack,
+    Standing, State, Status, Survey, Write,
 };
 
 use crate::error::Result;
@@ -82,8 +82,8 @@ pub trait Forge {
 
     async fn status(&self, commit: CommitId, context: &str) -> Answer<Option<Standing>>;
 
-    /// The names of a commit's statuses, where they can be had without spending the quota.
-    async fn status_names(&self, _commit: CommitId) -> Answer<Option<Vec<String>>> {
+    /// `None` where it cannot be had without spending the quota.
+    async fn coverage(&self, _commit: CommitId) -> Answer<Option<Coverage>> {
         Ok(None)
     }
 

@@ -105,6 +105,15 @@ pub struct Survey {
     pub may_push: BTreeMap<Login, bool>,
 }
 
+/// Enough to tell whether a commit lacks a status.
+#[derive(Debug, Clone)]
+pub struct Coverage {
+    /// The names of those that it has.
+    pub statuses: Vec<String>,
+    /// The branches that recently updated pull requests from forks would take it into.
+    pub targets_of_forks: Vec<String>,
+}
+
 /// The requests that the token has for the hour.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Quota {

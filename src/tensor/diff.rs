@@ -1,6 +1,6 @@
 //! How the values of two arrays of one shape differ. Findings and `opgate tensor` both count with [`Tally`].
 
-use super::distance::{Distance, LargeIntegers, Tolerance, magnitude};
+use super::distance::{self, Distance, Tolerance, magnitude};
 use super::dtype::{DType, Value};
 use super::index_text;
 
@@ -105,7 +105,6 @@ pub(super) struct Tally<'a> {
     types: [DType; 2],
     shape: &'a [u64],
     tolerance: Tolerance,
-    integers: LargeIntegers,
     found: Difference,
     absolute: Maximum,
     relative: Maximum,
@@ -113,12 +112,11 @@ pub(super) struct Tally<'a> {
 }
 
 impl<'a> Tally<'a> {
-    pub fn new(types: [DType; 2], shape: &'a [u64], tolerance: Tolerance, integers: LargeIntegers) -> Self {
+    pub fn new(types: [DType; 2], shape: &'a [u64], tolerance: Tolerance) -> Self {
         Self {
             types,
             shape,
             tolerance,
-            integers,
             found: Difference::default(),
             absolute: Maximum::default(),
             relative: Maximum::default(),
@@ -139,7 +137,7 @@ impl<'a> Tally<'a> {
                 (start..).zip(old.chunks(old_type.size).zip(new.chunks(new_type.size)))
             {
                 let (before, after) = (old_type.value(old), new_type.value(new));
-                if self.integers.is_same(before, after) {
+                if distance::is_same(before, after) {
                     self.found.is_uncertain |= self.may_hide_a_change(before) && old != new;
                     self.found.zero_signs += u64::from(differs_in_sign(before, after));
                 } else if let Some(mismatch) = self.count(position, before, after) {
@@ -153,7 +151,7 @@ impl<'a> Tally<'a> {
     fn count(&mut self, position: u64, before: Value, after: Value) -> Option<Mismatch> {
         let mut mismatch = Mismatch { position, before, after, absolute: None };
         if before.is_finite() && after.is_finite() {
-            let distance = self.integers.distance(before, after);
+            let distance = distance::between(before, after);
             mismatch.absolute = Some(distance);
             if self.tolerance.allows(distance, magnitude(before)) {
                 self.found.tolerated += 1;

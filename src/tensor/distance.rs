@@ -21,15 +21,6 @@ impl Tolerance {
     }
 }
 
-/// What becomes of the digits of an integer that a double cannot hold.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum LargeIntegers {
-    Exact,
-    /// An integer equals the float nearest to it, and the distance between two integers is rounded to a double.
-    /// Findings count in this way, and approvals are bound to their figures.
-    Rounded,
-}
-
 /// The absolute difference of two finite values.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
 pub(super) struct Distance {
@@ -53,37 +44,32 @@ impl fmt::Display for Distance {
     }
 }
 
-impl LargeIntegers {
-    /// NaN equals NaN, and `-0.0` equals `0.0`.
-    pub fn is_same(self, old: Value, new: Value) -> bool {
-        if let (Value::Int(old), Value::Int(new)) = (old, new) {
-            return old == new;
-        }
-        if old.parts() == new.parts() {
-            return self.lost_in_rounding(old) == self.lost_in_rounding(new);
-        }
-        old.is_nan() && new.is_nan()
+/// NaN equals NaN, and `-0.0` equals `0.0`.
+pub(super) fn is_same(old: Value, new: Value) -> bool {
+    if let (Value::Int(old), Value::Int(new)) = (old, new) {
+        return old == new;
     }
-
-    pub fn distance(self, old: Value, new: Value) -> Distance {
-        if let (Value::Int(old), Value::Int(new)) = (old, new) {
-            let exact = old.abs_diff(new);
-            return match self {
-                Self::Exact => Distance { size: exact as f64, exact: Some(exact) },
-                Self::Rounded => Distance::of_size(exact as f64),
-            };
-        }
-        let ([old_real, old_imaginary], [new_real, new_imaginary]) = (old.parts(), new.parts());
-        let real = (old_real - new_real) + (self.lost_in_rounding(old) - self.lost_in_rounding(new));
-        Distance::of_size(length(real, old_imaginary - new_imaginary))
+    if old.parts() == new.parts() {
+        return lost_in_rounding(old) == lost_in_rounding(new);
     }
+    old.is_nan() && new.is_nan()
+}
 
-    /// What must be added to the nearest double to get the value back.
-    fn lost_in_rounding(self, value: Value) -> f64 {
-        match (self, value) {
-            (Self::Exact, Value::Int(whole)) => (whole - whole as f64 as i128) as f64,
-            _ => 0.0,
-        }
+pub(super) fn between(old: Value, new: Value) -> Distance {
+    if let (Value::Int(old), Value::Int(new)) = (old, new) {
+        let exact = old.abs_diff(new);
+        return Distance { size: exact as f64, exact: Some(exact) };
+    }
+    let ([old_real, old_imaginary], [new_real, new_imaginary]) = (old.parts(), new.parts());
+    let real = (old_real - new_real) + (lost_in_rounding(old) - lost_in_rounding(new));
+    Distance::of_size(length(real, old_imaginary - new_imaginary))
+}
+
+/// What must be added to the nearest double to get the value back.
+fn lost_in_rounding(value: Value) -> f64 {
+    match value {
+        Value::Int(whole) => (whole - whole as f64 as i128) as f64,
+        _ => 0.0,
     }
 }
 

@@ -1,7 +1,7 @@
 //! A whole array in memory, as findings compare it.
 
 use super::diff::{Difference, NonFinite, Tally};
-use super::distance::{LargeIntegers, Tolerance};
+use super::distance::Tolerance;
 use super::dtype::Kind;
 use super::header::Header;
 use super::index_text;
@@ -37,7 +37,7 @@ impl Loaded {
             return None;
         }
         let types = [self.header.dtype, new.header.dtype];
-        let mut tally = Tally::new(types, &self.header.shape, Tolerance::default(), LargeIntegers::Rounded);
+        let mut tally = Tally::new(types, &self.header.shape, Tolerance::default());
         tally.add(&self.elements, &new.elements, |_| {});
         Some(tally.finish())
     }

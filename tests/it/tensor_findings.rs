@@ -74,7 +74,7 @@ fn each_kind_of_change_is_described() {
     ];
     insta::assert_snapshot!(said(base, head), @"
     gone.npy tensor-removed Some(inf): removed
-    large.npy tensor-values-changed Some(1.0): 1 of 1 values changed; largest absolute difference 1.0 at `[]` (`9223372036854775807` to `9223372036854775806`); largest relative difference 1.0842e-19 at `[]`
+    large.npy tensor-values-changed Some(1.0): 1 of 1 values changed; largest absolute difference 1 at `[]` (`9223372036854775807` to `9223372036854775806`); largest relative difference 1.0842e-19 at `[]`
     nan.npy tensor-non-finite-added None: 1 new NaN and 1 new infinity, the first at `[0, 1]`
     nan.npy tensor-values-changed Some(inf): 2 of 4 values changed, 2 from or to NaN or infinity
     new.npy tensor-added None: added, as `float32 (2,)`
@@ -246,13 +246,11 @@ fn a_comparison_in_a_comment_is_bounded_and_still_counts_everything() {
 }
 
 #[test]
-fn findings_take_an_integer_to_equal_the_nearest_float() {
+fn an_integer_that_loses_a_digit_as_a_float_has_changed() {
     let old = npy("<i8", &[], &((1i64 << 53) + 1).to_le_bytes());
     let new = npy("<f8", &[], &2f64.powi(53).to_le_bytes());
-    assert_eq!(
-        said(&[("a.npy", &old)], &[("a.npy", &new)]),
-        "a.npy tensor-type-changed None: the type was `int64` and is now `float64`\n"
-    );
+    let said = said(&[("a.npy", &old)], &[("a.npy", &new)]);
+    assert!(said.contains("tensor-values-changed Some(1.0): 1 of 1 values changed"), "{said}");
 }
 
 #[test]

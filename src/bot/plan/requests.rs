@@ -52,6 +52,7 @@ fn is_due(topic: &Topic<'_>, login: &Login, asked: &mut BTreeSet<String>) -> boo
         None => asked.insert(name) && !topic.read.pull.requested_users.contains(login),
         // It is for the author to say when that has been dealt with.
         Some(review) if review.state == ReviewState::ChangesRequested => false,
+        Some(_) if topic.judged.lacks_commits => false,
         Some(review) => {
             let (prefix, word) = (format!("{name}~"), format!("{name}~{}", review.id));
             asked.retain(|other| *other == word || !other.starts_with(&prefix));

@@ -31,6 +31,19 @@ impl Budget {
             .is_none_or(|left| left.requests >= pulls * ROUND_REQUESTS && left.writes >= pulls * ROUND_WRITES)
     }
 
+    /// A survey does not tell the quota, so it is unknown until the first other request.
+    pub fn is_known(&self) -> bool {
+        self.0.is_some()
+    }
+
+    /// Whether half of what an earlier budget had is gone.
+    pub fn is_half_of(&self, earlier: &Self) -> bool {
+        self.0
+            .as_ref()
+            .zip(earlier.0.as_ref())
+            .is_some_and(|(now, then)| now.requests < then.requests.div_ceil(2) || now.requests == 0)
+    }
+
     /// How many pull requests may be read one by one, with half of the requests.
     pub fn affordable_glances(&self) -> Option<usize> {
         self.0.as_ref().map(|left| left.requests / 2 / GLANCE_REQUESTS)

@@ -19,7 +19,7 @@ use crate::error::{Error, Result};
 use crate::forge::{Answer, Forge, Glance, Pull, Pulls, Survey};
 use crate::git::CommitId;
 use crate::report::escape;
-use triage::Need;
+use triage::{Need, in_order};
 
 /// How many changes come in one fetch. The tips and the tags are read again for each such batch.
 /// With more than this many merge bases to find, the history is fetched, and no comparison is requested.
@@ -70,15 +70,25 @@ impl<F: Forge> Bot<'_, F> {
             Some(survey) => survey,
             None => self.survey_one_by_one().await?,
         };
-        self.known.tips.replace(Some(tips));
         if glances.is_empty() && self.run.borrow().postponed == 0 {
             self.note("no pull request is open".to_owned());
         }
         let mut groups: Vec<_> = by_status(glances, |glance| &glance.pull).into_iter().map(Group).collect();
         let unread = self.complete(&mut groups).await;
-        let mut tasks = self.triage(groups, &may_push).await;
-        tasks.splice(..0, unread.into_iter().map(|group| (Need::Unread, group)));
-        self.work_through(&tasks).await
+        let (mut tasks, same) = self.sort_out(groups);
+        tasks.extend(unread.into_iter().map(|group| (Need::Unread, group)));
+
+        // What is known to be wrongly green waits for nothing. Its rounds drop the tips, which the triage needs.
+        let (urgent, mut tasks): (Vec<_>, Vec<_>) =
+            tasks.into_iter().partition(|(need, _)| *need <= Need::WronglyGreen);
+        self.known.tips.replace(Some(tips.clone()));
+        if let Err(error) = self.work_through(&in_order(urgent)).await {
+            self.postpone(tasks.iter().map(|(_, group)| group).chain(same.iter().map(|(_, group)| group)));
+            return Err(error);
+        }
+        self.known.tips.replace(Some(tips));
+        tasks.extend(self.triage(same, &may_push).await);
+        self.work_through(&in_order(tasks)).await
     }
 
     /// The list alone. The rest of each glance is left to [`Self::complete`].

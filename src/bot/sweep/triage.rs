@@ -48,6 +48,15 @@ impl Need {
     }
 }
 
+/// By need, and within one need the most recently updated first.
+pub(super) fn in_order(mut tasks: Vec<(Need, Group)>) -> Vec<(Need, Group)> {
+    tasks.sort_by_key(|(need, group)| (*need, std::cmp::Reverse(group.first().updated)));
+    // Some of these fail every time, and must not always be the ones that use up the quota.
+    let unfinished = tasks.partition_point(|(need, _)| *need < Need::Unfinished);
+    fastrand::shuffle(&mut tasks[unfinished..]);
+    tasks
+}
+
 impl Group {
     fn with_reviews(&self) -> Vec<(&Pull, &[Review])> {
         self.0.iter().map(|glance| (&glance.pull, glance.reviews.as_deref().unwrap_or_default())).collect()
@@ -55,12 +64,8 @@ impl Group {
 }
 
 impl<F: Forge> Bot<'_, F> {
-    /// The groups that need a round, in order. Within one need, the most recently updated come first.
-    pub(super) async fn triage(
-        &self,
-        groups: Vec<Group>,
-        may_push: &BTreeMap<Login, bool>,
-    ) -> Vec<(Need, Group)> {
+    /// Tells apart, with no request, the groups that need a round anyway and those that are as their record says.
+    pub(super) fn sort_out(&self, groups: Vec<Group>) -> (Vec<(Need, Group)>, Vec<(Record, Group)>) {
         let (mut tasks, mut same) = (Vec::new(), Vec::new());
         for group in groups {
             let slot = group.slot();
@@ -72,11 +77,26 @@ impl<F: Forge> Bot<'_, F> {
                 None => tasks.push((Need::Unfinished, group)),
             }
         }
+        (tasks, same)
+    }
 
+    /// Those of the unchanged groups that need a round all the same, for something around them.
+    pub(super) async fn triage(
+        &self,
+        mut same: Vec<(Record, Group)>,
+        may_push: &BTreeMap<Login, bool>,
+    ) -> Vec<(Need, Group)> {
         self.fetch_what_has_moved(&same).await;
-        let (mut unchanged, mut faults) = (Vec::new(), Faults::default());
+        // If git fails, each of these costs a request. Half of the quota then goes to a sample, the greens first.
+        fastrand::shuffle(&mut same);
+        same.sort_by_cached_key(|(_, group)| !group.slot().is_green());
+        let mut start = self.budget();
+        let (mut tasks, mut unchanged, mut faults) = (Vec::new(), Vec::new(), Faults::default());
         for (record, group) in same {
-            if faults.are_too_many() || self.poster.is_limited() || !self.budget().affords_a_round() {
+            if !start.is_known() {
+                start = self.budget();
+            }
+            if faults.are_too_many() || self.poster.is_limited() || self.budget().is_half_of(&start) {
                 self.postpone([&group]);
                 continue;
             }
@@ -91,6 +111,7 @@ impl<F: Forge> Bot<'_, F> {
                 Err(_) => tasks.push((Need::Changed, group)),
             }
         }
+        unchanged.sort_unstable();
         match unchanged.len() {
             ..=MAX_NAMED => {
                 unchanged.iter().for_each(|number| self.note(format!("#{number} has not changed")))
@@ -99,10 +120,6 @@ impl<F: Forge> Bot<'_, F> {
         }
 
         self.try_new_rules(&mut tasks).await;
-        tasks.sort_by_key(|(need, group)| (*need, std::cmp::Reverse(group.first().updated)));
-        // Some of these fail every time, and must not always be the ones that use up the quota.
-        let unfinished = tasks.partition_point(|(need, _)| *need < Need::Unfinished);
-        fastrand::shuffle(&mut tasks[unfinished..]);
         tasks
     }
 
@@ -184,10 +201,8 @@ impl<F: Forge> Bot<'_, F> {
         tips: &Tips,
         may_push: &BTreeMap<Login, bool>,
     ) -> Result<bool> {
+        let Some(Grounds { questions, answers }) = grounds else { return Ok(true) };
         let group = group.with_reviews();
-        let Some(Grounds { questions, answers }) = grounds else {
-            return Ok(group.iter().all(|(_, reviews)| last_positions(reviews).is_empty()));
-        };
         let teams = if questions.teams.is_empty() {
             BTreeSet::new()
         } else {

@@ -22,8 +22,8 @@ use url::Url;
 use super::api::{Api, with_query};
 use super::locate::{is_name, not_a_repository};
 use super::{
-    Answer, Comment, Commit, Diff, Failure, FailureKind, Forge, Pull, Pulls, Quota, Review, Standing, Survey,
-    Write,
+    Answer, Comment, Commit, Coverage, Diff, Failure, FailureKind, Forge, Pull, Pulls, Quota, Review,
+    Standing, Survey, Write,
 };
 use crate::error::{Error, Result};
 use crate::git::{CommitId, MergeBases, Remote};
@@ -246,8 +246,8 @@ impl Forge for GitHub {
         Ok(newest.map(|status| Standing { room, ..status.into_neutral(context) }))
     }
 
-    async fn status_names(&self, commit: CommitId) -> Answer<Option<Vec<String>>> {
-        survey::status_names(self, commit).await
+    async fn coverage(&self, commit: CommitId) -> Answer<Option<Coverage>> {
+        survey::coverage(self, commit).await
     }
 
     async fn comments(&self, pull: &Pull) -> Answer<Vec<Comment>> {

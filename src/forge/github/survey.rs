@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::wire::{self, Sha};
 use super::{GitHub, by_submission};
 use crate::forge::api::MAX_PAGES;
-use crate::forge::{self, Answer, Failure, FailureKind, Glance, Seen, Standing, Survey};
+use crate::forge::{self, Answer, Coverage, Failure, FailureKind, Glance, Seen, Standing, Survey};
 use crate::git::CommitId;
 use crate::policy::Login;
 use crate::report::escape;
@@ -43,9 +43,12 @@ const QUERY: &str = "query($owner: String!, $name: String!, $first: Int!, $after
 /// The line that a server with no stacks turns down.
 const STACK: &str = "stack { number baseRefName }";
 
-const STATUS_NAMES: &str = "query($owner: String!, $name: String!, $commit: GitObjectID!) {
+const COVERAGE: &str = "query($owner: String!, $name: String!, $commit: GitObjectID!) {
   repository(owner: $owner, name: $name) {
     object(oid: $commit) { ... on Commit { status { contexts { context } } } }
+    pullRequests(states: [OPEN], first: 100, orderBy: {field: UPDATED_AT, direction: DESC}) {
+      nodes { headRefOid baseRefName isCrossRepository }
+    }
   }
 }";
 
@@ -66,14 +69,21 @@ pub(super) async fn read(github: &GitHub) -> Answer<Option<Survey>> {
     }
 }
 
-pub(super) async fn status_names(github: &GitHub, commit: CommitId) -> Answer<Option<Vec<String>>> {
-    let variables = json!({ "owner": github.owner, "name": github.name, "commit": commit.to_string() });
-    let data = match github.graphql(STATUS_NAMES, variables).await {
+pub(super) async fn coverage(github: &GitHub, commit: CommitId) -> Answer<Option<Coverage>> {
+    let commit = commit.to_string();
+    let variables = json!({ "owner": github.owner, "name": github.name, "commit": commit });
+    let data = match github.graphql(COVERAGE, variables).await {
         Err(failure) if failure.is_lasting() => return Ok(None),
         other => other?,
     };
+    let text = |value: &Value| value.as_str().map(str::to_owned);
     let statuses = data["repository"]["object"]["status"]["contexts"].as_array().into_iter().flatten();
-    Ok(Some(statuses.filter_map(|status| Some(status["context"].as_str()?.to_owned())).collect()))
+    let pulls = data["repository"]["pullRequests"]["nodes"].as_array().into_iter().flatten();
+    let of_forks = pulls.filter(|pull| pull["headRefOid"] == commit && pull["isCrossRepository"] == true);
+    Ok(Some(Coverage {
+        statuses: statuses.filter_map(|status| text(&status["context"])).collect(),
+        targets_of_forks: of_forks.filter_map(|pull| text(&pull["baseRefName"])).collect(),
+    }))
 }
 
 async fn read_with(github: &GitHub, query: &str) -> Answer<Survey> {

@@ -13,6 +13,8 @@ pub(in crate::policy) struct Edits {
     changed: Vec<u32>,
     /// The lines just above which the other side has more lines, with nothing in their place on this side.
     gaps: Vec<u32>,
+    /// A line of each run that stands in place of lines of the other side.
+    replacements: Vec<u32>,
 }
 
 impl Edits {
@@ -24,19 +26,34 @@ impl Edits {
             let mut next = if kind == LineKind::Added { hunk.new.start } else { hunk.old.start };
             let mut has_gap = false;
             for line in hunk.lines() {
-                if line.kind == kind {
-                    edits.push(next, line.text);
-                } else if line.kind != LineKind::Context {
+                if line.kind != kind && line.kind != LineKind::Context {
                     has_gap = true;
                     continue;
-                } else if has_gap && !edits.follows_change(next) {
-                    edits.gaps.push(next);
                 }
-                has_gap = false;
+                if std::mem::take(&mut has_gap) {
+                    edits.note_gap(next, line.kind == kind);
+                }
+                if line.kind == kind {
+                    edits.push(next, line.text);
+                }
                 next += 1;
+            }
+            if has_gap && edits.follows_change(next) {
+                edits.note_gap(next, false);
             }
         }
         edits
+    }
+
+    /// The other side has more lines just above this one.
+    fn note_gap(&mut self, number: u32, is_changed: bool) {
+        if is_changed {
+            self.replacements.push(number);
+        } else if self.follows_change(number) {
+            self.replacements.push(number - 1);
+        } else {
+            self.gaps.push(number);
+        }
     }
 
     fn push(&mut self, number: u32, line: &[u8]) {
@@ -62,6 +79,12 @@ impl Edits {
         let from = self.changed.partition_point(|line| line < lines.start());
         let to = self.changed.partition_point(|line| line <= lines.end());
         &self.changed[from..to]
+    }
+
+    /// The first of these lines that took the place of others.
+    pub(super) fn replacement_in(&self, lines: &RangeInclusive<u32>) -> Option<u32> {
+        let first = *self.replacements.get(self.replacements.partition_point(|line| line < lines.start()))?;
+        lines.contains(&first).then_some(first)
     }
 
     /// The line after the first gap that lies between two of these lines.

@@ -110,11 +110,15 @@ impl Search<'_> {
         let lines = block.lines_of(found.range());
         let (first_line, last_line) = (*lines.start(), *lines.end());
         let changed = self.edits.changed_in(&lines);
-        if self.overlap == Overlap::All && changed.len() <= (last_line - first_line) as usize {
+        let has_old_lines = changed.len() <= (last_line - first_line) as usize;
+        if self.overlap == Overlap::All && has_old_lines {
             return None;
         }
         let is_open = |line: &u32| !reported.contains(line) && !self.hidden.contains(&(self.side, *line));
-        let line = changed.iter().copied().find(is_open).or(self.edits.gap_in(&lines))?;
+        // An allowed line that replaces part of a statement does not excuse the loss of that part.
+        let replacement =
+            self.edits.replacement_in(&lines).filter(|line| has_old_lines && !reported.contains(line));
+        let line = changed.iter().copied().find(is_open).or(self.edits.gap_in(&lines)).or(replacement)?;
         if self.except.is_some_and(|except| except.is_match(found.as_str())) {
             return None;
         }

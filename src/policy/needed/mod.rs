@@ -35,7 +35,7 @@ pub fn who_is_needed(requirements: &[Requirement], author: Option<&Login>, direc
     let (candidates, costs): (Vec<_>, Vec<_>) = candidates(&waiting, author).into_iter().unzip();
     let holds = |rule: &Requirement, candidate: usize| matches!(candidates[candidate], Candidate::Person(login) if rule.held_by.contains(login));
     let holders = (0..candidates.len()).map(|one| waiting.iter().any(|(_, rule)| holds(rule, one))).collect();
-    let seats: Vec<_> = waiting.iter().map(|(_, rule)| seats(rule, &candidates, directory)).collect();
+    let seats: Vec<_> = waiting.iter().map(|(_, rule)| seats(rule, &candidates, author, directory)).collect();
     let chosen = search::fewest(&seats, &costs, holders);
 
     let (mut rules_of, mut stuck) = (BTreeMap::<usize, Vec<usize>>::new(), Vec::new());
@@ -94,22 +94,26 @@ fn candidates<'a>(
 }
 
 /// Who may take which part. Fewer people than are eligible come into question, as long as they can finish the rule.
-fn seats(rule: &Requirement, candidates: &[Candidate<'_>], directory: &Directory) -> Seats {
-    let approvers: Vec<_> = rule.parts.iter().flat_map(|part| &part.approved_by).collect();
-    let parts_where = |fits: &dyn Fn(&Part) -> bool| -> Vec<usize> {
-        (0..rule.parts.len()).filter(|&part| fits(&rule.parts[part])).collect()
-    };
-    let among = |is_welcome: &dyn Fn(&Candidate<'_>, &Part) -> bool| {
+fn seats(
+    rule: &Requirement,
+    candidates: &[Candidate<'_>],
+    author: Option<&Login>,
+    directory: &Directory,
+) -> Seats {
+    let pool = Pool::new(rule, candidates, author, directory);
+    let parts = 0..rule.parts.len();
+    let among = |is_welcome: &dyn Fn(&Candidate<'_>, usize) -> bool| {
         let of_approver = |login: &&Login| {
-            parts_where(&|part| part.approved_by.contains(login) || directory.admits(login, part) == Ok(true))
+            let fits =
+                |part: &Part| part.approved_by.contains(login) || directory.admits(login, part) == Ok(true);
+            parts.clone().filter(|&part| fits(&rule.parts[part])).collect()
         };
-        let of_candidate = |candidate: &Candidate<'_>| match candidate {
-            Candidate::Person(login) if approvers.contains(login) => Vec::new(),
-            _ => parts_where(&|part| fits(candidate, part, directory) && is_welcome(candidate, part)),
+        let of_candidate = |candidate: &Candidate<'_>| -> Vec<usize> {
+            parts.clone().filter(|&part| pool.fits(candidate, part) && is_welcome(candidate, part)).collect()
         };
         Seats {
             needed: rule.parts.iter().map(|part| part.needed).collect(),
-            approvers: approvers.iter().map(of_approver).collect(),
+            approvers: pool.approvers.iter().map(of_approver).collect(),
             candidates: candidates
                 .iter()
                 .map(of_candidate)
@@ -118,35 +122,92 @@ fn seats(rule: &Requirement, candidates: &[Candidate<'_>], directory: &Directory
                 .collect(),
         }
     };
-    let is_involved = |login: &Login| rule.lapsed().chain(&rule.held_by).any(|other| other == login);
-    // A forge takes no request for a stranger, such as someone who has left and is still in the policy.
-    let is_reachable = |candidate: &Candidate<'_>, part: &Part| match candidate {
-        Candidate::Person(login) if !part.ask.contains(login) && !is_involved(login) => {
-            directory.permissions.get(login).is_none_or(|has| *has > Permission::Read)
-        }
-        _ => true,
-    };
-    let is_asked_first = |candidate: &Candidate<'_>, part: &Part| match candidate {
-        _ if part.ask.is_empty() => is_reachable(candidate, part),
-        Candidate::Person(login) => part.ask.contains(login) || is_involved(login),
-        _ => false,
-    };
     let all = among(&|_, _| true);
     let most = all.fill(|_| true).0;
-    let narrower = [among(&is_asked_first), among(&is_reachable)];
+    let narrower = [
+        among(&|one, part| pool.is_asked_first(one, part)),
+        among(&|one, part| pool.is_reachable(one, part)),
+    ];
     narrower.into_iter().find(|seats| seats.fill(|_| true).0 == most).unwrap_or(all)
 }
 
-fn fits(candidate: &Candidate<'_>, part: &Part, directory: &Directory) -> bool {
-    match *candidate {
-        // What is not known is taken from the policy, which names them here.
-        Candidate::Person(login) => directory
-            .admits(login, part)
-            .unwrap_or_else(|_| part.users.binary_search(login).is_ok() || part.ask.contains(login)),
-        Candidate::Member(team, permission, _) => {
-            (part.teams.contains(team) || part.is_open_to_anyone()) && permission >= part.permission
+/// What tells, for one rule, whether a candidate comes into question for a part, which is given by its index.
+struct Pool<'a> {
+    parts: &'a [Part],
+    directory: &'a Directory,
+    approvers: BTreeSet<&'a Login>,
+    /// Those whose approval has lapsed, or who have requested changes.
+    involved: BTreeSet<&'a Login>,
+    /// Each part's `ask`.
+    asked: Vec<BTreeSet<&'a Login>>,
+    /// How many members each known team has who are not the author, have not approved, and are no candidate by name.
+    spare_members: BTreeMap<&'a Team, usize>,
+}
+
+impl<'a> Pool<'a> {
+    fn new(
+        rule: &'a Requirement,
+        candidates: &[Candidate<'_>],
+        author: Option<&Login>,
+        directory: &'a Directory,
+    ) -> Self {
+        let approvers: BTreeSet<_> = rule.parts.iter().flat_map(|part| &part.approved_by).collect();
+        let is_spare = |login: &&Login| {
+            Some(*login) != author
+                && !approvers.contains(login)
+                && candidates.binary_search(&Candidate::Person(login)).is_err()
+        };
+        let spare_members = directory
+            .teams
+            .iter()
+            .map(|(team, members)| (team, members.iter().filter(is_spare).count()))
+            .collect();
+        Self {
+            parts: &rule.parts,
+            directory,
+            involved: rule.lapsed().chain(&rule.held_by).collect(),
+            asked: rule.parts.iter().map(|part| part.ask.iter().collect()).collect(),
+            approvers,
+            spare_members,
         }
-        Candidate::Anyone(permission, _) => part.is_open_to_anyone() && permission >= part.permission,
+    }
+
+    fn fits(&self, candidate: &Candidate<'_>, index: usize) -> bool {
+        let part = &self.parts[index];
+        match *candidate {
+            Candidate::Person(login) if self.approvers.contains(login) => false,
+            // What is not known is taken from the policy, which names them here.
+            Candidate::Person(login) => self.directory.admits(login, part).unwrap_or_else(|_| {
+                part.users.binary_search(login).is_ok() || self.asked[index].contains(login)
+            }),
+            Candidate::Member(team, permission, copy) => {
+                let exists = self.spare_members.get(team).is_none_or(|spare| copy < *spare);
+                exists
+                    && (part.teams.contains(team) || part.is_open_to_anyone())
+                    && permission >= part.permission
+            }
+            Candidate::Anyone(permission, _) => part.is_open_to_anyone() && permission >= part.permission,
+        }
+    }
+
+    /// A forge takes no request for a stranger, such as someone who has left and is still in the policy.
+    fn is_reachable(&self, candidate: &Candidate<'_>, part: usize) -> bool {
+        match *candidate {
+            Candidate::Person(login)
+                if !self.asked[part].contains(login) && !self.involved.contains(login) =>
+            {
+                self.directory.permissions.get(login).is_none_or(|has| *has > Permission::Read)
+            }
+            _ => true,
+        }
+    }
+
+    fn is_asked_first(&self, candidate: &Candidate<'_>, part: usize) -> bool {
+        match *candidate {
+            _ if self.asked[part].is_empty() => self.is_reachable(candidate, part),
+            Candidate::Person(login) => self.asked[part].contains(login) || self.involved.contains(login),
+            _ => false,
+        }
     }
 }
 

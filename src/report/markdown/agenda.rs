@@ -35,7 +35,11 @@ pub(super) struct Group<'v> {
 /// What makes triggers one item.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Key<'v> {
-    Subject(&'v str),
+    /// What is forbidden of it stands apart from the rest.
+    Subject {
+        name: &'v str,
+        is_forbidden: bool,
+    },
     Line(&'v str, bool, u32),
     File(&'v str),
     /// With its rule, since it is no place that two people could both look at.
@@ -51,18 +55,22 @@ struct Item<'v> {
 
 /// Groups, and the items in them, keep the verdict's order. Under one rule, what is new to someone comes first.
 pub(super) fn of(verdict: &Verdict) -> BTreeMap<Audience, Vec<Group<'_>>> {
+    let keys = Keys::new(verdict);
     let (mut items, mut places) = (Vec::<Item<'_>>::new(), BTreeMap::new());
     for (index, requirement) in verdict.requirements.iter().enumerate() {
-        let lapses = lapses(verdict, index, requirement);
-        let new = lapses.values().flat_map(BTreeMap::values).copied();
+        let lapses = lapses(&keys, index, requirement);
+        // Many approvals may have lapsed over the same things.
+        let new: BTreeMap<_, _> = lapses.values().flatten().map(|(key, trigger)| (key, *trigger)).collect();
         let triggers = match &requirement.rule.triggers[..] {
             [] => std::slice::from_ref(&EVERYTHING),
             triggers => triggers,
         };
-        for trigger in triggers.iter().chain(new) {
-            let key = key(verdict, index, trigger);
-            let audience =
-                audience(verdict, index, |login| lapses.get(login).is_none_or(|new| new.contains_key(&key)));
+        for trigger in triggers.iter().chain(new.into_values()) {
+            let key = keys.of(index, trigger);
+            let audience = audience(verdict, index, |login| {
+                // A fact, such as a number of lines, is of the change as it is now.
+                matches!(key, Key::Fact(..)) || lapses.get(login).is_none_or(|new| new.contains_key(&key))
+            });
             let new_to =
                 lapses.iter().filter(|(_, new)| new.contains_key(&key)).map(|(login, _)| *login).collect();
             let item = Item { triggers: vec![trigger], audience, rules: [index].into(), new_to };
@@ -76,13 +84,13 @@ pub(super) fn of(verdict: &Verdict) -> BTreeMap<Audience, Vec<Group<'_>>> {
         }
     }
 
-    let mut agenda: BTreeMap<Audience, Vec<Group<'_>>> = BTreeMap::new();
+    let mut grouped: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for Item { triggers, audience, rules, new_to } in items {
-        let groups = agenda.entry(audience).or_default();
-        match groups.iter_mut().rfind(|group| group.rules == rules && group.new_to == new_to) {
-            Some(group) => group.items.push(triggers),
-            None => groups.push(Group { rules, new_to, items: vec![triggers] }),
-        }
+        grouped.entry((audience, rules, new_to)).or_default().push(triggers);
+    }
+    let mut agenda: BTreeMap<Audience, Vec<Group<'_>>> = BTreeMap::new();
+    for ((audience, rules, new_to), items) in grouped {
+        agenda.entry(audience).or_default().push(Group { rules, new_to, items });
     }
     for groups in agenda.values_mut() {
         groups.sort_by_key(|group| (group.rules.first().copied(), group.new_to.is_empty()));
@@ -92,7 +100,7 @@ pub(super) fn of(verdict: &Verdict) -> BTreeMap<Audience, Vec<Group<'_>>> {
 
 /// For each person whose approval of an unmet rule has lapsed, what has come since, where that can be told.
 fn lapses<'v>(
-    verdict: &'v Verdict,
+    keys: &Keys<'v>,
     index: usize,
     requirement: &'v Requirement,
 ) -> BTreeMap<&'v Login, BTreeMap<Key<'v>, &'v Trigger>> {
@@ -103,7 +111,7 @@ fn lapses<'v>(
         {
             lapses.insert(
                 &ignored.login,
-                new.iter().map(|trigger| (key(verdict, index, trigger), trigger)).collect(),
+                new.iter().map(|trigger| (keys.of(index, trigger), trigger)).collect(),
             );
         }
     }
@@ -127,12 +135,30 @@ fn audience(verdict: &Verdict, index: usize, is_unseen_by: impl Fn(&Login) -> bo
     }
 }
 
-fn key<'v>(verdict: &'v Verdict, rule: usize, trigger: &'v Trigger) -> Key<'v> {
-    match trigger {
-        Trigger::Finding(index) => Key::Subject(&verdict.findings[*index].finding.subject),
-        Trigger::Lines { place, .. } => Key::Line(&place.path, place.side == Side::Head, place.span.line),
-        Trigger::File { path } => Key::File(path),
-        Trigger::Fact(fact) => Key::Fact(rule, fact),
+struct Keys<'v> {
+    verdict: &'v Verdict,
+    forbidden: BTreeSet<usize>,
+}
+
+impl<'v> Keys<'v> {
+    fn new(verdict: &'v Verdict) -> Self {
+        let triggers =
+            verdict.requirements.iter().filter(|rule| rule.forbidden).flat_map(|rule| &rule.rule.triggers);
+        let finding =
+            |trigger: &Trigger| if let Trigger::Finding(index) = trigger { Some(*index) } else { None };
+        Self { verdict, forbidden: triggers.filter_map(finding).collect() }
+    }
+
+    fn of(&self, rule: usize, trigger: &'v Trigger) -> Key<'v> {
+        match trigger {
+            Trigger::Finding(index) => Key::Subject {
+                name: &self.verdict.findings[*index].finding.subject,
+                is_forbidden: self.forbidden.contains(index),
+            },
+            Trigger::Lines { place, .. } => Key::Line(&place.path, place.side == Side::Head, place.span.line),
+            Trigger::File { path } => Key::File(path),
+            Trigger::Fact(fact) => Key::Fact(rule, fact),
+        }
     }
 }
 

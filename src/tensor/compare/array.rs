@@ -7,7 +7,6 @@ use crate::error::{Error, Result};
 use crate::syntax::Slice;
 use crate::tensor::args::PrintArgs;
 use crate::tensor::diff::{Difference, Mismatch, Tally};
-use crate::tensor::distance::LargeIntegers;
 use crate::tensor::dtype::DType;
 use crate::tensor::file::TensorFile;
 use crate::tensor::header::Header;
@@ -84,7 +83,7 @@ impl Kept {
         let ends = [before.header.end(), after.header.end()];
         let mut values = None;
         if shapes[0] == shapes[1] {
-            let mut tally = Tally::new(types, &shapes[0], args.tolerance(), LargeIntegers::Exact);
+            let mut tally = Tally::new(types, &shapes[0], args.tolerance());
             let (mut worst, mut region) = (Worst::new(args.limit()), Region::new(&shapes[0]));
             lockstep::read([&mut before, &mut after], names, |old, new| {
                 tally.add(old, new, |mismatch| {

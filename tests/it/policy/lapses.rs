@@ -237,3 +237,26 @@ fn an_approval_lapses_for_one_rule_alone() {
     change.0.commit(&[("a", "1"), (MODULE, "def f(a): ...\n")]);
     assert_eq!(change.1.unmet(&change.0), ["interface"]);
 }
+
+#[test]
+fn a_statement_is_bound_up_to_where_its_brackets_close() {
+    let file = |condition: &str, body: &str| {
+        format!("@skipIf(\n    is_windows()\n    {condition},\n    'slow',\n)\ndef test():\n    {body}\n")
+    };
+    let change = approved("{ added: '@skipIf' }", &[], &[("a", &file("and is_old()", "run()"))]);
+    keeps(&change, &[("a", &file("and is_old()", "walk()"))]);
+    lapses(&change, &[("a", &file("or True", "walk()"))]);
+}
+
+#[test]
+fn a_line_does_not_move_unseen_past_a_long_string_or_between_macros_or_conditions() {
+    for (line, first, second) in [
+        ("    cast()\n", "def a():\n    x = '''\ntext\n'''\n", "def b():\n    x = '''\ntext\n'''\n"),
+        ("  cast() \\\n", "#define A \\\n", "#define B \\\n"),
+        ("  cast();\n", "#ifdef DEBUG\n", "#else\n"),
+    ] {
+        let rest = "    end();\n";
+        let change = approved("{ added: cast }", &[], &[("a", &[first, line, rest, second, rest].concat())]);
+        lapses(&change, &[("a", &[first, rest, second, line, rest].concat())]);
+    }
+}

@@ -85,3 +85,14 @@ fn a_file_that_a_regex_might_read_again_and_again_fires_the_rule() {
     let project = edit(&old, &format!("{old}y\n"));
     only(&project, &[r"{ added: 'x+\s?' }"], &["{ added: 'x+' }", r"{ added: 'z\s' }"], &[]);
 }
+
+#[test]
+fn an_allowed_line_does_not_excuse_the_part_of_a_statement_that_it_replaces() {
+    let policy = r"rules:
+      - { name: r, when: { added: 'CHECK\([^;]*;', except: message }, forbid: true }
+      - { name: comments, when: { added: '^ *//.*' }, allow: true }";
+    let change = |base: &str, head: &str| project(policy, &[("a", base)], &[("a", head)]);
+    assert_eq!(fired(&change("CHECK(a,\n  message,\n  b);\n", "CHECK(a,\n  // gone\n  b);\n"), &[]), ["r"]);
+    check(&change("CHECK(a,\n  b);\n", "CHECK(a,\n  // Why.\n  b);\n"), &[]).exits(0);
+    check(&change("// old\n", "// CHECK(a);\n"), &[]).exits(0);
+}

@@ -97,3 +97,10 @@ fn watching_every_workflow_does_not_put_them_all_under_the_gate() {
     project.remove(".github/workflows/opgate-watch.yml");
     assert_eq!(fired(&project, &[]), ["gate"]);
 }
+
+#[test]
+fn a_gate_that_is_not_yaml_is_pointed_out() {
+    let files = [(GATE, &*FIRST_PRIVATE.replace("\n  ", "\n\t")), (".github/workflows/ci.yml", "on: [")];
+    let found = warnings(&with_workflows(&files));
+    assert!(found.len() == 1 && found[0].contains("invalid YAML"), "{found:#?}");
+}

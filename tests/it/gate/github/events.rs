@@ -93,6 +93,10 @@ fn the_end_of_any_workflow_checks_a_commit_that_has_no_status_and_otherwise_spen
     scene.state().pass_hours(1);
     watch().says("has been checked");
     assert_eq!(scene.state().quota.requests, 0);
+    scene.git(&["branch", "stable", "main"]);
+    let second = scene.state().open("pat", "stable", "change");
+    watch();
+    assert_eq!(scene.state_of(second), "pending");
 }
 
 #[test]

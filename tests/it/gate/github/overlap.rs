@@ -102,3 +102,17 @@ fn a_slow_run_does_not_undo_an_approval_that_came_meanwhile() {
         },
     );
 }
+
+#[test]
+fn a_slow_green_does_not_hide_a_twin_that_was_opened_meanwhile() {
+    let approved = || {
+        let scene = Scene::new(&[CAST]);
+        scene.approve("ada");
+        scene
+    };
+    at_each_request(
+        approved,
+        |scene| drop(scene.host.review(scene.host.open("change")).exits(1)),
+        |posted| assert_eq!(posted.state(), "pending"),
+    );
+}

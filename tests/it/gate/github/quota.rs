@@ -122,3 +122,11 @@ fn the_last_status_that_a_commit_can_take_is_never_a_success() {
     scene.push(&[("NEWS", "More.")]);
     scene.is("success");
 }
+
+#[test]
+fn a_clean_push_that_has_a_summary_to_edit_costs_twelve() {
+    let scene = Scene::new(&[SCHEMA]);
+    scene.is("pending");
+    scene.push(&[(SCHEMA.0, "create table one;\n"), HARMLESS]);
+    assert_eq!(push_event(&scene, 1), 12);
+}

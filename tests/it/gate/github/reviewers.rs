@@ -138,3 +138,32 @@ fn a_rule_with_no_condition_has_its_section_too() {
     let posted = Scene::with_base(&[(POLICY_PATH, policy)], &[HARMLESS]).is("pending");
     assert_has(posted.summary().split_once("#### For `@ada`").unwrap().1, "Two pairs of eyes.");
 }
+
+#[test]
+fn a_team_with_nobody_left_is_not_named() {
+    let scene =
+        requiring(&["{ count: 2, teams: [acme/api], users: [cy] }", "{ count: 2, teams: [acme/api] }"]);
+    scene.approve("ada");
+    assert_needs(&scene, "@cy", &["cy"]);
+    assert_has(scene.posted().summary(), "Too few people other than the author may approve `r1`");
+}
+
+#[test]
+fn what_has_grown_since_an_approval_is_not_shown_as_approved() {
+    let policy = "rules: [{ name: large, when: { lines-added: '>=2' }, require: { users: [ada] } }]";
+    let scene = Scene::with_base(&[(POLICY_PATH, policy)], &[("a.txt", "1\n2\n")]);
+    scene.approve("ada");
+    scene.push(&[("b.txt", "3\n")]);
+    assert_has(scene.is("pending").summary().split("<details>").next().unwrap(), "3 lines added");
+}
+
+#[test]
+fn what_is_forbidden_of_a_subject_stands_apart_from_what_can_be_approved() {
+    let policy = "rules:
+      - { name: names, when: { findings: [api-param-renamed] }, forbid: true }
+      - { name: defaults, when: { findings: [api-default-changed] }, require: { users: [bo] } }";
+    let base = [(POLICY_PATH, policy), ("pkg/__init__.py", "def f(a, b=1): ...\n")];
+    let posted = Scene::with_base(&base, &[("pkg/__init__.py", "def f(size, b=2): ...\n")]).is("failure");
+    let (to_take_out, to_approve) = posted.summary().split_once("#### For `@bo`").unwrap();
+    assert!(!to_take_out.contains("the default of") && to_approve.contains("the default of"), "{posted:#?}");
+}

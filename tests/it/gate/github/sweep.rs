@@ -262,3 +262,24 @@ fn after_a_change_of_policy_it_starts_with_the_greens_that_are_now_wrong() {
     assert_eq!(scene.posted().state(), "failure");
     assert_eq!(scene.host.posted(41).states.iter().filter(|state| *state == "pending").count(), 1);
 }
+
+#[test]
+fn without_the_history_it_still_starts_with_a_wrong_green_and_keeps_requests_for_new_work() {
+    let scene = Scene::new(&[CAST]);
+    scene.approve("ada");
+    for number in 0..60 {
+        scene.open_with(("notes.md", &number.to_string()));
+    }
+    scene.sweep().exits(0);
+    scene.merge_elsewhere(&[HARMLESS]);
+    scene.host.dismiss(scene.pull, "ada");
+    let new = scene.open_with(("new.md", "x"));
+    scene.server().intercept(|request| {
+        let is_history = String::from_utf8_lossy(&request.body).contains("filter tree:0");
+        is_history.then(|| Fault::Instead(Reply::error(403, "Forbidden")))
+    });
+    scene.state().quota.limit = 80;
+    scene.state().pass_hours(1);
+    scene.sweep().exits(0).says("Left to the next sweep");
+    assert_eq!([1, new].map(|pull| scene.state_of(pull)), ["pending", "success"]);
+}

@@ -15,10 +15,16 @@ pub fn answer(state: &mut State, request: &Value) -> Option<Value> {
             json!({ "errors": [{ "message": "Field 'stack' doesn't exist on type 'PullRequest'" }] }),
         );
     }
-    let data = if query.contains("pullRequests(") {
+    let data = if query.contains("object(") {
+        let mut open: Vec<_> = state.pulls.iter().filter(|pull| pull.open).collect();
+        open.sort_by_key(|pull| std::cmp::Reverse(pull.updated));
+        let node = |pull: &&Pull| json!({ "headRefOid": pull.head.to_string(), "baseRefName": pull.target, "isCrossRepository": true });
+        json!({ "repository": {
+            "object": { "status": statuses(state, variables["commit"].as_str()?) },
+            "pullRequests": { "nodes": Vec::from_iter(open.iter().take(100).map(node)) },
+        } })
+    } else if query.contains("pullRequests(") {
         survey(state, variables)?
-    } else if query.contains("object(") {
-        json!({ "repository": { "object": { "status": statuses(state, variables["commit"].as_str()?) } } })
     } else {
         about_one(state, request)?
     };
