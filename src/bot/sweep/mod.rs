@@ -19,7 +19,7 @@ use crate::error::{Error, Result};
 use crate::forge::{Answer, Forge, Glance, Pull, Pulls, Survey};
 use crate::git::CommitId;
 use crate::report::escape;
-use triage::{Need, in_order};
+use triage::{Need, Task, in_order};
 
 /// How many changes come in one fetch. The tips and the tags are read again for each such batch.
 /// With more than this many merge bases to find, the history is fetched, and no comparison is requested.
@@ -144,7 +144,7 @@ impl<F: Forge> Bot<'_, F> {
         Ok(())
     }
 
-    async fn work_through(&self, tasks: &[(Need, Group)]) -> Result<()> {
+    async fn work_through(&self, tasks: &[Task]) -> Result<()> {
         let mut faults = Faults::default();
         for (index, (need, group)) in tasks.iter().enumerate() {
             let left = &tasks[index..];

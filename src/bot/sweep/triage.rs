@@ -41,6 +41,9 @@ pub(super) enum Need {
     Unfinished,
 }
 
+/// A group, and why it needs a round.
+pub(super) type Task = (Need, Group);
+
 impl Need {
     /// Whether nothing is known against the status that stands.
     pub fn keeps_status(self) -> bool {
@@ -49,7 +52,7 @@ impl Need {
 }
 
 /// By need, and within one need the most recently updated first.
-pub(super) fn in_order(mut tasks: Vec<(Need, Group)>) -> Vec<(Need, Group)> {
+pub(super) fn in_order(mut tasks: Vec<Task>) -> Vec<Task> {
     tasks.sort_by_key(|(need, group)| (*need, std::cmp::Reverse(group.first().updated)));
     // Some of these fail every time, and must not always be the ones that use up the quota.
     let unfinished = tasks.partition_point(|(need, _)| *need < Need::Unfinished);
@@ -65,7 +68,7 @@ impl Group {
 
 impl<F: Forge> Bot<'_, F> {
     /// Tells apart, with no request, the groups that need a round anyway and those that are as their record says.
-    pub(super) fn sort_out(&self, groups: Vec<Group>) -> (Vec<(Need, Group)>, Vec<(Record, Group)>) {
+    pub(super) fn sort_out(&self, groups: Vec<Group>) -> (Vec<Task>, Vec<(Record, Group)>) {
         let (mut tasks, mut same) = (Vec::new(), Vec::new());
         for group in groups {
             let slot = group.slot();
@@ -85,7 +88,7 @@ impl<F: Forge> Bot<'_, F> {
         &self,
         mut same: Vec<(Record, Group)>,
         may_push: &BTreeMap<Login, bool>,
-    ) -> Vec<(Need, Group)> {
+    ) -> Vec<Task> {
         self.fetch_what_has_moved(&same).await;
         // If git fails, each of these costs a request. Half of the quota then goes to a sample, the greens first.
         fastrand::shuffle(&mut same);
@@ -215,7 +218,7 @@ impl<F: Forge> Bot<'_, F> {
 
     /// A new policy puts every success in doubt, and renewing them all can take several sweeps. Evaluating costs no
     /// request, so this finds the ones that it takes away.
-    async fn try_new_rules(&self, tasks: &mut [(Need, Group)]) {
+    async fn try_new_rules(&self, tasks: &mut [Task]) {
         let mut doubtful: Vec<_> = tasks.iter_mut().filter(|(need, _)| *need == Need::Doubtful).collect();
         if doubtful.len() <= BATCH {
             return;
