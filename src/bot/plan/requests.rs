@@ -21,7 +21,8 @@ pub(super) fn plan<'a>(
     if topic.reach != Reach::Everything || pull.draft || !topic.judged.settings.requests {
         return None;
     }
-    let waiting = verdict.requirements.iter().filter(|fired| fired.is_waiting());
+    // Where the next run may yet count an approval, its giver is troubled only if they are needed.
+    let waiting = verdict.requirements.iter().filter(|fired| fired.is_waiting() && topic.judged.is_final);
     let lapsed = waiting.flat_map(|fired| fired.lapsed()).map(|login| Who::Person(login.clone()));
     let (mut users, mut teams) = (Vec::new(), Vec::new());
     for who in verdict.needed.reviewers.iter().map(|reviewer| reviewer.who.clone()).chain(lapsed) {
