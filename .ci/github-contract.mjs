@@ -47,6 +47,8 @@ function checkRest(name) {
   for (const { method, url, request, status, reply } of exchanges) {
     const { pathname, searchParams } = new URL(url);
     if (pathname === "/api/graphql") continue;
+    // Enterprise Server has no stacks, and so names none to be asked about.
+    if (name.startsWith("ghes") && pathname.includes("/stacks/")) continue;
     const [route] = routes.find(([route, form]) => form.test(pathname) && paths[route][method.toLowerCase()]) ?? [];
     if (!route) {
       problems.add(`${name}: there is no ${method} ${pathname}`);
