@@ -61,13 +61,9 @@ impl Node<'_> {
         nodes.chunks_exact(2).map(|pair| (&pair[0], &pair[1]))
     }
 
-    /// A mapping's first entry with this key.
-    pub fn entry(&self, key: &str) -> Option<(&Self, &Self)> {
-        self.entries().find(|(written, _)| written.scalar() == Some(key))
-    }
-
+    /// The value of a mapping's first entry with this key. Merge keys are not followed.
     pub fn value(&self, key: &str) -> Option<&Self> {
-        self.entry(key).map(|(_, value)| value)
+        self.entries().find(|(written, _)| written.scalar() == Some(key)).map(|(_, value)| value)
     }
 
     /// Its weight, and how deep it nests.

@@ -95,8 +95,7 @@ pub fn init(repo: &Repo, workflows: Option<Workflows>, template: Option<&str>) -
     for path in files.iter().map(|(path, _)| *path).chain([policy_path]) {
         refuse_linked_folders(root, path)?;
     }
-    let is_draft =
-        files::current(&root.join(policy_path)).is_ok_and(|now| now == Some(draft.text().into_bytes()));
+    let is_draft = holds(root, (policy_path, &draft.text()));
     match template {
         // Nothing is lost with a policy that is still as an earlier run wrote it.
         Some(text) if is_draft && !root.join(policy_path).is_symlink() => {
@@ -142,19 +141,20 @@ fn offered_template(tree: &Revision<'_>, sources: &Sources) -> Result<Option<&'s
     Ok(None)
 }
 
+fn holds(root: &Path, (path, text): (&str, &str)) -> bool {
+    files::current(&root.join(path)).is_ok_and(|now| now.as_deref() == Some(text.as_bytes()))
+}
+
 /// A gate that is there already keeps its kind, and gets the workflows that it lacks.
 fn workflow_files(root: &Path, wanted: Workflows, existing: &SetUp) -> Vec<File> {
-    // An earlier run may have been cut short between two files.
-    let holds = |(path, text): File| {
-        files::current(&root.join(path)).is_ok_and(|now| now.as_deref() == Some(text.as_bytes()))
-    };
     let is_taken = root.join(WORKFLOW).symlink_metadata().is_ok();
     let is_new = !is_taken && !existing.has_gate();
     match wanted {
         Workflows::None => Vec::new(),
         Workflows::Forks if is_new => vec![GATE, SIGNAL, WATCH, HOURLY_SWEEP],
         Workflows::Private if is_new => vec![PRIVATE_GATE, DAILY_SWEEP],
-        _ if holds(GATE) => vec![GATE, SIGNAL, WATCH, HOURLY_SWEEP],
+        // An earlier run may have been cut short between two files.
+        _ if holds(root, GATE) => vec![GATE, SIGNAL, WATCH, HOURLY_SWEEP],
         _ => {
             let mut files = Vec::new();
             if is_taken {

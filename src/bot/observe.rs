@@ -76,13 +76,13 @@ impl<F: Forge> Bot<'_, F> {
     pub(super) async fn read_extras(&self, topic: &Topic<'_>) -> Extras {
         let Some(verdict) = topic.verdict_to_show() else { return Extras::default() };
         let pull = &topic.read.pull;
-        let lines = async {
+        let extras = async {
             if topic.is_settled() {
-                return Ok((None, None));
+                return Ok(Extras::default());
             }
             let comments = self.forge.inline_comments(pull).await?;
             if !plan::lines::may_add(topic, verdict, &comments) {
-                return Ok((Some(comments), None));
+                return Ok(Extras { on_lines: Some(comments), ..Extras::default() });
             }
             let diff = match self.forge.diff(pull).await {
                 // GitHub will not show a diff that is too big. The summary has all that the lines would have had.
@@ -92,12 +92,9 @@ impl<F: Forge> Bot<'_, F> {
                 }
                 other => other?,
             };
-            Ok((Some(comments), Some(diff)))
+            Ok(Extras { on_lines: Some(comments), diff: Some(diff), is_partial: false })
         };
-        match self.or_reported(lines.await) {
-            Some((on_lines, diff)) => Extras { on_lines, diff, is_partial: false },
-            None => Extras { is_partial: true, ..Extras::default() },
-        }
+        self.or_reported(extras.await).unwrap_or(Extras { is_partial: true, ..Extras::default() })
     }
 
     /// The pull requests as they are now, if that is not how they were.

@@ -70,7 +70,7 @@ impl<F: Forge> Bot<'_, F> {
             Some(survey) => survey,
             None => self.survey_one_by_one().await?,
         };
-        if glances.is_empty() && self.run.borrow().postponed == 0 {
+        if glances.is_empty() {
             self.note("no pull request is open".to_owned());
         }
         let mut groups: Vec<_> = by_status(glances, |glance| &glance.pull).into_iter().map(Group).collect();
@@ -81,7 +81,6 @@ impl<F: Forge> Bot<'_, F> {
         // What is known to be wrongly green waits for nothing. Its rounds drop the tips, which the triage needs.
         let (urgent, mut tasks): (Vec<_>, Vec<_>) =
             tasks.into_iter().partition(|(need, _)| *need <= Need::WronglyGreen);
-        self.known.tips.replace(Some(tips.clone()));
         if let Err(error) = self.work_through(&in_order(urgent)).await {
             self.postpone(tasks.iter().map(|(_, group)| group).chain(same.iter().map(|(_, group)| group)));
             return Err(error);

@@ -1,6 +1,6 @@
 //! The blocks of mkdocstrings: `::: name`, with YAML options indented under it.
 
-use super::{document, filters, is_false, option, value_of};
+use super::{document, filters, is_false, option};
 use crate::pages::Covers;
 use crate::pages::lines::Line;
 use crate::pages::outline::{Fault, Reference, below, is_dotted_name, is_templated};
@@ -50,7 +50,7 @@ impl Blocks {
     }
 
     fn add(&mut self, name: &str, settings: &Node<'_>, line: u32) {
-        let handler = value_of(settings, "handler").and_then(Node::scalar);
+        let handler = settings.value("handler").and_then(Node::scalar);
         if handler.is_some_and(|handler| !handler.starts_with("python")) {
             return;
         }

@@ -1,6 +1,6 @@
 //! The plugins in `mkdocs.yml` that generate API pages, or widen those that are written.
 
-use super::{document, is_false, option, value_of};
+use super::{document, is_false, option};
 use crate::error::Result;
 use crate::pages::generators;
 use crate::pages::outline::{Outline, Reference};
@@ -11,7 +11,7 @@ pub fn parse(text: &str) -> Result<Outline> {
     let config = document(&file)?;
     let plugins = plugins(&config);
     // A file that inherits from another may get mkdocstrings from there.
-    let has_mkdocstrings = value_of(&config, "INHERIT").is_some()
+    let has_mkdocstrings = config.value("INHERIT").is_some()
         || plugins.iter().any(|(name, _)| name.scalar() == Some("mkdocstrings"));
     let mut outline = Outline::default();
     for (name, settings) in plugins {
@@ -22,9 +22,9 @@ pub fn parse(text: &str) -> Result<Outline> {
                 continue;
             }
             "gen-files" if has_mkdocstrings => Vec::new(),
-            "api-autonav" => folders(value_of(settings, "modules"), line),
-            "autoapi" => folders(value_of(settings, "autoapi_dir"), line),
-            "mkapi" => value_of(&config, "nav").map(|nav| mkapi_packages(nav, line)).unwrap_or_default(),
+            "api-autonav" => folders(settings.value("modules"), line),
+            "autoapi" => folders(settings.value("autoapi_dir"), line),
+            "mkapi" => config.value("nav").map(|nav| mkapi_packages(nav, line)).unwrap_or_default(),
             "apidoc" | "autodocs" | "mktheapidocs" | "pdoc" => Vec::new(),
             _ => continue,
         };
@@ -38,7 +38,7 @@ pub fn parse(text: &str) -> Result<Outline> {
 
 /// Each plugin's name and settings. `plugins` is a mapping, or a list of names and mappings.
 fn plugins<'n, 'a>(config: &'n Node<'a>) -> Vec<(&'n Node<'a>, &'n Node<'a>)> {
-    let Some(plugins) = value_of(config, "plugins") else { return Vec::new() };
+    let Some(plugins) = config.value("plugins") else { return Vec::new() };
     let mut found: Vec<_> = plugins.entries().collect();
     for plugin in plugins.items() {
         if plugin.scalar().is_some() {
@@ -51,7 +51,7 @@ fn plugins<'n, 'a>(config: &'n Node<'a>) -> Vec<(&'n Node<'a>, &'n Node<'a>)> {
 }
 
 fn shows_submodules(settings: &Node<'_>) -> bool {
-    let handlers = value_of(settings, "handlers").into_iter().flat_map(Node::entries);
+    let handlers = settings.value("handlers").into_iter().flat_map(Node::entries);
     handlers.filter_map(|(_, handler)| option(handler, "show_submodules")).any(|shown| !is_false(shown))
 }
 

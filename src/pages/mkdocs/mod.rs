@@ -22,14 +22,10 @@ fn document<'a>(file: &File<'a>) -> Result<Node<'a>> {
     Ok(file.parse(0..file.text.len(), DIALECT)?.documents.into_iter().next().unwrap_or_default())
 }
 
-fn value_of<'n, 'a>(map: &'n Node<'a>, key: &str) -> Option<&'n Node<'a>> {
-    map.entries().find(|(name, _)| name.scalar() == Some(key)).map(|(_, value)| value)
-}
-
 /// `selection` and `rendering` are the older names of `options`.
 fn option<'n, 'a>(settings: &'n Node<'a>, key: &str) -> Option<&'n Node<'a>> {
     let groups = ["options", "selection", "rendering"];
-    groups.into_iter().find_map(|group| value_of(value_of(settings, group)?, key))
+    groups.into_iter().find_map(|group| settings.value(group)?.value(key))
 }
 
 fn is_false(node: &Node<'_>) -> bool {
